@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/library/client_options.h"
+#include "proto/plimsoll/v1/estimator.pb.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace plimsoll::client {
+
+// The calls of plimsoll.v1.Estimator. An error carries the RPC's status code.
+class Estimator {
+ public:
+  virtual ~Estimator() = default;
+
+  virtual absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) = 0;
+};
+
+// `address` is HOST or HOST:PORT. Only bad options or TLS files fail here; the connection is made
+// by the first call, and remade as needed. The result is for any number of threads.
+absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,
+                                                   const ClientOptions& options);
+
+// The channel that Connect uses, for the estimator's other services.
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
+                                                           const ClientOptions& options);
+
+}  // namespace plimsoll::client

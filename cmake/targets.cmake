@@ -1,0 +1,24 @@
+function(plimsoll_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers -Wshadow -Wimplicit-fallthrough -Wnon-virtual-dtor)
+  if(PLIMSOLL_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# A static library of the current top-level folder. Its include path holds a link to that folder
+# alone, so a file can include only the folders that its target links.
+function(plimsoll_library target)
+  add_library(${target} STATIC ${ARGN})
+  plimsoll_warnings(${target})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(include_root ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${include_root})
+endfunction()
+
+function(plimsoll_program target)
+  add_executable(${target} ${ARGN})
+  plimsoll_warnings(${target})
+endfunction()

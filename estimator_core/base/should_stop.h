@@ -1,0 +1,11 @@
+#pragma once
+
+#include "absl/functional/function_ref.h"
+
+namespace plimsoll {
+
+// Asked between the steps of a long calculation, since the core has no clock. Once it has returned
+// true it must keep doing so.
+using ShouldStop = absl::FunctionRef<bool()>;
+
+}  // namespace plimsoll

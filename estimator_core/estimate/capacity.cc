@@ -1,0 +1,66 @@
+#include "estimator_core/estimate/capacity.h"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "estimator_core/packing/room.h"
+#include "estimator_core/packing/sets/pack_sets.h"
+#include "estimator_core/packing/spread_out.h"
+#include "estimator_core/rules/quota.h"
+
+namespace plimsoll {
+namespace {
+
+// One class for the components that nodes cannot tell apart, in an order of the classes' own.
+std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const PodSet> sets,
+                                      ShouldStop should_stop) {
+  std::vector<const Component*> components;
+  for (const PodSet& set : sets) {
+    for (const Component& component : set.components) {
+      if (component.replicas > 0) components.push_back(&component);
+    }
+  }
+  const auto identity = [](const Component* component) {
+    return std::tie(component->shape.requests, component->shape.constraints);
+  };
+  std::ranges::sort(components, {}, identity);
+
+  std::vector<PodClass> classes;
+  for (size_t i = 0; i < components.size() && !should_stop(); ++i) {
+    if (i > 0 && identity(components[i]) == identity(components[i - 1])) {
+      classes.back().replicas += components[i]->replicas;
+    } else {
+      classes.push_back(Classify(snapshot, *components[i]));
+    }
+  }
+  return classes;
+}
+
+// The pods with the fewest places to go come first, so that as many as possible take their room.
+void PlaceAssumed(const std::vector<PodClass>& classes, Room& room, ShouldStop should_stop) {
+  std::vector<std::pair<int64_t, size_t>> by_capacity;
+  for (size_t i = 0; i < classes.size() && !should_stop(); ++i) {
+    by_capacity.emplace_back(room.Count(classes[i]), i);
+  }
+  std::ranges::sort(by_capacity);
+  for (const auto& [capacity, i] : by_capacity) {
+    if (should_stop()) return;
+    SpreadOut(classes[i], room);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
+                                  absl::Span<const PodSet> assumed, ShouldStop should_stop) {
+  Room room(snapshot);
+  PlaceAssumed(DistinctClasses(snapshot, assumed, should_stop), room, should_stop);
+  const int32_t sets = PackSets(room, DistinctClasses(snapshot, {&wanted, 1}, should_stop),
+                                SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);
+  // Any step above may have been cut short, which could overestimate.
+  if (should_stop()) return absl::DeadlineExceededError("the estimate ran out of time");
+  return sets;
+}
+
+}  // namespace plimsoll

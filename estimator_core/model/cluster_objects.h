@@ -1,0 +1,98 @@
+// What the core keeps of each Kubernetes object.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "estimator_core/model/kind.h"
+#include "estimator_core/model/node_constraints.h"
+#include "estimator_core/resources/resource_list.h"
+
+namespace plimsoll {
+
+struct Node {
+  std::string name;
+  Labels labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+  ResourceList allocatable;
+};
+
+// An object in the same namespace as the one that refers to it.
+struct Owner {
+  std::string group;
+  std::string kind;
+  std::string name;
+  std::string uid;
+
+  bool operator==(const Owner&) const = default;
+};
+
+struct Pod {
+  std::string name_space;
+  std::string name;
+  // Empty until the pod is bound.
+  std::string node;
+  // Succeeded or Failed.
+  bool finished = false;
+  bool terminating = false;
+  ResourceList requests;
+  // Set while kube-scheduler reports that the pod fits nowhere.
+  std::optional<absl::Time> unschedulable_since;
+  std::vector<Owner> owners;
+};
+
+enum class QuotaScope : uint8_t {
+  kTerminating,
+  kNotTerminating,
+  kBestEffort,
+  kNotBestEffort,
+  kPriorityClass,
+  kCrossNamespacePodAffinity,
+  // A scope for another kind of object, which no pod is in.
+  kOther,
+};
+
+struct QuotaScopeRequirement {
+  QuotaScope scope = QuotaScope::kOther;
+  // These two matter for kPriorityClass only.
+  SelectorOperator op = SelectorOperator::kExists;
+  std::vector<std::string> values;
+
+  bool operator==(const QuotaScopeRequirement&) const = default;
+};
+
+struct ResourceQuota {
+  std::string name_space;
+  std::string name;
+  // The quota covers the pods that meet all of these.
+  std::vector<QuotaScopeRequirement> scopes;
+  // Both come from the quota's status, which is what admission enforces.
+  ResourceList hard;
+  ResourceList used;
+
+  bool operator==(const ResourceQuota&) const = default;
+};
+
+// A Deployment, ReplicaSet, StatefulSet or Job: a link between a pod and what owns it.
+struct Workload {
+  Kind kind = Kind::kDeployment;
+  std::string name_space;
+  std::string name;
+  std::string uid;
+  std::vector<Owner> owners;
+  // Equal for a Deployment and a ReplicaSet with the same pod template, within one process.
+  std::optional<uint64_t> template_digest;
+  // The Deployment controller's number for a ReplicaSet; 0 if it has none.
+  int64_t revision = 0;
+
+  bool operator==(const Workload&) const = default;
+};
+
+using ClusterObject = std::variant<Node, Pod, ResourceQuota, Workload>;
+
+}  // namespace plimsoll

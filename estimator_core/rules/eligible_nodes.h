@@ -1,0 +1,11 @@
+#pragma once
+
+#include "estimator_core/model/node_constraints.h"
+#include "estimator_core/snapshot/node_index.h"
+
+namespace plimsoll {
+
+// The nodes that the pod may use if they have room.
+NodeSet EligibleNodes(const NodeIndex& index, const NodeConstraints& constraints);
+
+}  // namespace plimsoll

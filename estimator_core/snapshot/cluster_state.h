@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "estimator_core/model/cluster_objects.h"
+#include "estimator_core/snapshot/interner.h"
+#include "estimator_core/snapshot/node_ledger.h"
+#include "estimator_core/snapshot/object_table.h"
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll {
+
+// The writer's side of a cluster: takes changes in, and publishes snapshots. For one thread.
+class ClusterState {
+ public:
+  ClusterState();
+
+  // Adds the object, or replaces the one of its kind, namespace and name.
+  void Put(ClusterObject object);
+  void Erase(Kind kind, absl::string_view name_space, absl::string_view name);
+
+  // A list replaces all objects of its kind, at FinishList and not before. StartList drops an
+  // unfinished one.
+  void StartList(Kind kind);
+  void AddToList(ClusterObject object);
+  void FinishList(Kind kind);
+
+  // Forgets the objects of a kind that the source may not read, until its next list.
+  void Hide(Kind kind);
+
+  // Shares all that has not changed since the last call.
+  std::shared_ptr<const Snapshot> Publish();
+
+ private:
+  // Null, or a value that snapshots may hold too. Compares by value.
+  template <typename T>
+  struct Shared {
+    std::shared_ptr<const T> value;
+
+    bool operator==(const Shared& other) const {
+      return value && other.value ? *value == *other.value : value == other.value;
+    }
+  };
+
+  struct PodRecord {
+    // Both are null unless the pod holds room.
+    Interned<std::string> node;
+    Interned<Amounts> footprint;
+    Shared<StuckPod> stuck;
+
+    bool operator==(const PodRecord&) const = default;
+  };
+
+  // Calls action(table) with the table of `kind`.
+  template <typename Action>
+  void WithTable(Kind kind, Action action);
+  // Calls action(table, key, record) for `object`.
+  template <typename Action>
+  void WithRecord(ClusterObject object, Action action);
+
+  NodeRecord RecordOf(const Node& node);
+  PodRecord RecordOf(Pod pod);
+
+  void ChangePod(const std::string& key, const PodRecord* before, const PodRecord* after);
+  void ChangeQuota(const ResourceQuota* before, const ResourceQuota* after);
+  void AddWorkload(const std::shared_ptr<const Workload>& workload);
+  void RemoveWorkload(const Workload& workload);
+
+  Epoch epoch_{};
+  Snapshot draft_;
+  NodeLedger ledger_{draft_, epoch_};
+
+  // Before the tables, whose records refer to them.
+  Interner<Label> labels_;
+  Interner<std::string> node_names_;
+  Interner<Amounts> footprints_;
+
+  ObjectTable<NodeRecord> nodes_;
+  ObjectTable<PodRecord> pods_;
+  ObjectTable<ResourceQuota> quotas_;
+  std::map<Kind, ObjectTable<Shared<Workload>>> workloads_;
+};
+
+}  // namespace plimsoll

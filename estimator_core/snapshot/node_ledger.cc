@@ -1,0 +1,126 @@
+#include "estimator_core/snapshot/node_ledger.h"
+
+#include <algorithm>
+
+#include "estimator_core/resources/saturating.h"
+
+namespace plimsoll {
+namespace {
+
+template <typename Held>
+auto FindHeld(Held& held, const std::string& resource) {
+  return std::ranges::find_if(held, [&](const auto& entry) { return entry.first == resource; });
+}
+
+bool HasLabel(const NodeRecord& node, const Interned<Label>& label) {
+  return std::ranges::find(node.labels, label) != node.labels.end();
+}
+
+}  // namespace
+
+void NodeLedger::ChangeNode(const std::string& name, const NodeRecord* before,
+                            const NodeRecord* after) {
+  Account& account = accounts_[name];
+  const Slot slot = account.slot ? *account.slot : TakeSlot();
+  NodeIndex& index = draft_.nodes.Edit(epoch_);
+  if (before == nullptr) {
+    account.slot = slot;
+    index.present.Insert(slot);
+    index.by_name.Edit(epoch_)[name] = slot;
+  }
+
+  const NodeRecord nothing;
+  const NodeRecord& from = before != nullptr ? *before : nothing;
+  const NodeRecord& to = after != nullptr ? *after : nothing;
+  Reindex(slot, from, to);
+  ChangeAllocatable(slot, account, from.allocatable, to.allocatable);
+
+  if (after == nullptr) {
+    index.present.Erase(slot);
+    index.by_name.Edit(epoch_).erase(name);
+    free_slots_.push_back(slot);
+    account.slot.reset();
+    if (account.held.empty()) accounts_.erase(name);
+  }
+}
+
+Slot NodeLedger::TakeSlot() {
+  if (free_slots_.empty()) {
+    size_t& slots = draft_.nodes.Edit(epoch_).slots;
+    slots += kSlotsPerBlock;
+    for (size_t i = 1; i <= kSlotsPerBlock; ++i)
+      free_slots_.push_back(static_cast<Slot>(slots - i));
+    for (auto& [resource, columns] : draft_.resources) {
+      columns.allocatable.Edit(epoch_).resize(slots);
+      columns.free.Edit(epoch_).resize(slots);
+    }
+  }
+  const Slot slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
+void NodeLedger::Reindex(Slot slot, const NodeRecord& before, const NodeRecord& after) {
+  NodeIndex& index = draft_.nodes.Edit(epoch_);
+  // Unchanged labels are left alone, so that their sets stay shared with older snapshots.
+  for (const auto& label : before.labels) {
+    if (!HasLabel(after, label)) index.RemoveLabel(epoch_, slot, label->first, label->second);
+  }
+  for (const auto& label : after.labels) {
+    if (!HasLabel(before, label)) index.AddLabel(epoch_, slot, label->first, label->second);
+  }
+  for (const Taint& taint : before.taints) index.RemoveTaint(slot, taint);
+  for (const Taint& taint : after.taints) index.by_taint[taint].Insert(slot);
+  if (after.cordoned) {
+    index.cordoned.Insert(slot);
+  } else {
+    index.cordoned.Erase(slot);
+  }
+}
+
+void NodeLedger::ChangeAllocatable(Slot slot, const Account& account, const Amounts& before,
+                                   const Amounts& after) {
+  if (before == after) return;
+  for (const auto& [resource, amount] : after) {
+    ResourceColumns& columns = draft_.resources[resource];
+    if (nodes_offering_[resource]++ == 0) {
+      columns.allocatable.Edit(epoch_).resize(draft_.nodes->slots);
+      columns.free.Edit(epoch_).resize(draft_.nodes->slots);
+    }
+    columns.allocatable.Edit(epoch_)[slot] = amount;
+    UpdateFree(slot, account, resource);
+  }
+  for (const auto& [resource, amount] : before) {
+    if (--nodes_offering_[resource] == 0) {
+      nodes_offering_.erase(resource);
+      draft_.resources.erase(resource);
+    } else if (AmountOf(after, resource) == 0) {
+      draft_.resources[resource].allocatable.Edit(epoch_)[slot] = 0;
+      UpdateFree(slot, account, resource);
+    }
+  }
+}
+
+void NodeLedger::Book(const std::string& node, const Amounts& footprint, int sign) {
+  Account& account = accounts_[node];
+  for (const auto& [resource, amount] : footprint) {
+    auto held = FindHeld(account.held, resource);
+    if (held == account.held.end()) held = account.held.emplace(held, resource, 0);
+    held->second += absl::int128(amount) * sign;
+    if (held->second == 0) account.held.erase(held);
+    if (account.slot) UpdateFree(*account.slot, account, resource);
+  }
+  draft_.bound_pods += sign;
+  if (!account.slot && account.held.empty()) accounts_.erase(node);
+}
+
+void NodeLedger::UpdateFree(Slot slot, const Account& account, const std::string& resource) {
+  const auto columns = draft_.resources.find(resource);
+  if (columns == draft_.resources.end()) return;
+  const auto held = FindHeld(account.held, resource);
+  columns->second.free.Edit(epoch_)[slot] =
+      ClampToAmount((*columns->second.allocatable)[slot] -
+                    (held == account.held.end() ? absl::int128(0) : held->second));
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/numeric/int128.h"
+#include "estimator_core/resources/resource_list.h"
+#include "estimator_core/snapshot/interner.h"
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll {
+
+using Label = std::pair<std::string, std::string>;
+
+struct NodeRecord {
+  // Sorted by key.
+  std::vector<Interned<Label>> labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+  Amounts allocatable;
+
+  bool operator==(const NodeRecord&) const = default;
+};
+
+// Keeps a draft snapshot's node index and columns in step with the nodes and what their pods hold.
+class NodeLedger {
+ public:
+  // Both must outlive the ledger.
+  NodeLedger(Snapshot& draft, const Epoch& epoch) : draft_(draft), epoch_(epoch) {}
+
+  // `before` is null for a new node, `after` for a deleted one.
+  void ChangeNode(const std::string& name, const NodeRecord* before, const NodeRecord* after);
+
+  // The node need not exist: its pods may be seen before it, and outlive it.
+  void AddPod(const std::string& node, const Amounts& footprint) { Book(node, footprint, 1); }
+  void RemovePod(const std::string& node, const Amounts& footprint) { Book(node, footprint, -1); }
+
+ private:
+  struct Account {
+    std::optional<Slot> slot;
+    // Wide, because a sum that saturated could not be taken apart again. No entry is zero.
+    std::vector<std::pair<std::string, absl::int128>> held;
+  };
+
+  Slot TakeSlot();
+  void Book(const std::string& node, const Amounts& footprint, int sign);
+  void Reindex(Slot slot, const NodeRecord& before, const NodeRecord& after);
+  void ChangeAllocatable(Slot slot, const Account& account, const Amounts& before,
+                         const Amounts& after);
+  void UpdateFree(Slot slot, const Account& account, const std::string& resource);
+
+  Snapshot& draft_;
+  const Epoch& epoch_;
+  absl::flat_hash_map<std::string, Account> accounts_;
+  absl::flat_hash_map<std::string, int> nodes_offering_;
+  std::vector<Slot> free_slots_;
+};
+
+}  // namespace plimsoll

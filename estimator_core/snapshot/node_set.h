@@ -1,0 +1,61 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/types/span.h"
+
+namespace plimsoll {
+
+// A node's position in every column and set. A deleted node's slot is used again.
+using Slot = uint32_t;
+
+// Columns and sets grow by whole blocks, one word of a set each.
+inline constexpr size_t kSlotsPerBlock = 64;
+
+// A stored set of nodes. It keeps only its non-empty words, so that one for every host name is
+// cheap.
+class SparseNodeSet {
+ public:
+  void Insert(Slot slot);
+  void Erase(Slot slot);
+  bool empty() const { return words_.empty(); }
+
+ private:
+  friend class NodeSet;
+  struct Word {
+    size_t block;
+    uint64_t bits;
+  };
+  Word* LowerBound(size_t block);
+
+  absl::InlinedVector<Word, 1> words_;
+};
+
+// A set to calculate with: one bit a slot. Operands come from the same snapshot.
+class NodeSet {
+ public:
+  explicit NodeSet(size_t slots) : words_((slots + kSlotsPerBlock - 1) / kSlotsPerBlock) {}
+
+  void Insert(Slot slot) { words_[slot / kSlotsPerBlock] |= uint64_t{1} << slot % kSlotsPerBlock; }
+  bool Contains(Slot slot) const {
+    return (words_[slot / kSlotsPerBlock] >> slot % kSlotsPerBlock & 1) != 0;
+  }
+  size_t Count() const;
+
+  void Add(const NodeSet& other);
+  void Add(const SparseNodeSet& other);
+  void Remove(const NodeSet& other);
+  void Remove(const SparseNodeSet& other);
+  void KeepOnly(const NodeSet& other);
+
+  absl::Span<const uint64_t> words() const { return words_; }
+
+ private:
+  std::vector<uint64_t> words_;
+};
+
+}  // namespace plimsoll

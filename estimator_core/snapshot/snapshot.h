@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "estimator_core/model/cluster_objects.h"
+#include "estimator_core/model/kind.h"
+#include "estimator_core/snapshot/copy_on_write.h"
+#include "estimator_core/snapshot/node_index.h"
+
+namespace plimsoll {
+
+// One amount a slot, in the units of `Amounts`. Never negative, and zero where there is no node.
+using Column = std::vector<int64_t>;
+
+struct ResourceColumns {
+  CopyOnWrite<Column> allocatable;
+  CopyOnWrite<Column> free;
+};
+
+// A pod that kube-scheduler could not place, and that is still wanted.
+struct StuckPod {
+  std::string name_space;
+  std::string name;
+  absl::Time since;
+  std::vector<Owner> owners;
+
+  bool operator==(const StuckPod&) const = default;
+};
+
+// One cluster at one moment. A published snapshot never changes, so any thread may read it.
+struct Snapshot {
+  CopyOnWrite<NodeIndex> nodes;
+  // By name, for each resource that some node offers.
+  absl::flat_hash_map<std::string, ResourceColumns> resources;
+  // By namespace, then name.
+  SharedMap<std::map<std::string, ResourceQuota>> quotas;
+  // By WorkloadKey.
+  SharedMap<std::shared_ptr<const Workload>> workloads;
+  // The WorkloadKeys of a Deployment's ReplicaSets, by the Deployment's.
+  SharedMap<std::set<std::string>> replica_sets;
+  SharedMap<std::shared_ptr<const StuckPod>> stuck_pods;
+  // Pods that hold room on a node.
+  int64_t bound_pods = 0;
+
+  // The kinds of which the snapshot holds a full list, and those that its source may not read.
+  std::bitset<kAllKinds.size()> listed;
+  std::bitset<kAllKinds.size()> hidden;
+
+  bool Lists(Kind kind) const { return listed[static_cast<size_t>(kind)]; }
+  bool Hides(Kind kind) const { return hidden[static_cast<size_t>(kind)]; }
+};
+
+inline std::string WorkloadKey(Kind kind, absl::string_view name_space, absl::string_view name) {
+  return absl::StrCat(static_cast<int>(kind), "/", name_space, "/", name);
+}
+
+}  // namespace plimsoll

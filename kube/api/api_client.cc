@@ -1,0 +1,61 @@
+#include "kube/api/api_client.h"
+
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "kube/api/http_transfer.h"
+
+namespace plimsoll::kube {
+
+ApiClient::ApiClient(HttpLoop& loop, Connection connection, RateLimiter limiter)
+    : loop_(loop), connection_(std::move(connection)), limiter_(limiter) {}
+
+void ApiClient::Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done) {
+  loop_.After(limiter_.Reserve(std::chrono::steady_clock::now()),
+              [this, call = Call{std::move(request), std::move(on_body), std::move(done)}] {
+                Authenticate(call);
+              });
+}
+
+void ApiClient::Authenticate(Call call) {
+  if (credentials_ && absl::Now() < credentials_->expiry) {
+    Send(std::move(call));
+    return;
+  }
+  awaiting_credentials_.push_back(std::move(call));
+  if (awaiting_credentials_.size() > 1) return;
+  fetcher_ = std::jthread([this](const std::stop_token& stop) {
+    loop_.After(absl::ZeroDuration(),
+                [this, fetched = FetchCredentials(connection_, stop)] { Resume(fetched); });
+  });
+}
+
+void ApiClient::Resume(const absl::StatusOr<Credentials>& fetched) {
+  if (fetched.ok()) credentials_ = std::make_shared<const Credentials>(*fetched);
+  for (Call& call : std::exchange(awaiting_credentials_, {})) {
+    if (fetched.ok()) {
+      Send(std::move(call));
+    } else {
+      // Never NOT_FOUND or PERMISSION_DENIED, which would be taken for the server's word on a kind.
+      call.done({absl::UnauthenticatedError(fetched.status().message())});
+    }
+  }
+}
+
+void ApiClient::Send(Call call) {
+  auto transfer =
+      HttpTransfer::Create(connection_, *credentials_, call.request, std::move(call.on_body));
+  if (!transfer.ok()) {
+    call.done({transfer.status()});
+    return;
+  }
+  loop_.Start(*std::move(transfer),
+              [this, used = credentials_, done = std::move(call.done)](ApiResult result) {
+                if (absl::IsUnauthenticated(result.status) && credentials_ == used) {
+                  credentials_.reset();
+                }
+                done(std::move(result));
+              });
+}
+
+}  // namespace plimsoll::kube

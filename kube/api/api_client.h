@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "kube/api/api_reply.h"
+#include "kube/api/api_request.h"
+#include "kube/api/credentials.h"
+#include "kube/api/http_loop.h"
+#include "kube/api/kubeconfig.h"
+#include "kube/api/pacing.h"
+
+namespace plimsoll::kube {
+
+// Sends requests to one API server within its rate limit, and renews credentials when they expire
+// or are refused. For the loop's thread only.
+class ApiClient {
+ public:
+  ApiClient(HttpLoop& loop, Connection connection, RateLimiter limiter);
+
+  // Calls `done` once, and never from within Get.
+  void Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done);
+
+ private:
+  struct Call {
+    ApiRequest request;
+    BodyHandler on_body;
+    std::function<void(ApiResult)> done;
+  };
+
+  void Authenticate(Call call);
+  void Resume(const absl::StatusOr<Credentials>& fetched);
+  void Send(Call call);
+
+  HttpLoop& loop_;
+  const Connection connection_;
+  RateLimiter limiter_;
+  std::shared_ptr<const Credentials> credentials_;
+  std::vector<Call> awaiting_credentials_;
+  // Lives only while credentials are fetched, which would hold up the loop.
+  std::jthread fetcher_;
+};
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,24 @@
+// Limits on what one question may hold, far above real use. They bound the work between two looks
+// at a call's deadline. A cluster's own objects are not subject to them.
+#pragma once
+
+#include <cstddef>
+
+#include "absl/status/status.h"
+#include "kube/convert/field_error.h"
+
+namespace plimsoll::kube {
+
+inline constexpr size_t kMaxResourcesPerList = 64;
+inline constexpr size_t kMaxContainers = 256;
+inline constexpr size_t kMaxAffinityRequirements = 10'000;
+inline constexpr size_t kMaxTolerations = 1'000;
+inline constexpr size_t kMaxComponents = 1'000;
+inline constexpr size_t kMaxAssumedComponents = 50'000;
+
+inline absl::Status CheckLimit(absl::string_view field, size_t count, size_t limit) {
+  if (count <= limit) return absl::OkStatus();
+  return FieldError(field, absl::StrCat("has ", count, " entries, and the limit is ", limit));
+}
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,93 @@
+#include "kube/convert/resources.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "estimator_core/base/errors.h"
+#include "kube/convert/field_error.h"
+
+namespace plimsoll::kube {
+namespace {
+
+absl::Status ConvertRequirements(const k8s::ResourceRequirements& requirements,
+                                 ResourceList& requests, ResourceList& limits) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertResources("resources.requests", requirements.requests(), requests));
+  return ConvertResources("resources.limits", requirements.limits(), limits);
+}
+
+absl::Status AddContainer(const k8s::Container& container, std::vector<ContainerResources>& out) {
+  ContainerResources& added = out.emplace_back();
+  added.name = container.name();
+  added.sidecar = container.restart_policy() == "Always";
+  return ConvertRequirements(container.resources(), added.requests, added.limits);
+}
+
+absl::Status AddGranted(const k8s::PodStatus::OfContainer& status,
+                        std::vector<ContainerResources>& containers) {
+  const auto container = std::ranges::find(containers, status.name(), &ContainerResources::name);
+  if (!status.has_resources() || container == containers.end()) return absl::OkStatus();
+  ResourceList applied;
+  ResourceList& granted = container->granted.emplace();
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertResources("resources.requests", status.resources().requests(), applied));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertResources("allocatedResources", status.allocated_resources(), granted));
+  granted.RaiseTo(applied);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ConvertResource(absl::string_view field, const std::string& resource,
+                             const k8s::Quantity& quantity, ResourceList& out) {
+  // As in Go, a quantity with no text at all is zero.
+  const absl::StatusOr<Quantity> parsed =
+      quantity.has_string() ? Quantity::Parse(quantity.string()) : Quantity();
+  if (!parsed.ok() || parsed->negative()) {
+    return FieldError(absl::StrCat(field, "[", Quoted(resource), "]"),
+                      parsed.ok() ? "must not be negative" : parsed.status().message());
+  }
+  out[resource] = *parsed;
+  return absl::OkStatus();
+}
+
+absl::Status ConvertResources(absl::string_view field, const QuantityMap& resources,
+                              ResourceList& out) {
+  for (const auto& [resource, quantity] : resources) {
+    PLIMSOLL_RETURN_IF_ERROR(ConvertResource(field, resource, quantity, out));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ConvertPodResources(const k8s::PodSpec& spec, PodResources& out) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      ForEachItem("initContainers", spec.init_containers(),
+                  [&](const auto& each) { return AddContainer(each, out.init_containers); }));
+  PLIMSOLL_RETURN_IF_ERROR(ForEachItem("containers", spec.containers(), [&](const auto& each) {
+    return AddContainer(each, out.containers);
+  }));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertRequirements(spec.resources(), out.pod_level_requests, out.pod_level_limits));
+  return ConvertResources("overhead", spec.overhead(), out.overhead);
+}
+
+absl::Status ConvertResizeStatus(const k8s::PodStatus& status, PodResources& out) {
+  const auto* pending = FindCondition(status, "PodResizePending");
+  out.resize_infeasible = pending != nullptr && pending->reason() == "Infeasible";
+  PLIMSOLL_RETURN_IF_ERROR(
+      ForEachItem("initContainerStatuses", status.init_container_statuses(),
+                  [&](const auto& each) { return AddGranted(each, out.init_containers); }));
+  return ForEachItem("containerStatuses", status.container_statuses(),
+                     [&](const auto& each) { return AddGranted(each, out.containers); });
+}
+
+const k8s::PodStatus::Condition* FindCondition(const k8s::PodStatus& status,
+                                               absl::string_view type) {
+  for (const auto& condition : status.conditions()) {
+    if (condition.type() == type) return &condition;
+  }
+  return nullptr;
+}
+
+}  // namespace plimsoll::kube

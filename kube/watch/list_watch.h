@@ -1,0 +1,72 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "estimator_core/snapshot/cluster_state.h"
+#include "kube/api/api_reply.h"
+#include "kube/api/api_request.h"
+#include "kube/api/pacing.h"
+#include "kube/watch/watch_frames.h"
+
+namespace plimsoll::kube {
+
+// Keeps one kind in a ClusterState equal to the API server's. It has no socket and no clock: the
+// caller runs Begin's request, passes the body to Receive, calls End, waits, and begins again.
+class ListWatch {
+ public:
+  struct Outcome {
+    absl::Duration wait;
+    // Why the request failed. OK if it did not.
+    absl::Status problem;
+    // The request completed a list.
+    bool listed = false;
+    // The server will not list this kind for us, and the estimate can do without it.
+    bool hidden = false;
+  };
+
+  // `cluster` must outlive this.
+  ListWatch(Kind kind, ClusterState& cluster, unsigned seed);
+
+  Kind kind() const { return kind_; }
+
+  ApiRequest Begin();
+  // False if the transfer should end.
+  bool Receive(absl::string_view chunk);
+  Outcome End(ApiResult result, absl::Duration lasted);
+
+  // Whether the cluster state has changed since the last call.
+  bool TakeChanged() { return std::exchange(changed_, false); }
+
+ private:
+  struct Listing {
+    // Empty on the first page.
+    std::string continue_token;
+    std::string page;
+  };
+  struct Watching {
+    std::string resource_version;
+    WatchFrames frames;
+    bool had_event = false;
+  };
+
+  absl::Status ApplyEvent(absl::string_view frame, Watching& watch);
+  absl::Status ApplyPage(std::string page);
+  Outcome EndPage(std::string page, ApiResult result);
+  Outcome EndWatch(const Watching& watch, const ApiResult& result, absl::Duration lasted);
+  Outcome Retry(const ApiResult& failure);
+
+  const Kind kind_;
+  ClusterState& cluster_;
+  std::variant<Listing, Watching> state_;
+  // What made Receive end the transfer.
+  ApiResult fault_;
+  bool changed_ = false;
+  std::minstd_rand random_;
+  Backoff backoff_;
+};
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,21 @@
+# No gRPC here, so that the CLI can call the handlers in its own process.
+plimsoll_library(plimsoll_handlers
+  handlers/clusters.cc
+  handlers/fit.cc
+  handlers/karmada.cc
+  handlers/karmada_request.cc)
+target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
+
+plimsoll_library(plimsoll_server
+  cluster_feed.cc
+  options.cc
+  rpc/call_metrics.cc
+  rpc/health_service.cc
+  rpc/rpc_server.cc
+  run.cc)
+target_link_libraries(plimsoll_server
+  PUBLIC plimsoll_handlers
+  PRIVATE plimsoll_grpc_logs plimsoll_services ${GRPC_REFLECTION_LIBRARY})
+
+plimsoll_program(plimsoll-estimator main.cc)
+target_link_libraries(plimsoll-estimator PRIVATE plimsoll_server)

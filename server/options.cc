@@ -1,0 +1,103 @@
+#include "server/options.h"
+
+#include "absl/strings/str_cat.h"
+#include "estimator_core/base/errors.h"
+
+namespace plimsoll::server {
+namespace {
+
+void ValidateTls(const TlsFiles& tls, Problems& problems) {
+  if (tls.certificate.empty() != tls.key.empty()) {
+    problems.emplace_back("--grpc-auth-cert-file and --grpc-auth-key-file: give both or neither");
+  } else if (const absl::Status pair = LoadTlsFiles({tls.certificate, tls.key}).status();
+             !pair.ok()) {
+    problems.push_back(
+        absl::StrCat("--grpc-auth-cert-file and --grpc-auth-key-file: ", pair.message()));
+  }
+  if (!tls.ca.empty() && tls.certificate.empty()) {
+    problems.emplace_back(
+        "--grpc-client-ca-file: needs --grpc-auth-cert-file and --grpc-auth-key-file");
+  }
+  if (const absl::Status ca = LoadTlsFiles({.ca = tls.ca}).status(); !ca.ok()) {
+    problems.push_back(absl::StrCat("--grpc-client-ca-file: ", ca.message()));
+  }
+}
+
+}  // namespace
+
+void Options::AddFlags(FlagSet& flags) {
+  flags.Section("Cluster");
+  flags.Add("--cluster-name", cluster_name, "The name that callers ask for (required)");
+  flags.Add("--kubeconfig", kubeconfig.path,
+            "Default: KUBECONFIG, then ~/.kube/config, then the pod's service account");
+  flags.Add("--context", kubeconfig.context, "The kubeconfig context, if not the current one");
+  flags.Add("--master", kubeconfig.server,
+            "The API server's address, in place of the kubeconfig's");
+  flags.Add("--snapshot", snapshot_file,
+            "Serve this `kubectl get -o yaml` or `-o json` dump instead");
+  flags.Add("--kube-api-qps", kube_api_qps,
+            "Requests a second to the API server; negative for no limit");
+  flags.Add("--kube-api-burst", kube_api_burst, "Requests that may be sent at once");
+
+  flags.Section("gRPC");
+  flags.Add("--grpc-bind-address", grpc_bind_address, "The IP address to serve on. Default: all");
+  flags.Add("--server-port,--scheduler-estimator-port", server_port, "The port to serve on");
+  flags.Add("--grpc-auth-cert-file,--scheduler-estimator-cert-file", tls.certificate,
+            "The server's certificate. Without it, calls are in plaintext");
+  flags.Add("--grpc-auth-key-file,--scheduler-estimator-key-file", tls.key,
+            "That certificate's key");
+  flags.Add("--grpc-client-ca-file,--scheduler-estimator-ca-file", tls.ca,
+            "Require a client certificate signed by this CA");
+  flags.Add("--insecure-skip-grpc-client-verify", skip_client_verification,
+            "Ask for no client certificate, even with a CA");
+  flags.Add("--scheduler-estimator-timeout", call_timeout,
+            "The longest a call may compute. A shorter client deadline wins");
+  flags.Add("--parallelism", parallelism, "Threads kept ready for calls");
+  flags.AddEach(
+      "--feature-gates", "NAME=BOOL,...",
+      [this](const std::string& list) { return feature_gates.Set(list); },
+      "ResourceQuotaEstimate and SchedulingOvercommitProtection are on unless turned off by name. "
+      "Other gates have no effect");
+
+  endpoints.AddFlags(flags);
+  flags.Add("--enable-pprof", enable_pprof, "For compatibility: no profiles are served");
+  flags.Ignore("--profiling-bind-address");
+  logs.AddFlags(flags);
+}
+
+void Options::Complete() {
+  endpoints.Complete();
+  // What client-go, and so Karmada, makes of a zero.
+  if (kube_api_qps == 0) kube_api_qps = 5;
+  if (kube_api_burst == 0) kube_api_burst = 10;
+}
+
+Problems Options::Validate() const {
+  Problems problems;
+  const auto require = [&](bool holds, std::string problem) {
+    if (!holds) problems.push_back(std::move(problem));
+  };
+  require(!cluster_name.empty(), "--cluster-name: is required");
+  require(snapshot_file.empty() ||
+              (kubeconfig.path.empty() && kubeconfig.context.empty() && kubeconfig.server.empty()),
+          "--snapshot: cannot be used with --kubeconfig, --context or --master");
+  require(kube_api_burst > 0, "--kube-api-burst: must be positive");
+  require(
+      grpc_bind_address.empty() || IsIpAddress(grpc_bind_address),
+      absl::StrCat("--grpc-bind-address: ", Quoted(grpc_bind_address), " is not an IP address"));
+  require(IsPort(server_port), "--server-port: must be from 0 to 65535");
+  require(call_timeout > absl::ZeroDuration(), "--scheduler-estimator-timeout: must be positive");
+  require(parallelism > 0, "--parallelism: must be positive");
+  ValidateTls(tls, problems);
+  endpoints.Validate(problems);
+  logs.Validate(problems);
+  return problems;
+}
+
+std::vector<Kind> Options::KindsToRead() const {
+  std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
+  if (!feature_gates.Enabled("ResourceQuotaEstimate")) std::erase(kinds, Kind::kResourceQuota);
+  return kinds;
+}
+
+}  // namespace plimsoll::server

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "estimator_core/model/kind.h"
+#include "kube/api/kubeconfig.h"
+#include "support/flags/endpoint_options.h"
+#include "support/flags/feature_gates.h"
+#include "support/flags/flag_set.h"
+#include "support/flags/log_options.h"
+#include "support/tls_files.h"
+
+namespace plimsoll::server {
+
+// Use in the order AddFlags, FlagSet::Parse, Complete, Validate.
+struct Options {
+  std::string cluster_name;
+  kube::KubeconfigOptions kubeconfig;
+  std::string snapshot_file;
+  double kube_api_qps = 20;
+  int kube_api_burst = 30;
+
+  // Empty for every address.
+  std::string grpc_bind_address;
+  int server_port = 10352;
+  TlsFiles tls;
+  bool skip_client_verification = false;
+  absl::Duration call_timeout = absl::Seconds(3);
+  int parallelism = 16;
+  FeatureGates feature_gates;
+
+  EndpointOptions endpoints{{.port = 8080}, {.port = 10351}};
+  LogOptions logs;
+  bool enable_pprof = false;
+
+  void AddFlags(FlagSet& flags);
+  // Fills in the values that follow from others.
+  void Complete();
+  // Every bad value, TLS files that cannot be used included.
+  Problems Validate() const;
+
+  std::vector<Kind> KindsToRead() const;
+};
+
+}  // namespace plimsoll::server

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <set>
+#include <string>
+
+#include "proto/health/health.grpc.pb.h"
+
+namespace plimsoll::server {
+
+// grpc.health.v1. gRPC's built-in one says SERVING from the moment it listens, before any sync.
+class HealthService final : public grpc::health::v1::Health::Service {
+ public:
+  HealthService(std::set<std::string> services, std::function<bool()> is_ready);
+
+  // Reports NOT_SERVING from now on, and ends the watches, which would hold up a drain.
+  void Close() { closed_ = true; }
+
+  grpc::Status Check(grpc::ServerContext* context,
+                     const grpc::health::v1::HealthCheckRequest* request,
+                     grpc::health::v1::HealthCheckResponse* response) override;
+  grpc::Status Watch(grpc::ServerContext* context,
+                     const grpc::health::v1::HealthCheckRequest* request,
+                     grpc::ServerWriter<grpc::health::v1::HealthCheckResponse>* writer) override;
+
+ private:
+  grpc::health::v1::HealthCheckResponse::ServingStatus StatusOf(const std::string& service) const;
+
+  const std::set<std::string> services_;
+  const std::function<bool()> is_ready_;
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace plimsoll::server

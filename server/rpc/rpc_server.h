@@ -1,0 +1,24 @@
+#pragma once
+
+#include <prometheus/registry.h>
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "server/handlers/clusters.h"
+#include "server/options.h"
+
+namespace plimsoll::server {
+
+// Serves Karmada's service, ours, health and reflection. Its destructor takes no new calls and
+// waits for those under way.
+class RpcServer {
+ public:
+  // `clusters` and `registry` must outlive the server.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const Options& options,
+                                                          const Clusters& clusters,
+                                                          prometheus::Registry& registry);
+  virtual ~RpcServer() = default;
+};
+
+}  // namespace plimsoll::server

@@ -1,0 +1,25 @@
+plimsoll_library(plimsoll_support
+  daemon/http_endpoints.cc
+  daemon/signals.cc
+  flags/endpoint_options.cc
+  flags/feature_gates.cc
+  flags/flag_set.cc
+  flags/host_port.cc
+  flags/log_options.cc
+  log.cc
+  read_file.cc
+  tls_files.cc
+  version.cc)
+set_source_files_properties(version.cc PROPERTIES
+  COMPILE_DEFINITIONS PLIMSOLL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(plimsoll_support
+  PUBLIC plimsoll_core PkgConfig::prometheus Threads::Threads
+  PRIVATE absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::SSL
+          PkgConfig::httplib spdlog::spdlog)
+
+# Apart, so that kube/ does not link gRPC.
+plimsoll_library(plimsoll_grpc_logs grpc_logs.cc)
+target_link_libraries(plimsoll_grpc_logs PRIVATE plimsoll_support PkgConfig::grpcpp)
+if(grpcpp_VERSION VERSION_LESS 1.65)
+  target_compile_definitions(plimsoll_grpc_logs PRIVATE PLIMSOLL_HAS_GPR_LOG_FUNCTION)
+endif()

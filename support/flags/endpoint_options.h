@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/flags/flag_set.h"
+#include "support/flags/host_port.h"
+
+namespace plimsoll {
+
+// Where a daemon serves its metrics and probes.
+class EndpointOptions {
+ public:
+  EndpointOptions(HostPort default_metrics, HostPort default_probes);
+
+  void AddFlags(FlagSet& flags);
+  // Lets the deprecated --bind-address and --secure-port stand in for an address that is not set.
+  void Complete();
+  void Validate(Problems& problems) const;
+
+  // Unset if turned off.
+  const std::optional<HostPort>& metrics() const { return metrics_.address; }
+  const std::optional<HostPort>& probes() const { return probes_.address; }
+
+ private:
+  struct Endpoint {
+    std::optional<HostPort> address;
+    bool given = false;
+  };
+
+  Endpoint metrics_;
+  Endpoint probes_;
+  HostPort deprecated_;
+  bool deprecated_given_ = false;
+};
+
+}  // namespace plimsoll

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace plimsoll {
+
+// Paths of PEM files. An empty path means none.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+  std::string ca;
+};
+
+// The contents of those files.
+struct TlsMaterial {
+  std::string certificate;
+  std::string key;
+  std::string ca;
+};
+
+// Reads the files and checks that they parse and that the key is the certificate's, since gRPC
+// would only fail each handshake. Requires: both or neither of the certificate and the key.
+absl::StatusOr<TlsMaterial> LoadTlsFiles(const TlsFiles& files);
+
+}  // namespace plimsoll
