@@ -19,3 +19,5 @@ target_link_libraries(plimsoll_server
 
 plimsoll_program(plimsoll-estimator main.cc)
 target_link_libraries(plimsoll-estimator PRIVATE plimsoll_server)
+# No code refers to the descriptor of a file that holds only a service, but reflection needs it.
+set_property(TARGET plimsoll-estimator PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,plimsoll_messages)

@@ -1,0 +1,54 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+plimsoll_library(plimsoll_test_harness
+  harness/builders.cc
+  harness/control_plane.cc
+  harness/files.cc
+  harness/process.cc
+  harness/recorded_cases.cc
+  harness/running_estimator.cc)
+target_link_libraries(plimsoll_test_harness
+  PUBLIC plimsoll_server plimsoll_client GTest::gmock nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::grpcpp PkgConfig::httplib)
+target_compile_definitions(plimsoll_test_harness PRIVATE
+  PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# Optimising the tests themselves would take longer than running them.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# plimsoll_tests(LABEL SOURCE...). RC_PARAMS seeds the property tests.
+function(plimsoll_tests label)
+  plimsoll_program(${label}_tests ${ARGN})
+  target_link_libraries(${label}_tests PRIVATE plimsoll_test_harness GTest::gmock_main)
+  gtest_discover_tests(${label}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+plimsoll_tests(unit
+  unit/core/capacity_test.cc
+  unit/core/cluster_state_test.cc
+  unit/core/component_sets_test.cc
+  unit/core/count_per_node_test.cc
+  unit/core/eligible_nodes_test.cc
+  unit/core/pod_resources_test.cc
+  unit/core/quantity_test.cc
+  unit/core/quota_test.cc
+  unit/core/unschedulable_test.cc
+  unit/kube/kubeconfig_test.cc
+  unit/kube/list_watch_test.cc
+  unit/kube/manifest_test.cc
+  unit/server/karmada_test.cc
+  unit/server/options_test.cc
+  unit/support/log_test.cc)
+target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
+
+plimsoll_tests(e2e
+  e2e/api_access_test.cc
+  e2e/cli_test.cc
+  e2e/live_cluster_test.cc
+  e2e/serving_test.cc)
+target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)
+add_dependencies(e2e_tests plimsoll plimsoll-estimator)

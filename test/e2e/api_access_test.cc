@@ -1,0 +1,214 @@
+// Each way of reaching and signing in to a real API server.
+
+#include <arpa/inet.h>
+#include <httplib.h>
+#include <poll.h>
+
+#include <array>
+#include <future>
+#include <thread>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "kube/api/api_client.h"
+#include "kube/watch/fetch_snapshot.h"
+#include "test/harness/builders.h"
+#include "test/harness/control_plane.h"
+#include "test/harness/matchers.h"
+
+namespace plimsoll::test {
+namespace {
+
+using testing::HasSubstr;
+
+sockaddr_in Loopback(int port) {
+  return {.sin_family = AF_INET,
+          .sin_port = htons(static_cast<uint16_t>(port)),
+          .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+// An HTTP proxy that tunnels every CONNECT to one loopback port, whatever host it names.
+class Tunnel {
+ public:
+  explicit Tunnel(int target_port) {
+    const sockaddr_in address = Loopback(port_);
+    EXPECT_EQ(bind(listener_, reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    listen(listener_, 16);
+    acceptor_ = std::jthread([this, target_port] {
+      std::vector<std::jthread> relays;
+      for (int client = 0; (client = accept(listener_, nullptr, nullptr)) >= 0;) {
+        relays.emplace_back(Relay, client, target_port);
+      }
+    });
+  }
+  ~Tunnel() {
+    shutdown(listener_, SHUT_RDWR);
+    acceptor_.join();
+    close(listener_);
+  }
+  int port() const { return port_; }
+
+ private:
+  static void Relay(int client, int target_port) {
+    std::array<char, 16384> block{};
+    const int server = socket(AF_INET, SOCK_STREAM, 0);
+    const sockaddr_in address = Loopback(target_port);
+    const std::string accepted = "HTTP/1.1 200 OK\r\n\r\n";
+    bool open =
+        recv(client, block.data(), block.size(), 0) > 0 &&
+        connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 &&
+        send(client, accepted.data(), accepted.size(), MSG_NOSIGNAL) > 0;
+    std::array<pollfd, 2> ends = {{{client, POLLIN}, {server, POLLIN}}};
+    while (open && poll(ends.data(), ends.size(), -1) > 0) {
+      const int from = ends[0].revents != 0 ? 0 : 1;
+      const ssize_t size = recv(ends[from].fd, block.data(), block.size(), 0);
+      open = size > 0 && send(ends[1 - from].fd, block.data(), size, MSG_NOSIGNAL) == size;
+    }
+    close(client);
+    close(server);
+  }
+
+  int port_ = FreePort();
+  int listener_ = socket(AF_INET, SOCK_STREAM, 0);
+  std::jthread acceptor_;
+};
+
+class ApiAccess : public ControlPlaneTest {
+ protected:
+  static absl::StatusOr<int> Cpus(const kube::KubeconfigOptions& options) {
+    const auto connection = kube::LoadKubeconfig(options);
+    if (!connection.ok()) return connection.status();
+    const auto snapshot = kube::FetchSnapshot(*connection, {Kind::kNode});
+    if (!snapshot.ok()) return snapshot.status();
+    return Replicas(**snapshot, "cpu=1");
+  }
+  absl::StatusOr<int> CpusAs(const std::string& user, const std::string& cluster = "") {
+    return Cpus({.path = Kubeconfig(user, cluster)});
+  }
+
+  std::string Plugin(const std::string& script) {
+    dir().WriteScript("plugin", script);
+    return "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, "
+           "interactiveMode: Never}";
+  }
+  static std::string PrintCredential(const nlohmann::json& status) {
+    const nlohmann::json credential = {{"apiVersion", "client.authentication.k8s.io/v1"},
+                                       {"kind", "ExecCredential"},
+                                       {"status", status}};
+    return "printf %s '" + credential.dump() + "'";
+  }
+};
+
+TEST_F(ApiAccess, EachKindOfCredentialSignsIn) {
+  CreateNode("a", "8");
+  Allow("plimsoll-client", "nodes", "list");
+  const std::string certificate = certificates().Path("client.crt");
+  const std::string key = certificates().Path("client.key");
+  dir().Write("account/token", "admin-token\n");
+
+  EXPECT_THAT(CpusAs("tokenFile: account/token"), Gives(8));
+  EXPECT_THAT(CpusAs(absl::StrCat("client-certificate: ", certificate, ", client-key: ", key)),
+              Gives(8));
+  EXPECT_THAT(
+      CpusAs(absl::StrCat("client-certificate-data: ", absl::Base64Escape(Contents(certificate)),
+                          ", client-key-data: ", absl::Base64Escape(Contents(key)))),
+      Gives(8));
+  EXPECT_THAT(CpusAs(Plugin(PrintCredential({{"token", "admin-token"}}))), Gives(8));
+  EXPECT_THAT(CpusAs(Plugin(PrintCredential({{"clientCertificateData", Contents(certificate)},
+                                             {"clientKeyData", Contents(key)}}))),
+              Gives(8));
+  EXPECT_THAT(CpusAs("token: wrong"), Fails(absl::StatusCode::kUnauthenticated, "401"));
+  EXPECT_THAT(CpusAs("token: admin-token, as: nobody"),
+              Fails(absl::StatusCode::kPermissionDenied, "User \"nobody\" cannot list"));
+
+  const ScopedVariable no_config("KUBECONFIG", "/dev/null");
+  const ScopedVariable host("KUBERNETES_SERVICE_HOST", "127.0.0.1");
+  const ScopedVariable service_port("KUBERNETES_SERVICE_PORT", absl::StrCat(port()));
+  dir().Write("account/ca.crt", Contents(certificates().Path("ca.crt")));
+  EXPECT_THAT(Cpus({.service_account_dir = dir().Path("account")}), Gives(8));
+}
+
+TEST_F(ApiAccess, TheServerIsReachedAndVerifiedAsTheKubeconfigSays) {
+  CreateNode("a", "8");
+  const std::string admin = "token: admin-token";
+  const std::string server = "server: '" + Url() + "', ";
+  const std::string ca = "certificate-authority: " + certificates().Path("ca.crt");
+  const Certificates foreign;
+  constexpr auto kUnavailable = absl::StatusCode::kUnavailable;
+
+  EXPECT_THAT(CpusAs(admin, server + "certificate-authority: " + foreign.Path("ca.crt")),
+              Fails(kUnavailable, "certificate"));
+  EXPECT_THAT(CpusAs(admin, server + "insecure-skip-tls-verify: true"), Gives(8));
+  EXPECT_THAT(CpusAs(admin, server + ca + ", tls-server-name: localhost"), Gives(8));
+  EXPECT_THAT(CpusAs(admin, server + ca + ", tls-server-name: other.invalid"),
+              Fails(kUnavailable, "other.invalid"));
+
+  // Nothing listens at this server's address, and its certificate does not name it.
+  const Tunnel tunnel(port());
+  const std::string behind_proxy = absl::StrCat("server: 'https://127.0.0.2:", FreePort(), "', ",
+                                                ca, ", tls-server-name: localhost, proxy-url: ");
+  EXPECT_THAT(CpusAs(admin, absl::StrCat(behind_proxy, "'http://127.0.0.1:", tunnel.port(), "'")),
+              Gives(8));
+  const absl::Status bad_proxy =
+      CpusAs(admin, behind_proxy + "'bad://me:secret@127.0.0.1:1'").status();
+  EXPECT_FALSE(bad_proxy.ok());
+  EXPECT_THAT(bad_proxy.ToString(), testing::Not(HasSubstr("secret")));
+}
+
+TEST_F(ApiAccess, ARefusedCredentialIsFetchedAgain) {
+  const RunningEstimator estimator(
+      {"--kubeconfig", Kubeconfig(Plugin(absl::StrCat(
+                           "echo >> \"$0.runs\"; if [ -e \"$0.ran\" ]; then ",
+                           PrintCredential({{"token", "admin-token"}}), "; else touch \"$0.ran\"; ",
+                           PrintCredential({{"token", "stale"}}), "; fi")))});
+  EXPECT_TRUE(estimator.BecomesReady());
+  EXPECT_EQ(Contents(dir().Path("plugin.runs")), "\n\n") << "all watches share each credential";
+}
+
+TEST_F(ApiAccess, TheCliUsesTheCurrentKubeconfig) {
+  CreateNode("a", "8");
+  CreatePod("p", "a", "3");
+  const ScopedVariable config("KUBECONFIG", Kubeconfig("token: reader-token"));
+  const Arguments fit = {ProgramPath("plimsoll"), "fit", "-f",
+                         SourcePath("examples/deployment.yaml"), "-ojson"};
+  const Finished refused = RunToEnd(fit);
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.errors, HasSubstr("forbidden"));
+
+  Allow("reader", "nodes,pods", "list");
+  auto answer = nlohmann::json::parse(RunToEnd(fit).output);
+  EXPECT_EQ(answer["replicas"], 4);
+  EXPECT_THAT(answer["notModelled"].dump(), HasSubstr("resourcequotas"));
+}
+
+TEST(ApiClient, PassesOnRetryAfterAndEscapesTheQuery) {
+  httplib::Server busy;
+  busy.Get("/busy", [](const httplib::Request& request, httplib::Response& response) {
+    response.status = 429;
+    response.set_header("Retry-After", "7");
+    response.set_content(nlohmann::json{{"message", request.get_param_value("continue")}}.dump(),
+                         "application/json");
+  });
+  kube::Connection connection;
+  connection.cluster.set_server(
+      absl::StrCat("http://127.0.0.1:", busy.bind_to_any_port("127.0.0.1")));
+  const std::jthread serving([&] { busy.listen_after_bind(); });
+
+  std::promise<kube::ApiResult> done;
+  kube::HttpLoop loop;
+  kube::ApiClient client(loop, connection, kube::RateLimiter(0, 0));
+  loop.After(absl::ZeroDuration(), [&] {
+    client.Get(
+        {.path = "/busy", .query = {{"continue", "a+b/c=&d #"}}, .timeout = absl::Minutes(1)},
+        [](absl::string_view) { return true; },
+        [&](const kube::ApiResult& result) { done.set_value(result); });
+  });
+  const kube::ApiResult result = done.get_future().get();
+  loop.Stop();
+  busy.stop();
+  EXPECT_THAT(result.status, Fails(absl::StatusCode::kResourceExhausted, "429: a+b/c=&d #"));
+  EXPECT_EQ(result.retry_after, absl::Seconds(7));
+}
+
+}  // namespace
+}  // namespace plimsoll::test

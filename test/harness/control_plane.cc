@@ -1,0 +1,169 @@
+#include "test/harness/control_plane.h"
+
+#include <httplib.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
+
+namespace plimsoll::test {
+namespace {
+
+// Empty if it is not installed.
+std::string FindProgram(const std::string& name) {
+  const std::string folders =
+      absl::StrCat(absl::NullSafeStringView(std::getenv("KUBEBUILDER_ASSETS")), ":",
+                   absl::NullSafeStringView(std::getenv("PATH")));
+  for (const absl::string_view folder : absl::StrSplit(folders, ':', absl::SkipEmpty())) {
+    std::string path = absl::StrCat(folder, "/", name);
+    if (access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "";
+}
+
+}  // namespace
+
+ControlPlaneTest::ControlPlaneTest()
+    : client_(std::make_unique<httplib::SSLClient>("127.0.0.1", port_)) {
+  client_->set_ca_cert_path(certificates_.Path("ca.crt"));
+  client_->set_bearer_token_auth("admin-token");
+  client_->set_read_timeout(60);
+  client_->set_keep_alive(true);
+  client_->set_tcp_nodelay(true);
+}
+
+ControlPlaneTest::~ControlPlaneTest() = default;
+
+void ControlPlaneTest::SetUp() {
+  for (const char* name : {"etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager"}) {
+    if (!FindProgram(name).empty()) continue;
+    ASSERT_EQ(std::getenv("CI"), nullptr) << name << " is not installed";
+    GTEST_SKIP() << name << " is not in KUBEBUILDER_ASSETS or PATH";
+  }
+  const std::string clients = absl::StrCat("http://127.0.0.1:", etcd_port_);
+  const std::string peers = absl::StrCat("http://127.0.0.1:", FreePort());
+  etcd_.emplace(Arguments{FindProgram("etcd"), "--data-dir=" + dir_.Path("etcd"),
+                          "--unsafe-no-fsync", "--listen-client-urls=" + clients,
+                          "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
+                          "--initial-advertise-peer-urls=" + peers,
+                          "--initial-cluster=default=" + peers});
+  ASSERT_TRUE(Eventually([&] { return HttpGet(etcd_port_, "/version").status == 200; }))
+      << etcd_->Errors();
+  dir_.Write("tokens.csv", "admin-token,admin,1,system:masters\nreader-token,reader,2\n");
+  StartApiServer();
+}
+
+void ControlPlaneTest::StartApiServer() {
+  api_server_.emplace(Arguments{
+      FindProgram("kube-apiserver"), absl::StrCat("--etcd-servers=http://127.0.0.1:", etcd_port_),
+      "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+      absl::StrCat("--secure-port=", port_), "--endpoint-reconciler-type=none",
+      "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir=" + dir_.Path("api-server"),
+      "--tls-cert-file=" + certificates_.Path("server.crt"),
+      "--tls-private-key-file=" + certificates_.Path("server.key"),
+      "--client-ca-file=" + certificates_.Path("ca.crt"),
+      "--service-account-key-file=" + certificates_.Path("server.crt"),
+      "--service-account-signing-key-file=" + certificates_.Path("server.key"),
+      "--service-account-issuer=https://issuer.invalid",
+      "--token-auth-file=" + dir_.Path("tokens.csv"), "--authorization-mode=RBAC",
+      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"});
+  const bool ready = Eventually([&] {
+    return Request("GET", "/readyz").status == 200 &&
+           Request("GET", "/api/v1/namespaces/default").status == 200;
+  });
+  if (!ready) throw std::runtime_error("kube-apiserver did not start: " + api_server_->Errors());
+}
+
+Arguments ControlPlaneTest::ClientFlags() {
+  return {"--kubeconfig=" + Kubeconfig(), "--leader-elect=false", "--secure-port=0",
+          "--kube-api-qps=1000", "--kube-api-burst=1000"};
+}
+
+void ControlPlaneTest::StartScheduler() {
+  scheduler_.emplace(Arguments{FindProgram("kube-scheduler")} + ClientFlags());
+}
+
+void ControlPlaneTest::StartControllers(const std::string& names) {
+  controllers_.emplace(Arguments{FindProgram("kube-controller-manager"), "--controllers=" + names} +
+                       ClientFlags());
+}
+
+std::string ControlPlaneTest::Kubeconfig(const std::string& user, std::string cluster) {
+  if (cluster.empty()) {
+    cluster = absl::StrCat("server: '", Url(),
+                           "', certificate-authority: ", certificates_.Path("ca.crt"));
+  }
+  return dir_.Write(absl::StrCat("kubeconfig-", next_name_++), absl::Substitute(R"(
+apiVersion: v1
+kind: Config
+current-context: test
+contexts: [{name: test, context: {cluster: test, user: test}}]
+clusters: [{name: test, cluster: {$0}}]
+users: [{name: test, user: {$1}}]
+)",
+                                                                                cluster, user));
+}
+
+HttpReply ControlPlaneTest::Request(const std::string& method, const std::string& path,
+                                    const std::string& body) {
+  httplib::Request request;
+  request.method = method;
+  request.path = path;
+  request.body = body;
+  request.set_header("Content-Type",
+                     method == "PATCH" ? "application/merge-patch+json" : "application/yaml");
+  const httplib::Result reply = client_->send(request);
+  return reply ? HttpReply{reply->status, reply->body} : HttpReply{};
+}
+
+nlohmann::json ControlPlaneTest::Must(const std::string& method, const std::string& path,
+                                      const std::string& body) {
+  const HttpReply reply = Request(method, path, body);
+  if (reply.status / 100 != 2) {
+    throw std::runtime_error(absl::StrCat(method, " ", path, ": ", reply.status, " ", reply.body));
+  }
+  return nlohmann::json::parse(reply.body);
+}
+
+void ControlPlaneTest::CreateNode(const std::string& name, const std::string& cpu) {
+  Create("/api/v1/nodes", absl::Substitute(R"(
+metadata: {name: $0}
+status: {capacity: {cpu: "$1", memory: 64Gi, pods: "110"}})",
+                                           name, cpu));
+}
+
+void ControlPlaneTest::CreatePod(const std::string& name, const std::string& node,
+                                 const std::string& cpu) {
+  Create("/api/v1/namespaces/default/pods", absl::Substitute(R"(
+metadata: {name: $0}
+spec: {nodeName: "$1", containers: [{name: app, image: app, resources: {requests: {cpu: "$2"}}}]})",
+                                                             name, node, cpu));
+}
+
+void ControlPlaneTest::Allow(const std::string& user, const std::string& resources,
+                             const std::string& verbs) {
+  const std::string name = absl::StrCat("grant-", next_name_++);
+  const std::string rbac = "/apis/rbac.authorization.k8s.io/v1/";
+  Create(rbac + "clusterroles", absl::Substitute(R"(
+metadata: {name: $0}
+rules: [{apiGroups: ["*"], resources: [$1], verbs: [$2]}])",
+                                                 name, resources, verbs));
+  Create(rbac + "clusterrolebindings", absl::Substitute(R"(
+metadata: {name: $0}
+roleRef: {kind: ClusterRole, name: $0}
+subjects: [{kind: User, name: $1}])",
+                                                        name, user));
+  const std::string review =
+      absl::Substitute("spec: {user: $0, resourceAttributes: {verb: list, resource: $1}}", user,
+                       resources.substr(0, resources.find(',')));
+  Eventually([&] {
+    return Create("/apis/authorization.k8s.io/v1/subjectaccessreviews",
+                  review)["status"]["allowed"] == true;
+  });
+}
+
+}  // namespace plimsoll::test

@@ -1,0 +1,139 @@
+#include "server/handlers/karmada.h"
+
+#include <google/protobuf/text_format.h>
+
+#include "test/harness/builders.h"
+#include "test/harness/matchers.h"
+
+namespace plimsoll::test {
+namespace {
+
+template <typename Request>
+Request Parse(const std::string& text) {
+  Request request;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString("cluster: 'member1' " + text, &request))
+      << text;
+  return request;
+}
+
+class Karmada : public testing::Test {
+ protected:
+  Karmada() {
+    Node tainted = NodeWith("tainted", "cpu=8", {{"pool", "b"}});
+    tainted.taints = {{"t"}};
+    clusters_.Add("member1").Set(SnapshotOf({NodeWith("plain", "cpu=4"), tainted}));
+  }
+
+  absl::StatusOr<int32_t> AskReplicas(const std::string& text, bool count_assumed = true) {
+    return server::KarmadaHandlers(clusters_, count_assumed)
+        .MaxAvailableReplicas(Parse<karmada::MaxAvailableReplicasRequest>(text),
+                              [] { return false; });
+  }
+  absl::StatusOr<int32_t> AskWith(const std::string& requirements) {
+    return AskReplicas("replicaRequirements {" + requirements + "}");
+  }
+  absl::StatusOr<int32_t> AskSets(const std::string& text) {
+    return server::KarmadaHandlers(clusters_, true)
+        .MaxAvailableComponentSets(Parse<karmada::MaxAvailableComponentSetsRequest>(text),
+                                   [] { return false; });
+  }
+
+  server::Clusters clusters_;
+};
+
+const std::string kOneCpu = "resourceRequest {key: 'cpu' value {string: '1'}}";
+const std::string kTwoCpusAsBytes = R"(resourceRequestBytes {key: 'cpu' value: '\n\0012'})";
+
+TEST_F(Karmada, AbsentRequirementsLeaveTaintsAndPodSlots) {
+  EXPECT_THAT(AskReplicas(""), Gives(110));
+}
+
+TEST_F(Karmada, TheBytesFormWinsAndTheTwoAreNeverAdded) {
+  EXPECT_THAT(AskWith(kOneCpu + kTwoCpusAsBytes), Gives(2));
+  const std::string tolerate_all = "tolerations {operator: 'Exists'}";
+  EXPECT_THAT(AskWith(kOneCpu + "nodeClaim {" + tolerate_all + "}"), Gives(12));
+  EXPECT_THAT(AskWith(kOneCpu + "nodeClaim {" + tolerate_all + R"(tolerationsBytes: '\n\001x'})"),
+              Gives(4));
+  const std::string pool_exists = R"(nodeAffinityBytes: '\n\020\n\016\n\004pool\022\006Exists')";
+  EXPECT_THAT(AskWith(kOneCpu + "nodeClaim {nodeAffinity {} " + tolerate_all + "}"), Gives(0));
+  EXPECT_THAT(AskWith(kOneCpu + "nodeClaim {nodeAffinity {} " + tolerate_all + pool_exists + "}"),
+              Gives(8));
+}
+
+TEST_F(Karmada, ComponentsAndAssumedWorkloadsComeInBothForms) {
+  const std::string old_form = "components {replicas: 2 replicaRequirements {" + kOneCpu + "}}";
+  const std::string new_form =
+      "components {replicas: 1 replicaRequirements {" + kTwoCpusAsBytes + "}}";
+  EXPECT_THAT(AskSets(old_form + new_form), Gives(1));
+  EXPECT_THAT(AskSets(new_form + "assumedWorkloads {" + old_form + "} assumedWorkloads {}"),
+              Gives(1));
+  EXPECT_THAT(AskSets("components {replicas: 10}"), Gives(11));
+  EXPECT_THAT(AskSets(""), Gives(2147483647));
+
+  const std::string request =
+      "replicaRequirements {" + kOneCpu + "} assumedWorkloads {" + new_form + "}";
+  EXPECT_THAT(AskReplicas(request), Gives(2));
+  EXPECT_THAT(AskReplicas(request, /*count_assumed=*/false), Gives(4));
+}
+
+TEST_F(Karmada, AMalformedRequestNamesTheField) {
+  const auto term = [](const std::string& text) {
+    return "nodeClaim {nodeAffinity {node_selector_terms {} node_selector_terms {" + text + "}}}";
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {"resourceRequest {key: 'cpu' value {string: 'lots'}}",
+       "replicaRequirements.resourceRequest[\"cpu\"]: \"lots\" is not a quantity"},
+      {"resourceRequest {key: 'cpu' value {string: '-1'}}", "[\"cpu\"]: must not be negative"},
+      {"resourceRequestBytes {key: 'cpu' value: '500m'}",
+       "resourceRequestBytes[\"cpu\"]: is not a serialized"},
+      {"resourceRequestBytes {key: 'cpu' value: '01'}",
+       "resourceRequestBytes[\"cpu\"]: is not a serialized"},
+      {R"(nodeClaim {nodeAffinityBytes: '\377'})", "nodeClaim.nodeAffinityBytes: is not"},
+      {R"(nodeClaim {tolerationsBytes: '\377'})", "nodeClaim.tolerationsBytes[0]: is not"},
+      {"nodeClaim {tolerations {key: 'a' operator: 'Like'}}", "tolerations[0].operator: \"Like\""},
+      {"nodeClaim {tolerations {value: 'a'}}", "tolerations[0].operator: must be Exists"},
+      {"nodeClaim {tolerations {key: 'a' effect: 'Never'}}", "tolerations[0].effect"},
+      {term("match_expressions {key: 'a' operator: 'in' values: 'b'}"),
+       "replicaRequirements.nodeClaim.nodeAffinity.nodeSelectorTerms[1].matchExpressions[0]."
+       "operator"},
+      {term("match_expressions {key: 'a' operator: 'NotIn'}"), "matchExpressions[0].values"},
+      {term("match_expressions {key: 'a' operator: 'NotIn' values: 'b c'}"), "not a label value"},
+      {term("match_expressions {key: 'a/b/c' operator: 'DoesNotExist'}"), "not a label key"},
+      {term("match_expressions {key: 'a' operator: 'Gt' values: '1' values: '2'}"), "exactly one"},
+      {term("match_fields {key: 'spec.x' operator: 'In' values: 'a'}"), "matchFields[0].key"},
+  };
+  for (const auto& [requirements, want] : cases)
+    EXPECT_THAT(AskWith(requirements), IsInvalid(want));
+  EXPECT_THAT(AskSets("components {} components {replicas: -1}"),
+              IsInvalid("components[1].replicas"));
+  EXPECT_THAT(AskSets("assumedWorkloads {components {replicas: -1}}"),
+              IsInvalid("assumedWorkloads[0].components[0].replicas"));
+
+  const auto unschedulable = [&](const std::string& text) {
+    return server::KarmadaHandlers(clusters_, true)
+        .GetUnschedulableReplicas(Parse<karmada::UnschedulableReplicasRequest>(text),
+                                  absl::UnixEpoch());
+  };
+  EXPECT_THAT(unschedulable(""), IsInvalid("resource: is missing"));
+  EXPECT_THAT(unschedulable("resource {apiVersion: 'v1' kind: 'A' namespace: 'b'}"),
+              IsInvalid("resource.name"));
+}
+
+TEST_F(Karmada, RefusesARequestPastALimit) {
+  std::string components;
+  for (int i = 0; i < 1000; ++i) components += "components {}";
+  EXPECT_THAT(AskSets(components), IsOk());
+  EXPECT_THAT(AskSets(components + "components {}"), IsInvalid("the limit is 1000"));
+}
+
+TEST(Clusters, AnswerOnlyForTheirOwnNamesAndOnceSynced) {
+  server::Clusters clusters;
+  clusters.Add("member1");
+  EXPECT_THAT(clusters.Pin(""), IsInvalid("cluster: is missing"));
+  EXPECT_THAT(clusters.Pin("member2"),
+              Fails(absl::StatusCode::kNotFound, "\"member2\" but \"member1\""));
+  EXPECT_THAT(clusters.Pin("member1"), Fails(absl::StatusCode::kUnavailable, "not synced"));
+}
+
+}  // namespace
+}  // namespace plimsoll::test
