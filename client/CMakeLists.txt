@@ -8,7 +8,12 @@ target_link_libraries(plimsoll_client
 plimsoll_program(plimsoll
   cli/cluster_source.cc
   cli/fit_command.cc
-  cli/fit_output.cc
-  cli/main.cc)
+  cli/fit_document.cc
+  cli/fit_text.cc
+  cli/main.cc
+  cli/progress.cc
+  cli/snapshot_command.cc
+  cli/terminal.cc
+  cli/workload_options.cc)
 target_link_libraries(plimsoll
-  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers nlohmann_json::nlohmann_json)
+  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers)

@@ -1,9 +1,15 @@
 plimsoll_library(plimsoll_core
   base/errors.cc
   estimate/capacity.cc
+  estimate/fit/explain.cc
+  estimate/fit/fit.cc
+  estimate/fit/prepare.cc
   estimate/unschedulable.cc
   model/kind.cc
+  model/labels.cc
+  packing/count_by_domain.cc
   packing/count_per_node.cc
+  packing/domain_rule.cc
   packing/room.cc
   packing/sets/exhaustive.cc
   packing/sets/first_fit.cc
@@ -11,19 +17,36 @@ plimsoll_library(plimsoll_core
   packing/sets/pack_sets.cc
   packing/sets/pro_rata.cc
   packing/sets/set_problem.cc
+  packing/simulate.cc
   packing/spread_out.cc
+  resources/format.cc
   resources/pod_resources.cc
   resources/quantity.cc
   resources/resource_list.cc
-  rules/admission.cc
-  rules/eligible_nodes.cc
-  rules/node_affinity.cc
-  rules/quota.cc
-  rules/taints.cc
+  rules/admission/admit.cc
+  rules/admission/defaults.cc
+  rules/admission/label_keys.cc
+  rules/admission/limit_range.cc
+  rules/admission/priority_class.cc
+  rules/admission/quota.cc
+  rules/admission/runtime_class.cc
+  rules/admission/storage_class.cc
+  rules/admission/validation.cc
+  rules/scheduling/attach_limits.cc
+  rules/scheduling/eligible_nodes.cc
+  rules/scheduling/host_ports.cc
+  rules/scheduling/node_affinity.cc
+  rules/scheduling/pod_affinity.cc
+  rules/scheduling/pod_anti_affinity.cc
+  rules/scheduling/scene.cc
+  rules/scheduling/taints.cc
+  rules/scheduling/topology_spread.cc
+  rules/scheduling/volumes.cc
   snapshot/cluster_state.cc
   snapshot/node_index.cc
   snapshot/node_ledger.cc
-  snapshot/node_set.cc)
+  snapshot/node_set.cc
+  snapshot/pod_index.cc)
 target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status

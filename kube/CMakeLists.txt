@@ -10,17 +10,26 @@ plimsoll_library(plimsoll_kube
   api/run_command.cc
   convert/cluster_objects.cc
   convert/node_constraints.cc
+  convert/pod_relations.cc
   convert/pod_template.cc
+  convert/policy_objects.cc
   convert/resources.cc
+  convert/schema.cc
+  convert/selectors.cc
+  convert/storage_objects.cc
+  convert/workloads.cc
   files/bind.cc
+  files/check_fields.cc
+  files/documents.cc
   files/manifests.cc
   files/snapshot_file.cc
+  files/snapshot_writer.cc
   files/workload_file.cc
   files/yaml_reader.cc
-  watch/fetch_snapshot.cc
+  watch/list_once.cc
   watch/list_watch.cc
-  watch/live_cluster.cc
+  watch/mirror.cc
   watch/watch_frames.cc)
 target_link_libraries(plimsoll_kube
-  PUBLIC plimsoll_core plimsoll_messages plimsoll_support
-  PRIVATE absl::cleanup CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::yaml)
+  PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
+  PRIVATE absl::cleanup CURL::libcurl PkgConfig::yaml)

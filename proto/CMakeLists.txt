@@ -26,7 +26,7 @@ set(services health/health.proto karmada/service.proto plimsoll/v1/estimator.pro
 
 plimsoll_generate(plimsoll_messages pb
   k8s/apps.proto k8s/core.proto k8s/kubeconfig.proto k8s/meta.proto k8s/pod.proto
-  karmada/messages.proto ${services})
+  k8s/policy.proto k8s/storage.proto karmada/messages.proto ${services})
 target_link_libraries(plimsoll_messages PUBLIC protobuf::libprotobuf)
 
 plimsoll_generate(plimsoll_services grpc.pb ${services})

@@ -3,11 +3,12 @@ plimsoll_library(plimsoll_handlers
   handlers/clusters.cc
   handlers/fit.cc
   handlers/karmada.cc
-  handlers/karmada_request.cc)
+  handlers/karmada_request.cc
+  handlers/templates.cc)
 target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
 
 plimsoll_library(plimsoll_server
-  cluster_feed.cc
+  feeds.cc
   options.cc
   rpc/call_metrics.cc
   rpc/health_service.cc

@@ -35,6 +35,8 @@ void Options::AddFlags(FlagSet& flags) {
             "The API server's address, in place of the kubeconfig's");
   flags.Add("--snapshot", snapshot_file,
             "Serve this `kubectl get -o yaml` or `-o json` dump instead");
+  flags.Add("--templates-kubeconfig", templates_kubeconfig,
+            "Karmada's control plane, so that its calls are answered for the whole pod template");
   flags.Add("--kube-api-qps", kube_api_qps,
             "Requests a second to the API server; negative for no limit");
   flags.Add("--kube-api-burst", kube_api_burst, "Requests that may be sent at once");

@@ -19,6 +19,7 @@ struct Options {
   std::string cluster_name;
   kube::KubeconfigOptions kubeconfig;
   std::string snapshot_file;
+  std::string templates_kubeconfig;
   double kube_api_qps = 20;
   int kube_api_burst = 30;
 

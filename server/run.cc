@@ -4,14 +4,15 @@
 #include <prometheus/registry.h>
 
 #include <atomic>
+#include <deque>
 #include <optional>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "estimator_core/base/errors.h"
+#include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
-#include "kube/watch/live_cluster.h"
-#include "server/cluster_feed.h"
+#include "server/feeds.h"
 #include "server/rpc/rpc_server.h"
 #include "support/daemon/http_endpoints.h"
 #include "support/daemon/signals.h"
@@ -23,21 +24,22 @@ namespace {
 
 // A file that cannot be read will not mend itself, so it stops start-up. An API server that cannot
 // be reached may, so it does not.
-absl::Status Watch(const Options& options, kube::HttpLoop& loop, ClusterFeed& feed,
-                   std::optional<kube::LiveCluster>& cluster) {
-  PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(options.kubeconfig));
+absl::Status Watch(const Options& options, const kube::KubeconfigOptions& kubeconfig,
+                   absl::Span<const Kind> kinds, kube::ObjectSink& sink, Feed& feed,
+                   kube::HttpLoop& loop, std::deque<kube::Mirror>& mirrors) {
+  PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
   PLIMSOLL_RETURN_IF_ERROR(kube::ReadCredentials(connection.user).status());
-  cluster.emplace(loop, std::move(connection),
-                  kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
-                  options.KindsToRead(), feed);
+  mirrors.emplace_back(loop, std::move(connection),
+                       kube::RateLimiter(options.kube_api_qps, options.kube_api_burst), kinds, sink,
+                       feed);
   return absl::OkStatus();
 }
 
-absl::Status Load(const Options& options, ClusterFeed& feed) {
-  PLIMSOLL_ASSIGN_OR_RETURN(auto snapshot,
-                            kube::LoadSnapshotFile(options.snapshot_file, options.KindsToRead()));
-  for (const std::string& gap : kube::GapsIn(*snapshot)) Log(Severity::kWarning, gap);
-  feed.OnSnapshot(std::move(snapshot));
+absl::Status Load(const Options& options, ClusterFeed& feed, const SnapshotCell& cell) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      kube::ReadDump(options.snapshot_file, options.KindsToRead(), feed.sink()));
+  feed.OnCurrent();
+  for (const std::string& gap : kube::GapsIn(*cell.Get())) Log(Severity::kWarning, gap);
   return absl::OkStatus();
 }
 
@@ -60,19 +62,32 @@ absl::Status Run(const Options& options) {
       .Set(1);
 
   Clusters clusters;
-  ClusterFeed feed(options.cluster_name, clusters.Add(options.cluster_name), registry);
+  SnapshotCell& cell = clusters.Add(options.cluster_name);
+  ClusterFeed feed(options.cluster_name, cell, registry);
+  Templates templates;
+  std::optional<TemplatesFeed> templates_feed;
   kube::HttpLoop loop;
-  std::optional<kube::LiveCluster> live;
+  std::deque<kube::Mirror> mirrors;
   const absl::Cleanup stop_loop = [&loop] { loop.Stop(); };
-  PLIMSOLL_RETURN_IF_ERROR(options.snapshot_file.empty() ? Watch(options, loop, feed, live)
-                                                         : Load(options, feed));
+  if (!options.templates_kubeconfig.empty()) {
+    PLIMSOLL_RETURN_IF_ERROR(WithContext(
+        "--templates-kubeconfig",
+        Watch(options, {.path = options.templates_kubeconfig}, kube::kWorkloadKinds, templates,
+              templates_feed.emplace(options.cluster_name, registry), loop, mirrors)));
+  }
+  PLIMSOLL_RETURN_IF_ERROR(options.snapshot_file.empty()
+                               ? Watch(options, options.kubeconfig, options.KindsToRead(),
+                                       feed.sink(), feed, loop, mirrors)
+                               : Load(options, feed, cell));
 
   // Before the probes, so that a ready estimator always takes calls.
-  PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server, RpcServer::Start(options, clusters, registry));
+  PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server,
+                            RpcServer::Start(options, clusters, templates, registry));
   std::atomic<bool> draining = false;
   HttpEndpoints endpoints({&registry}, [&] {
     if (draining) return absl::UnavailableError("stopping");
-    return clusters.AllSynced() ? absl::OkStatus() : absl::UnavailableError("not synced yet");
+    const bool ready = clusters.AllSynced() && (!templates_feed || templates_feed->settled());
+    return ready ? absl::OkStatus() : absl::UnavailableError("not synced yet");
   });
   PLIMSOLL_RETURN_IF_ERROR(
       endpoints.Listen(options.endpoints.metrics(), options.endpoints.probes()));

@@ -33,6 +33,7 @@ plimsoll_tests(unit
   unit/core/component_sets_test.cc
   unit/core/count_per_node_test.cc
   unit/core/eligible_nodes_test.cc
+  unit/core/fit_property_test.cc
   unit/core/pod_resources_test.cc
   unit/core/quantity_test.cc
   unit/core/quota_test.cc
@@ -40,6 +41,7 @@ plimsoll_tests(unit
   unit/kube/kubeconfig_test.cc
   unit/kube/list_watch_test.cc
   unit/kube/manifest_test.cc
+  unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
   unit/support/log_test.cc)
@@ -48,7 +50,9 @@ target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
 plimsoll_tests(e2e
   e2e/api_access_test.cc
   e2e/cli_test.cc
+  e2e/differential_test.cc
   e2e/live_cluster_test.cc
+  e2e/scenario.cc
   e2e/serving_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)
 add_dependencies(e2e_tests plimsoll plimsoll-estimator)

@@ -1,19 +1,21 @@
 #include "client/cli/cluster_source.h"
 
-#include <array>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "client/cli/progress.h"
 #include "client/cli/terminal.h"
-#include "estimator_core/base/errors.h"
+#include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
-#include "kube/watch/fetch_snapshot.h"
+#include "kube/files/workload_file.h"
+#include "kube/watch/list_once.h"
+#include "kube/watch/state_sink.h"
 #include "server/handlers/fit.h"
 #include "support/grpc_logs.h"
 
 namespace plimsoll::cli {
 namespace {
-
-constexpr std::array kKindsForFit = {Kind::kNode, Kind::kPod, Kind::kResourceQuota};
 
 class LocalEstimator final : public client::Estimator {
  public:
@@ -29,49 +31,83 @@ class LocalEstimator final : public client::Estimator {
   server::Clusters clusters_;
 };
 
+struct OneWorkload final : kube::ListSink {
+  void StartList(Kind /*kind*/) override {}
+  absl::Status AddToList(Kind kind, kube::Decode decode) override {
+    found = kube::ReadWorkload(kind, decode);
+    return found.status();
+  }
+  void Hide(Kind /*kind*/) override {}
+  bool IsEssential(Kind /*kind*/) const override { return true; }
+
+  absl::StatusOr<v1::Workload> found = absl::NotFoundError("");
+};
+
 }  // namespace
 
 void ClusterSource::AddFlags(FlagSet& flags) {
   flags.Section("Which cluster (by default the kubeconfig's current one)");
   flags.Add("--kubeconfig", kubeconfig.path, "Default: KUBECONFIG, then ~/.kube/config");
   flags.Add("--context", kubeconfig.context, "The kubeconfig context, if not the current one");
-  flags.Add("--snapshot", snapshot_file, "A `kubectl get -o yaml` or `-o json` dump");
-  flags.Add("--estimator-address", estimator_address,
-            "A running plimsoll-estimator, as HOST[:PORT]");
-  flags.Section("With --estimator-address");
+  flags.Add("--snapshot", snapshot_file,
+            "A file from `plimsoll snapshot`, or `kubectl get -o yaml`");
+}
+
+void ClusterSource::Validate(Problems& problems) const {
+  if (NamesKubeconfig() && !snapshot_file.empty()) {
+    problems.emplace_back("choose one cluster: --snapshot, or --kubeconfig and --context");
+  }
+}
+
+absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
+  if (!snapshot_file.empty()) return "default";
+  PLIMSOLL_ASSIGN_OR_RETURN(const kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
+  return connection.name_space.empty() ? "default" : connection.name_space;
+}
+
+absl::Status ClusterSource::Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink) const {
+  Progress progress(sink);
+  if (!snapshot_file.empty()) return kube::ReadDump(snapshot_file, kinds, progress);
+  PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
+  return kube::ListOnce(std::move(connection), kinds, progress);
+}
+
+absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::string& name_space,
+                                                         const std::string& name) const {
+  OneWorkload sink;
+  if (!snapshot_file.empty()) {
+    sink.found = kube::FindWorkloadInFile(snapshot_file, kind, name_space, name);
+  } else {
+    PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
+    PLIMSOLL_RETURN_IF_ERROR(
+        kube::ListOnce(std::move(connection), {kind}, sink, {name_space, name}));
+  }
+  if (sink.found.ok() || !sink.found.status().message().empty()) return sink.found;
+  return absl::NotFoundError(absl::StrCat("there is no ", NamesOf(kind).kind, " ", Quoted(name),
+                                          " in namespace ", Quoted(name_space)));
+}
+
+void EstimatorSource::AddFlags(FlagSet& flags) {
+  flags.Section("Asking a running estimator instead");
+  flags.Add("--estimator-address", address, "HOST or HOST:PORT");
   flags.Add("--cluster-name", cluster_name, "The cluster to ask about, if it serves several");
   client.AddFlags(flags);
 }
 
-void ClusterSource::Validate(Problems& problems) const {
-  const bool names_kubeconfig = !kubeconfig.path.empty() || !kubeconfig.context.empty();
-  if (int{names_kubeconfig} + int{!snapshot_file.empty()} + int{!estimator_address.empty()} > 1) {
-    problems.emplace_back(
-        "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
-  }
-  client.Validate(problems);
-}
-
-absl::StatusOr<ClusterSource::Opened> ClusterSource::Open() const {
-  Opened opened;
-  if (!estimator_address.empty()) {
+absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
+    const ClusterSource& cluster) const {
+  if (!address.empty()) {
     // A failed call's status says the same as gRPC's logs.
     RouteGrpcLogs(/*min_verbosity=*/1);
-    PLIMSOLL_ASSIGN_OR_RETURN(opened.estimator, client::Connect(estimator_address, client));
-    return opened;
+    return client::Connect(address, client);
   }
-
-  std::shared_ptr<const Snapshot> snapshot;
-  if (!snapshot_file.empty()) {
-    PLIMSOLL_ASSIGN_OR_RETURN(snapshot, kube::LoadSnapshotFile(snapshot_file, kKindsForFit));
-    for (const std::string& gap : kube::GapsIn(*snapshot)) Warn(gap);
-  } else {
-    PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
-    if (!connection.name_space.empty()) opened.default_namespace = connection.name_space;
-    PLIMSOLL_ASSIGN_OR_RETURN(snapshot, kube::FetchSnapshot(std::move(connection), kKindsForFit));
-  }
-  opened.estimator = std::make_unique<LocalEstimator>(cluster_name, std::move(snapshot));
-  return opened;
+  std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
+  std::erase_if(kinds, IsOwnerKind);
+  kube::StateSink sink;
+  PLIMSOLL_RETURN_IF_ERROR(cluster.Read(kinds, sink));
+  std::shared_ptr<const Snapshot> snapshot = sink.Publish();
+  for (const std::string& gap : kube::GapsIn(*snapshot)) Warn(gap);
+  return std::make_unique<LocalEstimator>(cluster_name, std::move(snapshot));
 }
 
 }  // namespace plimsoll::cli

@@ -4,32 +4,41 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "client/library/estimator_client.h"
 #include "kube/api/kubeconfig.h"
+#include "kube/watch/object_sink.h"
 #include "support/flags/flag_set.h"
 
 namespace plimsoll::cli {
 
-// Where a command gets its answers: an estimator, a dump, or else the kubeconfig's cluster.
+// Where a command reads objects: a dump, or else the kubeconfig's cluster.
 struct ClusterSource {
-  struct Opened {
-    std::unique_ptr<client::Estimator> estimator;
-    // For a manifest that names none.
-    std::string default_namespace = "default";
-  };
-
-  std::string estimator_address;
-  // May be empty for an estimator that serves one cluster.
-  std::string cluster_name;
-  client::ClientOptions client;
   std::string snapshot_file;
   kube::KubeconfigOptions kubeconfig;
 
   void AddFlags(FlagSet& flags);
   void Validate(Problems& problems) const;
+  bool NamesKubeconfig() const { return !kubeconfig.path.empty() || !kubeconfig.context.empty(); }
 
-  // Without an estimator's address, loads the cluster and runs the server's handlers here.
-  absl::StatusOr<Opened> Open() const;
+  // The kubeconfig context's, or "default".
+  absl::StatusOr<std::string> DefaultNamespace() const;
+  absl::Status Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink) const;
+  // Requires: valid names.
+  absl::StatusOr<v1::Workload> FindWorkload(Kind kind, const std::string& name_space,
+                                            const std::string& name) const;
+};
+
+// Where a command gets its answers: a running estimator, or else the server's handlers in this
+// process.
+struct EstimatorSource {
+  std::string address;
+  // May be empty for an estimator that serves one cluster.
+  std::string cluster_name;
+  client::ClientOptions client;
+
+  void AddFlags(FlagSet& flags);
+  absl::StatusOr<std::unique_ptr<client::Estimator>> Open(const ClusterSource& cluster) const;
 };
 
 }  // namespace plimsoll::cli

@@ -1,77 +1,117 @@
-#include "client/cli/fit_command.h"
-
 #include <algorithm>
 #include <iostream>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/cluster_source.h"
-#include "client/cli/fit_output.h"
+#include "client/cli/commands.h"
+#include "client/cli/fit_result.h"
 #include "client/cli/terminal.h"
-#include "estimator_core/base/errors.h"
-#include "kube/files/workload_file.h"
+#include "client/cli/workload_options.h"
+#include "kube/convert/selectors.h"
 
 namespace plimsoll::cli {
 namespace {
 
+constexpr const char* kDescription =
+    R"(Prints how many more replicas of a workload fit in a cluster, and why no more.
+
+  plimsoll fit -f deployment.yaml
+  plimsoll fit deployment/web -n shop --explain
+  plimsoll fit --cpu 2 --memory 4Gi --per-label topology.kubernetes.io/zone
+  helm template shop ./chart | plimsoll fit -f - --together --require 1
+  plimsoll fit statefulset/db --without-nodes topology.kubernetes.io/zone=zone-a
+
+Exits with 1 if fewer fit than --require asks for, and with 2 on an error.
+)";
+
 struct FitOptions {
-  std::vector<std::string> files;
-  std::string name_space;
+  WorkloadOptions workloads;
+  bool together = false;
+  std::vector<std::string> without_nodes;
+  int required = 0;
   std::string output;
-  ClusterSource source;
+  bool explain = false;
+  bool per_node = false;
+  std::string per_label;
+  ClusterSource cluster;
+  EstimatorSource estimator;
 
   void AddFlags(FlagSet& flags) {
-    flags.AddEach(
-        "-f,--filename", "FILE",
-        [this](const std::string& path) {
-          files.push_back(path);
-          return absl::OkStatus();
-        },
-        "A manifest with workloads, or - for standard input. May be repeated");
-    flags.Add("-n,--namespace", name_space, "For manifests that name none");
-    flags.Add("-o,--output", output, "json, for programs");
-    source.AddFlags(flags);
+    workloads.AddFlags(flags);
+    flags.Section("The question");
+    flags.Add("--together", together,
+              "Count whole sets of all the workloads, each with its replicas");
+    flags.AddList("--without-nodes", "SELECTOR", without_nodes,
+                  "Count as if the nodes with these labels were gone. May be repeated");
+    flags.Add("--require", required, "Exit with 1 if fewer than this many fit");
+    flags.Section("The answer");
+    flags.Add("-o,--output", output, "json or yaml, for programs");
+    flags.Add(
+        "--explain", explain,
+        "Add the nodes that each rule excludes, how the request adds up, and stranded capacity");
+    flags.Add("--per-node", per_node, "Add the new replicas on each node");
+    flags.Add("--per-label", per_label, "Add the new replicas for each value of this node label");
+    cluster.AddFlags(flags);
+    estimator.AddFlags(flags);
   }
 
   void Validate(Problems& problems) const {
-    if (files.empty()) problems.emplace_back("-f: give a manifest, as in -f deployment.yaml");
-    if (!output.empty() && output != "json") {
-      problems.push_back(absl::StrCat("-o: ", Quoted(output), " is not json"));
+    workloads.Validate(problems);
+    cluster.Validate(problems);
+    estimator.client.Validate(problems);
+    if (!estimator.address.empty() && workloads.references.empty() &&
+        (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
+      problems.emplace_back(
+          "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
     }
-    source.Validate(problems);
+    if (!output.empty() && output != "json" && output != "yaml")
+      problems.push_back(absl::StrCat("-o: ", Quoted(output), " is not json or yaml"));
+    if (required < 0) problems.emplace_back("--require: must not be negative");
+    if (int{together} + int{per_node} + int{!per_label.empty()} > 1)
+      problems.emplace_back("choose one of --together, --per-node and --per-label");
+    for (const std::string& selector : without_nodes) {
+      const absl::Status status = kube::ParseSelector(selector).status();
+      if (!status.ok()) problems.push_back(absl::StrCat("--without-nodes: ", status.message()));
+    }
   }
 };
 
-absl::StatusOr<std::vector<kube::WorkloadManifest>> LoadWorkloads(const FitOptions& options) {
-  std::vector<kube::WorkloadManifest> workloads;
-  for (const std::string& path : options.files) {
-    PLIMSOLL_ASSIGN_OR_RETURN(auto loaded, kube::LoadWorkloadFile(path));
-    std::ranges::move(loaded, std::back_inserter(workloads));
+absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options) {
+  const bool ask_kubeconfig =
+      options.estimator.address.empty() || !options.workloads.references.empty();
+  PLIMSOLL_ASSIGN_OR_RETURN(auto manifests,
+                            options.workloads.Load(options.cluster, ask_kubeconfig));
+  std::vector<FitResult> questions;
+  if (options.together) {
+    std::erase_if(manifests, [](const auto& each) { return each.workload.replicas() == 0; });
+    if (manifests.empty())
+      return absl::InvalidArgumentError("--together: every workload has 0 replicas");
+    questions.push_back({std::move(manifests), /*of_sets=*/true});
+    return questions;
   }
-  for (kube::WorkloadManifest& workload : workloads) {
-    if (workload.name_space.empty()) workload.name_space = options.name_space;
-    if (!options.name_space.empty() && workload.name_space != options.name_space) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(workload.kind, " ", Quoted(workload.name), " is in namespace ",
-                       Quoted(workload.name_space), ", but -n says ", Quoted(options.name_space)));
-    }
+  for (kube::WorkloadManifest& manifest : manifests) {
+    manifest.workload.set_replicas(1);
+    questions.push_back({{std::move(manifest)}});
   }
-  return workloads;
+  return questions;
 }
 
 absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
-  PLIMSOLL_ASSIGN_OR_RETURN(auto workloads, LoadWorkloads(options));
-  PLIMSOLL_ASSIGN_OR_RETURN(const ClusterSource::Opened cluster, options.source.Open());
-  std::vector<FitResult> results;
-  for (kube::WorkloadManifest& workload : workloads) {
+  PLIMSOLL_ASSIGN_OR_RETURN(std::vector<FitResult> results, QuestionsIn(options));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster));
+  for (FitResult& result : results) {
     v1::FitRequest request;
-    request.set_cluster(options.source.cluster_name);
-    request.set_namespace_(workload.name_space.empty() ? cluster.default_namespace
-                                                       : workload.name_space);
-    *request.mutable_pod_template() = std::move(workload.pod_template);
-    PLIMSOLL_ASSIGN_OR_RETURN(v1::FitResponse answer, cluster.estimator->Fit(request));
-    results.push_back({workload.kind, request.namespace_(), workload.name, std::move(answer)});
+    request.set_cluster(options.estimator.cluster_name);
+    for (const auto& manifest : result.workloads) *request.add_workloads() = manifest.workload;
+    request.mutable_without_nodes()->Add(options.without_nodes.begin(),
+                                         options.without_nodes.end());
+    if (options.per_node) request.set_per_node(true);
+    if (!options.per_label.empty()) request.set_per_label(options.per_label);
+    PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator->Fit(request));
   }
+  if (!options.without_nodes.empty() && results.front().answer.nodes_removed() == 0)
+    Warn("--without-nodes matches no node");
   return results;
 }
 
@@ -79,21 +119,29 @@ absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
 
 int RunFit(const std::vector<std::string>& arguments) {
   FitOptions options;
-  FlagSet flags("plimsoll fit", "Prints how many more replicas of a workload fit in a cluster.");
+  FlagSet flags("plimsoll fit [KIND/NAME...]", kDescription);
   options.AddFlags(flags);
-  Problems problems = flags.Parse(arguments);
-  if (flags.HelpRequested()) {
-    std::cout << flags.Help();
-    return 0;
-  }
-  options.Validate(problems);
-  for (const std::string& problem : problems) Fail(problem);
-  if (!problems.empty()) return kExitError;
+  if (const auto exit_code =
+          ParseOrExit(flags, arguments, [&](Problems& problems) { options.Validate(problems); }))
+    return *exit_code;
 
   const absl::StatusOr<std::vector<FitResult>> results = Fit(options);
   if (!results.ok()) return Fail(results.status().message());
-  std::cout << (options.output == "json" ? FormatAsJson(*results) : FormatAsText(*results));
-  return std::cout.flush() ? 0 : Fail("cannot write to standard output");
+  if (options.output.empty()) {
+    const TextStyle style{options.explain, WantsColour(),
+                          options.per_node ? "NODE" : options.per_label};
+    for (const FitResult& result : *results)
+      std::cout << (&result == &results->front() ? "" : "\n") << FormatAsText(result, style);
+  } else {
+    const kube::Json document = AsDocument(*results);
+    std::cout << (options.output == "json" ? kube::FormatJson(document)
+                                           : kube::FormatYaml(document));
+  }
+
+  const bool too_few = std::ranges::any_of(
+      *results, [&](const FitResult& each) { return each.answer.replicas() < options.required; });
+  if (too_few) std::cerr << "fewer than the required " << options.required << " fit\n";
+  return FlushOutput(too_few ? kExitTooFew : 0);
 }
 
 }  // namespace plimsoll::cli

@@ -1,8 +1,9 @@
+#include <algorithm>
 #include <iostream>
 #include <string>
 #include <vector>
 
-#include "client/cli/fit_command.h"
+#include "client/cli/commands.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "support/version.h"
@@ -14,7 +15,8 @@ constexpr const char* kUsage = R"(Tells how many more replicas fit in a Kubernet
 Usage: plimsoll COMMAND [OPTIONS]
 
 Commands:
-  fit       How many more replicas of a workload fit
+  fit       How many more replicas of a workload fit, and why no more
+  snapshot  Save what estimates need of a cluster
   version   Print the version
 
 `plimsoll COMMAND --help` lists a command's options.
@@ -27,9 +29,18 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
-  const std::string command = argv[1];
-  const std::vector<std::string> arguments(argv + 2, argv + argc);
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  // As with kubectl, flags may come before the command.
+  const auto name = !arguments[0].starts_with('-')
+                        ? arguments.begin()
+                        : std::ranges::find_if(arguments, [](const std::string& each) {
+                            return each == "fit" || each == "snapshot";
+                          });
+  const std::string command = name == arguments.end() ? arguments[0] : *name;
+  if (name != arguments.end()) arguments.erase(name);
+
   if (command == "fit") return plimsoll::cli::RunFit(arguments);
+  if (command == "snapshot") return plimsoll::cli::RunSnapshot(arguments);
   if (command == "version" || command == "--version") {
     std::cout << "plimsoll " << plimsoll::Version() << "\n";
     return 0;

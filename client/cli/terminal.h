@@ -1,22 +1,33 @@
 #pragma once
 
-#include <iostream>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
-#include "support/log.h"
+#include "support/flags/flag_set.h"
 
 namespace plimsoll::cli {
 
+inline constexpr int kExitTooFew = 1;
 inline constexpr int kExitError = 2;
 
-inline void Warn(absl::string_view message) {
-  std::cerr << "warning: " << Printable(message) << "\n";
-}
+void Warn(absl::string_view message);
+// Returns kExitError.
+int Fail(absl::string_view message);
 
-// Returns the exit code.
-inline int Fail(absl::string_view message) {
-  std::cerr << "error: " << Printable(message) << "\n";
-  return kExitError;
-}
+// The exit code, if the command ends here with its help or with the problems in its arguments.
+std::optional<int> ParseOrExit(FlagSet& flags, const std::vector<std::string>& arguments,
+                               const std::function<void(Problems&)>& validate);
+
+// `exit_code`, unless what was written to standard output did not get there.
+int FlushOutput(int exit_code);
+
+// Standard output is a terminal, and NO_COLOR is not set.
+bool WantsColour();
+
+// Lines of left-aligned columns. Only the last column may hold more than printable ASCII.
+std::string FormatTable(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace plimsoll::cli

@@ -7,7 +7,7 @@
 #include "estimator_core/packing/room.h"
 #include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/spread_out.h"
-#include "estimator_core/rules/quota.h"
+#include "estimator_core/rules/admission/quota.h"
 
 namespace plimsoll {
 namespace {
@@ -37,8 +37,12 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
   return classes;
 }
 
+}  // namespace
+
 // The pods with the fewest places to go come first, so that as many as possible take their room.
-void PlaceAssumed(const std::vector<PodClass>& classes, Room& room, ShouldStop should_stop) {
+void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Room& room,
+                  ShouldStop should_stop) {
+  const std::vector<PodClass> classes = DistinctClasses(snapshot, assumed, should_stop);
   std::vector<std::pair<int64_t, size_t>> by_capacity;
   for (size_t i = 0; i < classes.size() && !should_stop(); ++i) {
     by_capacity.emplace_back(room.Count(classes[i]), i);
@@ -50,12 +54,10 @@ void PlaceAssumed(const std::vector<PodClass>& classes, Room& room, ShouldStop s
   }
 }
 
-}  // namespace
-
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed, ShouldStop should_stop) {
   Room room(snapshot);
-  PlaceAssumed(DistinctClasses(snapshot, assumed, should_stop), room, should_stop);
+  PlaceAssumed(snapshot, assumed, room, should_stop);
   const int32_t sets = PackSets(room, DistinctClasses(snapshot, {&wanted, 1}, should_stop),
                                 SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);
   // Any step above may have been cut short, which could overestimate.

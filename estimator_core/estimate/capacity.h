@@ -6,9 +6,14 @@
 #include "absl/types/span.h"
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/model/pod_shape.h"
+#include "estimator_core/packing/room.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
+
+// Places the pods as CountSets places its `assumed`.
+void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Room& room,
+                  ShouldStop should_stop);
 
 // How many copies of `wanted` the nodes hold and the quotas admit. Replicas of one pod are a set of
 // one. A set with no pods gives kMaxCount.

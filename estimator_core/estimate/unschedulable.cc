@@ -117,7 +117,7 @@ absl::StatusOr<int32_t> CountUnschedulable(const Snapshot& snapshot, const Workl
     if (pod->since < cutoff) ++count;
   });
 
-  if (!owns_any && kind && kind != Kind::kPod && snapshot.Lists(*kind) &&
+  if (!owns_any && kind && IsOwnerKind(*kind) && snapshot.Lists(*kind) &&
       ancestry.Find(workload.group, workload.kind, workload.name) == nullptr) {
     return absl::NotFoundError(absl::StrCat("there is no ", workload.kind, " ",
                                             Quoted(workload.name), " in namespace ",

@@ -17,7 +17,7 @@ struct WorkloadName {
 };
 
 // How many of the workload's pods have been unschedulable since before `cutoff`. It may own them
-// directly or through Deployments, ReplicaSets, StatefulSets and Jobs. Of a Deployment's
+// directly or through objects of kOwnerKinds. Of a Deployment's
 // ReplicaSets only the current one counts.
 //
 // NOT_FOUND if the snapshot lists the workload's kind but knows nothing of it. FAILED_PRECONDITION

@@ -10,6 +10,9 @@
 #include "absl/time/time.h"
 #include "estimator_core/model/kind.h"
 #include "estimator_core/model/node_constraints.h"
+#include "estimator_core/model/pod_relations.h"
+#include "estimator_core/model/policy_objects.h"
+#include "estimator_core/model/storage_objects.h"
 #include "estimator_core/resources/resource_list.h"
 
 namespace plimsoll {
@@ -33,52 +36,22 @@ struct Owner {
 };
 
 struct Pod {
-  std::string name_space;
   std::string name;
+  PodProfile profile;
   // Empty until the pod is bound.
   std::string node;
+  // The node on which kube-scheduler has made room for an unbound pod.
+  std::string nominated_node;
+  int32_t priority = 0;
   // Succeeded or Failed.
   bool finished = false;
-  bool terminating = false;
   ResourceList requests;
   // Set while kube-scheduler reports that the pod fits nowhere.
   std::optional<absl::Time> unschedulable_since;
   std::vector<Owner> owners;
 };
 
-enum class QuotaScope : uint8_t {
-  kTerminating,
-  kNotTerminating,
-  kBestEffort,
-  kNotBestEffort,
-  kPriorityClass,
-  kCrossNamespacePodAffinity,
-  // A scope for another kind of object, which no pod is in.
-  kOther,
-};
-
-struct QuotaScopeRequirement {
-  QuotaScope scope = QuotaScope::kOther;
-  // These two matter for kPriorityClass only.
-  SelectorOperator op = SelectorOperator::kExists;
-  std::vector<std::string> values;
-
-  bool operator==(const QuotaScopeRequirement&) const = default;
-};
-
-struct ResourceQuota {
-  std::string name_space;
-  std::string name;
-  // The quota covers the pods that meet all of these.
-  std::vector<QuotaScopeRequirement> scopes;
-  // Both come from the quota's status, which is what admission enforces.
-  ResourceList hard;
-  ResourceList used;
-
-  bool operator==(const ResourceQuota&) const = default;
-};
-
-// A Deployment, ReplicaSet, StatefulSet or Job: a link between a pod and what owns it.
+// One of kOwnerKinds: a link between a pod and what owns it.
 struct Workload {
   Kind kind = Kind::kDeployment;
   std::string name_space;
@@ -93,6 +66,8 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
-using ClusterObject = std::variant<Node, Pod, ResourceQuota, Workload>;
+using ClusterObject =
+    std::variant<Node, Pod, Workload, ResourceQuota, LimitRange, RuntimeClass, PriorityClass,
+                 Namespace, Claim, PersistentVolume, StorageClass, CsiNode>;
 
 }  // namespace plimsoll

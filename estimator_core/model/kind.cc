@@ -1,5 +1,7 @@
 #include "estimator_core/model/kind.h"
 
+#include <algorithm>
+
 namespace plimsoll {
 
 const KindNames& NamesOf(Kind kind) {
@@ -12,9 +14,20 @@ const KindNames& NamesOf(Kind kind) {
       {"apps", "ReplicaSet", "replicasets"},
       {"apps", "StatefulSet", "statefulsets"},
       {"batch", "Job", "jobs"},
+      {"batch", "CronJob", "cronjobs"},
+      {"", "Namespace", "namespaces"},
+      {"", "LimitRange", "limitranges"},
+      {"node.k8s.io", "RuntimeClass", "runtimeclasses"},
+      {"scheduling.k8s.io", "PriorityClass", "priorityclasses"},
+      {"", "PersistentVolumeClaim", "persistentvolumeclaims"},
+      {"", "PersistentVolume", "persistentvolumes"},
+      {"storage.k8s.io", "StorageClass", "storageclasses"},
+      {"storage.k8s.io", "CSINode", "csinodes"},
   }};
   return kNames.at(static_cast<size_t>(kind));
 }
+
+bool IsOwnerKind(Kind kind) { return std::ranges::count(kOwnerKinds, kind) > 0; }
 
 std::optional<Kind> FindKind(absl::string_view group, absl::string_view kind) {
   for (const Kind candidate : kAllKinds) {

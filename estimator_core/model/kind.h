@@ -17,12 +17,28 @@ enum class Kind : uint8_t {
   kReplicaSet,
   kStatefulSet,
   kJob,
+  kCronJob,
+  kNamespace,
+  kLimitRange,
+  kRuntimeClass,
+  kPriorityClass,
+  kPersistentVolumeClaim,
+  kPersistentVolume,
+  kStorageClass,
+  kCsiNode,
 };
 
-inline constexpr std::array kAllKinds = {
-    Kind::kNode,       Kind::kPod,         Kind::kResourceQuota, Kind::kDeployment,
-    Kind::kReplicaSet, Kind::kStatefulSet, Kind::kJob,
-};
+inline constexpr auto kAllKinds = [] {
+  std::array<Kind, static_cast<size_t>(Kind::kCsiNode) + 1> kinds{};
+  for (size_t i = 0; i < kinds.size(); ++i) kinds[i] = static_cast<Kind>(i);
+  return kinds;
+}();
+
+// The kinds that only link pods to their owners, and have no part in what fits.
+inline constexpr std::array kOwnerKinds = {Kind::kDeployment, Kind::kReplicaSet, Kind::kStatefulSet,
+                                           Kind::kJob, Kind::kCronJob};
+
+bool IsOwnerKind(Kind kind);
 
 struct KindNames {
   absl::string_view group;  // Empty for the core group.

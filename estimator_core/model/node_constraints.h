@@ -3,24 +3,14 @@
 
 #include <compare>
 #include <cstdint>
-#include <map>
+
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "estimator_core/model/labels.h"
+
 namespace plimsoll {
-
-using Labels = std::map<std::string, std::string>;
-
-enum class SelectorOperator : uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
-
-struct Requirement {
-  std::string key;
-  SelectorOperator op = SelectorOperator::kIn;
-  std::vector<std::string> values;
-
-  auto operator<=>(const Requirement&) const = default;
-};
 
 // Matches a node that meets all its requirements. With none, it matches no node.
 struct NodeSelectorTerm {

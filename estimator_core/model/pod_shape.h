@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "estimator_core/model/node_constraints.h"
+#include "estimator_core/model/pod_relations.h"
+#include "estimator_core/model/storage_objects.h"
 #include "estimator_core/resources/pod_resources.h"
 #include "estimator_core/resources/resource_list.h"
 
@@ -27,17 +29,34 @@ struct PodTemplate {
   PodResources resources;
   NodeConstraints constraints;
   ScopeTraits traits;
+  Labels labels;
+  std::string runtime_class;
+  // Set, it takes the pod past the scheduler.
+  std::string node_name;
+  std::vector<PodAffinityTerm> affinity;
+  std::vector<PodAffinityTerm> anti_affinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<PortUse> host_ports;
+  // The claims that all replicas use, by name, and those of which each gets its own.
+  std::vector<std::string> shared_claims;
+  std::vector<Claim> own_claims;
+  // How the names of a StatefulSet's claims start. A new replica takes over one that is left.
+  std::vector<std::string> reusable_claim_prefixes;
+  // What the template also has, and these fields cannot express.
+  std::vector<std::string> not_modelled;
 };
 
-// A pod as quotas and kube-scheduler see it. rules/admission.h makes one.
+// A pod as quotas and kube-scheduler see it. rules/admission/defaults.h makes one.
 struct PodShape {
   ResourceList requests;
   ResourceList limits;
   NodeConstraints constraints;
   ScopeTraits traits;
   bool best_effort = false;
-
-  auto operator<=>(const PodShape&) const = default;
+  // Those of "requests.cpu", "limits.memory" and the like that some container leaves unset.
+  std::vector<std::string> unspecified;
+  // What its own claims add to quotas, by the quota's entry.
+  ResourceList claim_charges;
 };
 
 struct Component {

@@ -1,8 +1,10 @@
 #include "estimator_core/packing/room.h"
 
+#include <algorithm>
+
 #include "absl/container/inlined_vector.h"
 #include "estimator_core/packing/count_per_node.h"
-#include "estimator_core/rules/eligible_nodes.h"
+#include "estimator_core/rules/scheduling/eligible_nodes.h"
 
 namespace plimsoll {
 
@@ -37,11 +39,21 @@ int64_t Room::Count(const PodClass& pods, std::vector<int32_t>* per_node) const 
 }
 
 void Room::Place(const PodClass& pods, Slot slot, int64_t count) {
-  for (const auto& [resource, amount] : pods.footprint) {
-    Column& column = changed_[resource];
-    if (column.empty()) column = *snapshot_.resources.at(resource).free;
-    column[slot] -= amount * count;
+  for (const auto& [resource, amount] : pods.footprint) Editable(resource)[slot] -= amount * count;
+}
+
+void Room::Reserve(const Amounts& footprint, Slot slot) {
+  for (const auto& [resource, amount] : footprint) {
+    if (Free(resource).empty()) continue;
+    int64_t& free = Editable(resource)[slot];
+    free -= std::min(free, amount);
   }
+}
+
+Column& Room::Editable(const std::string& resource) {
+  Column& column = changed_[resource];
+  if (column.empty()) column = *snapshot_.resources.at(resource).free;
+  return column;
 }
 
 }  // namespace plimsoll

@@ -37,7 +37,17 @@ class Room {
   // Requires: that many fit there.
   void Place(const PodClass& pods, Slot slot, int64_t count);
 
+  // Takes a pod's room whether or not it fits.
+  void Reserve(const Amounts& footprint, Slot slot);
+
+  // Adds a resource that nodes do not list, such as attachable volumes.
+  void AddResource(const std::string& resource, Column free) {
+    changed_[resource] = std::move(free);
+  }
+
  private:
+  Column& Editable(const std::string& resource);
+
   const Snapshot& snapshot_;
   absl::flat_hash_map<std::string, Column> changed_;
 };

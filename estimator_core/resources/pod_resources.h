@@ -1,6 +1,7 @@
 // How the resources of a pod's containers add up, as in Kubernetes 1.34.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ struct ContainerResources {
   // What the kubelet reports as allocated or applied, whichever is more. It differs from `requests`
   // during an in-place resize.
   std::optional<ResourceList> granted;
+  // Where the requests came from that the author did not write, by resource.
+  std::map<std::string, std::string> defaulted_by;
 };
 
 struct PodResources {

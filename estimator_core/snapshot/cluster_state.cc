@@ -8,8 +8,25 @@
 namespace plimsoll {
 namespace {
 
-std::string KeyOf(Kind kind, absl::string_view name_space, absl::string_view name) {
-  return kind == Kind::kNode ? std::string(name) : absl::StrCat(name_space, "/", name);
+std::string KeyOf(absl::string_view name_space, absl::string_view name) {
+  return name_space.empty() ? std::string(name) : absl::StrCat(name_space, "/", name);
+}
+
+template <typename Object>
+std::string KeyOf(const Object& object) {
+  if constexpr (requires { object.name_space; }) {
+    return KeyOf(object.name_space, object.name);
+  } else {
+    return object.name;
+  }
+}
+
+// One copy of `value` for each kind of catalog.
+template <typename Tuple, typename Value>
+Tuple EachFrom(Value value) {
+  return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    return Tuple((static_cast<void>(kIndex), value)...);
+  }(std::make_index_sequence<std::tuple_size_v<Tuple>>());
 }
 
 // The keys of the Deployments that own `workload`, if it is a ReplicaSet.
@@ -24,16 +41,16 @@ std::vector<std::string> OwningDeployments(const Workload& workload) {
   return keys;
 }
 
-// Erases `member` from the collection under `key`, and the collection once it is empty.
-template <typename Collection>
-void EraseMember(SharedMap<Collection>& map, Epoch now, const std::string& key,
-                 const std::string& member) {
-  Collection& members = map.Edit(now, key);
-  members.erase(member);
-  if (members.empty()) map.Erase(now, key);
-}
-
 }  // namespace
+
+template <typename Object>
+ClusterState::CatalogTable<Object>::CatalogTable(ClusterState* state)
+    : ObjectTable<Shared<Object>>(
+          [state](const std::string&, const Shared<Object>* before, const Shared<Object>* after) {
+            auto& catalog = std::get<Catalog<Object>>(state->draft_.catalogs);
+            if (before != nullptr) catalog.Remove(state->epoch_, before->value);
+            if (after != nullptr) catalog.Add(state->epoch_, after->value);
+          }) {}
 
 ClusterState::ClusterState()
     : nodes_([this](const std::string& name, const NodeRecord* before, const NodeRecord* after) {
@@ -42,10 +59,8 @@ ClusterState::ClusterState()
       pods_([this](const std::string& key, const PodRecord* before, const PodRecord* after) {
         ChangePod(key, before, after);
       }),
-      quotas_([this](const std::string&, const ResourceQuota* before, const ResourceQuota* after) {
-        ChangeQuota(before, after);
-      }) {
-  for (const Kind kind : {Kind::kDeployment, Kind::kReplicaSet, Kind::kStatefulSet, Kind::kJob}) {
+      catalogs_(EachFrom<PerCatalogKind<CatalogTable>>(this)) {
+  for (const Kind kind : kOwnerKinds) {
     workloads_.try_emplace(kind, [this](const std::string&, const Shared<Workload>* before,
                                         const Shared<Workload>* after) {
       if (before != nullptr) RemoveWorkload(*before->value);
@@ -56,35 +71,31 @@ ClusterState::ClusterState()
 
 template <typename Action>
 void ClusterState::WithTable(Kind kind, Action action) {
-  switch (kind) {
-    case Kind::kNode:
-      return action(nodes_);
-    case Kind::kPod:
-      return action(pods_);
-    case Kind::kResourceQuota:
-      return action(quotas_);
-    case Kind::kDeployment:
-    case Kind::kReplicaSet:
-    case Kind::kStatefulSet:
-    case Kind::kJob:
-      return action(workloads_.at(kind));
-  }
+  if (kind == Kind::kNode) action(nodes_);
+  if (kind == Kind::kPod) action(pods_);
+  if (IsOwnerKind(kind)) action(workloads_.at(kind));
+  std::apply([&](auto&... tables) { ((tables.kKind == kind ? action(tables) : void()), ...); },
+             catalogs_);
 }
 
 template <typename Action>
 void ClusterState::WithRecord(ClusterObject object, Action action) {
-  if (const auto* node = std::get_if<Node>(&object)) {
-    action(nodes_, node->name, RecordOf(*node));
-  } else if (auto* pod = std::get_if<Pod>(&object)) {
-    std::string key = KeyOf(Kind::kPod, pod->name_space, pod->name);
-    action(pods_, std::move(key), RecordOf(std::move(*pod)));
-  } else if (const auto* quota = std::get_if<ResourceQuota>(&object)) {
-    action(quotas_, KeyOf(Kind::kResourceQuota, quota->name_space, quota->name), *quota);
-  } else {
-    const auto workload = std::make_shared<const Workload>(std::get<Workload>(std::move(object)));
-    action(workloads_.at(workload->kind),
-           KeyOf(workload->kind, workload->name_space, workload->name), Shared<Workload>{workload});
-  }
+  const auto file = [&]<typename Object>(Object& each) {
+    if constexpr (std::is_same_v<Object, Node>) {
+      action(nodes_, each.name, RecordOf(each));
+    } else if constexpr (std::is_same_v<Object, Pod>) {
+      std::string key = KeyOf(each.profile.name_space, each.name);
+      action(pods_, std::move(key), RecordOf(std::move(each)));
+    } else {
+      const Shared<Object> record{std::make_shared<const Object>(std::move(each))};
+      if constexpr (std::is_same_v<Object, Workload>) {
+        action(workloads_.at(record.value->kind), KeyOf(*record.value), record);
+      } else {
+        action(std::get<CatalogTable<Object>>(catalogs_), KeyOf(*record.value), record);
+      }
+    }
+  };
+  std::visit(file, object);
 }
 
 void ClusterState::Put(ClusterObject object) {
@@ -94,7 +105,7 @@ void ClusterState::Put(ClusterObject object) {
 }
 
 void ClusterState::Erase(Kind kind, absl::string_view name_space, absl::string_view name) {
-  WithTable(kind, [&](auto& table) { table.Erase(KeyOf(kind, name_space, name)); });
+  WithTable(kind, [&](auto& table) { table.Erase(KeyOf(name_space, name)); });
 }
 
 void ClusterState::StartList(Kind kind) {
@@ -136,13 +147,21 @@ NodeRecord ClusterState::RecordOf(const Node& node) {
 ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
   PodRecord record;
   if (pod.finished) return record;
+  Amounts footprint = PodFootprint(std::move(pod.requests));
   if (!pod.node.empty()) {
-    record.node = node_names_.Intern(std::move(pod.node));
-    record.footprint = footprints_.Intern(PodFootprint(std::move(pod.requests)));
-  } else if (pod.unschedulable_since && !pod.terminating) {
+    record.node = node_names_.Intern(pod.node);
+    record.footprint = footprints_.Intern(footprint);
+    record.profile = profiles_.Intern({std::make_shared<const PodProfile>(std::move(pod.profile))});
+    return record;
+  }
+  if (pod.unschedulable_since && !pod.profile.terminating) {
     record.stuck.value =
-        std::make_shared<const StuckPod>(StuckPod{std::move(pod.name_space), std::move(pod.name),
+        std::make_shared<const StuckPod>(StuckPod{pod.profile.name_space, std::move(pod.name),
                                                   *pod.unschedulable_since, std::move(pod.owners)});
+  }
+  if (!pod.nominated_node.empty()) {
+    record.nominated.value = std::make_shared<const NominatedPod>(NominatedPod{
+        std::move(pod.nominated_node), pod.priority, std::move(footprint), std::move(pod.profile)});
   }
   return record;
 }
@@ -150,21 +169,21 @@ ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
 void ClusterState::ChangePod(const std::string& key, const PodRecord* before,
                              const PodRecord* after) {
   if (before != nullptr) {
-    if (before->node) ledger_.RemovePod(*before->node, *before->footprint);
+    Book(*before, -1);
     if (before->stuck.value) draft_.stuck_pods.Erase(epoch_, key);
+    if (before->nominated.value) draft_.nominated_pods.Erase(epoch_, key);
   }
   if (after != nullptr) {
-    if (after->node) ledger_.AddPod(*after->node, *after->footprint);
+    Book(*after, 1);
     if (after->stuck.value) draft_.stuck_pods.Edit(epoch_, key) = after->stuck.value;
+    if (after->nominated.value) draft_.nominated_pods.Edit(epoch_, key) = after->nominated.value;
   }
 }
 
-void ClusterState::ChangeQuota(const ResourceQuota* before, const ResourceQuota* after) {
-  if (after != nullptr) {
-    draft_.quotas.Edit(epoch_, after->name_space)[after->name] = *after;
-  } else if (before != nullptr) {
-    EraseMember(draft_.quotas, epoch_, before->name_space, before->name);
-  }
+void ClusterState::Book(const PodRecord& pod, int sign) {
+  if (!pod.node) return;
+  const Slot slot = ledger_.Book(*pod.node, *pod.footprint, sign);
+  draft_.pods.Count(epoch_, pod.profile->value, slot, sign);
 }
 
 void ClusterState::AddWorkload(const std::shared_ptr<const Workload>& workload) {
@@ -179,7 +198,9 @@ void ClusterState::RemoveWorkload(const Workload& workload) {
   const std::string key = WorkloadKey(workload.kind, workload.name_space, workload.name);
   draft_.workloads.Erase(epoch_, key);
   for (const std::string& deployment : OwningDeployments(workload)) {
-    EraseMember(draft_.replica_sets, epoch_, deployment, key);
+    std::set<std::string>& siblings = draft_.replica_sets.Edit(epoch_, deployment);
+    siblings.erase(key);
+    if (siblings.empty()) draft_.replica_sets.Erase(epoch_, deployment);
   }
 }
 

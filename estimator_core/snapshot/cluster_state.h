@@ -41,17 +41,29 @@ class ClusterState {
     std::shared_ptr<const T> value;
 
     bool operator==(const Shared& other) const {
-      return value && other.value ? *value == *other.value : value == other.value;
+      return value == other.value || (value && other.value && *value == *other.value);
+    }
+    template <typename Hash>
+    friend Hash AbslHashValue(Hash hash, const Shared& shared) {
+      return Hash::combine(std::move(hash), *shared.value);
     }
   };
 
   struct PodRecord {
-    // Both are null unless the pod holds room.
+    // These three are null unless the pod holds room.
     Interned<std::string> node;
     Interned<Amounts> footprint;
+    Interned<Shared<PodProfile>> profile;
     Shared<StuckPod> stuck;
+    Shared<NominatedPod> nominated;
 
     bool operator==(const PodRecord&) const = default;
+  };
+
+  template <typename Object>
+  struct CatalogTable : ObjectTable<Shared<Object>> {
+    static constexpr Kind kKind = Object::kKind;
+    explicit CatalogTable(ClusterState* state);
   };
 
   // Calls action(table) with the table of `kind`.
@@ -65,7 +77,7 @@ class ClusterState {
   PodRecord RecordOf(Pod pod);
 
   void ChangePod(const std::string& key, const PodRecord* before, const PodRecord* after);
-  void ChangeQuota(const ResourceQuota* before, const ResourceQuota* after);
+  void Book(const PodRecord& pod, int sign);
   void AddWorkload(const std::shared_ptr<const Workload>& workload);
   void RemoveWorkload(const Workload& workload);
 
@@ -77,10 +89,11 @@ class ClusterState {
   Interner<Label> labels_;
   Interner<std::string> node_names_;
   Interner<Amounts> footprints_;
+  Interner<Shared<PodProfile>> profiles_;
 
   ObjectTable<NodeRecord> nodes_;
   ObjectTable<PodRecord> pods_;
-  ObjectTable<ResourceQuota> quotas_;
+  PerCatalogKind<CatalogTable> catalogs_;
   std::map<Kind, ObjectTable<Shared<Workload>>> workloads_;
 };
 

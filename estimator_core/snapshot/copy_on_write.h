@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
@@ -40,11 +41,13 @@ class CopyOnWrite {
 };
 
 // A copy-on-write map in shards, so that a change copies a small part of it.
-template <typename Value>
+template <typename Value, typename Key = std::string>
 class SharedMap {
+  using KeyView = std::conditional_t<std::is_same_v<Key, std::string>, absl::string_view, Key>;
+
  public:
   // Null if absent.
-  const Value* Find(absl::string_view key) const {
+  const Value* Find(KeyView key) const {
     const Shard& shard = *(*shards_)[ShardOf(key)];
     const auto entry = shard.find(key);
     return entry == shard.end() ? nullptr : &entry->second;
@@ -59,20 +62,18 @@ class SharedMap {
   }
 
   // Adds an empty value if absent.
-  Value& Edit(Epoch now, absl::string_view key) { return EditShard(now, key)[key]; }
-  void Erase(Epoch now, absl::string_view key) { EditShard(now, key).erase(key); }
+  Value& Edit(Epoch now, KeyView key) { return EditShard(now, key)[key]; }
+  void Erase(Epoch now, KeyView key) { EditShard(now, key).erase(key); }
 
  private:
-  using Shard = absl::flat_hash_map<std::string, Value>;
+  using Shard = absl::flat_hash_map<Key, Value>;
   static constexpr int kShardBits = 6;
 
   // The top bits, because the shard's own table uses the low ones.
-  static size_t ShardOf(absl::string_view key) {
-    return absl::Hash<absl::string_view>()(key) >> (8 * sizeof(size_t) - kShardBits);
+  static size_t ShardOf(KeyView key) {
+    return absl::Hash<KeyView>()(key) >> (8 * sizeof(size_t) - kShardBits);
   }
-  Shard& EditShard(Epoch now, absl::string_view key) {
-    return shards_.Edit(now)[ShardOf(key)].Edit(now);
-  }
+  Shard& EditShard(Epoch now, KeyView key) { return shards_.Edit(now)[ShardOf(key)].Edit(now); }
 
   CopyOnWrite<std::array<CopyOnWrite<Shard>, 1 << kShardBits>> shards_;
 };

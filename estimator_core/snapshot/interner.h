@@ -52,7 +52,7 @@ class Interner {
   Interner(const Interner&) = delete;
   Interner& operator=(const Interner&) = delete;
 
-  Ref Intern(T value) { return Ref(&*entries_.try_emplace(std::move(value), Usage{this}).first); }
+  Ref Intern(const T& value) { return Ref(&*entries_.try_emplace(value, Usage{this}).first); }
   size_t size() const { return entries_.size(); }
 
  private:

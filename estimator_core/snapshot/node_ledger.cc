@@ -20,11 +20,11 @@ bool HasLabel(const NodeRecord& node, const Interned<Label>& label) {
 
 void NodeLedger::ChangeNode(const std::string& name, const NodeRecord* before,
                             const NodeRecord* after) {
-  Account& account = accounts_[name];
-  const Slot slot = account.slot ? *account.slot : TakeSlot();
+  Account& account = Open(name);
+  const Slot slot = account.slot;
+  account.has_node = after != nullptr;
   NodeIndex& index = draft_.nodes.Edit(epoch_);
   if (before == nullptr) {
-    account.slot = slot;
     index.present.Insert(slot);
     index.by_name.Edit(epoch_)[name] = slot;
   }
@@ -33,15 +33,25 @@ void NodeLedger::ChangeNode(const std::string& name, const NodeRecord* before,
   const NodeRecord& from = before != nullptr ? *before : nothing;
   const NodeRecord& to = after != nullptr ? *after : nothing;
   Reindex(slot, from, to);
-  ChangeAllocatable(slot, account, from.allocatable, to.allocatable);
+  ChangeAllocatable(account, from.allocatable, to.allocatable);
 
   if (after == nullptr) {
     index.present.Erase(slot);
     index.by_name.Edit(epoch_).erase(name);
-    free_slots_.push_back(slot);
-    account.slot.reset();
-    if (account.held.empty()) accounts_.erase(name);
   }
+  CloseIfUnused(name, account);
+}
+
+NodeLedger::Account& NodeLedger::Open(const std::string& node) {
+  const auto [account, is_new] = accounts_.try_emplace(node);
+  if (is_new) account->second.slot = TakeSlot();
+  return account->second;
+}
+
+void NodeLedger::CloseIfUnused(const std::string& node, const Account& account) {
+  if (account.has_node || !account.held.empty()) return;
+  free_slots_.push_back(account.slot);
+  accounts_.erase(node);
 }
 
 Slot NodeLedger::TakeSlot() {
@@ -78,7 +88,7 @@ void NodeLedger::Reindex(Slot slot, const NodeRecord& before, const NodeRecord& 
   }
 }
 
-void NodeLedger::ChangeAllocatable(Slot slot, const Account& account, const Amounts& before,
+void NodeLedger::ChangeAllocatable(const Account& account, const Amounts& before,
                                    const Amounts& after) {
   if (before == after) return;
   for (const auto& [resource, amount] : after) {
@@ -87,39 +97,41 @@ void NodeLedger::ChangeAllocatable(Slot slot, const Account& account, const Amou
       columns.allocatable.Edit(epoch_).resize(draft_.nodes->slots);
       columns.free.Edit(epoch_).resize(draft_.nodes->slots);
     }
-    columns.allocatable.Edit(epoch_)[slot] = amount;
-    UpdateFree(slot, account, resource);
+    columns.allocatable.Edit(epoch_)[account.slot] = amount;
+    UpdateFree(account, resource);
   }
   for (const auto& [resource, amount] : before) {
     if (--nodes_offering_[resource] == 0) {
       nodes_offering_.erase(resource);
       draft_.resources.erase(resource);
     } else if (AmountOf(after, resource) == 0) {
-      draft_.resources[resource].allocatable.Edit(epoch_)[slot] = 0;
-      UpdateFree(slot, account, resource);
+      draft_.resources[resource].allocatable.Edit(epoch_)[account.slot] = 0;
+      UpdateFree(account, resource);
     }
   }
 }
 
-void NodeLedger::Book(const std::string& node, const Amounts& footprint, int sign) {
-  Account& account = accounts_[node];
+Slot NodeLedger::Book(const std::string& node, const Amounts& footprint, int sign) {
+  Account& account = Open(node);
+  const Slot slot = account.slot;
   for (const auto& [resource, amount] : footprint) {
     auto held = FindHeld(account.held, resource);
     if (held == account.held.end()) held = account.held.emplace(held, resource, 0);
     held->second += absl::int128(amount) * sign;
     if (held->second == 0) account.held.erase(held);
-    if (account.slot) UpdateFree(*account.slot, account, resource);
+    UpdateFree(account, resource);
   }
   draft_.bound_pods += sign;
-  if (!account.slot && account.held.empty()) accounts_.erase(node);
+  CloseIfUnused(node, account);
+  return slot;
 }
 
-void NodeLedger::UpdateFree(Slot slot, const Account& account, const std::string& resource) {
+void NodeLedger::UpdateFree(const Account& account, const std::string& resource) {
   const auto columns = draft_.resources.find(resource);
   if (columns == draft_.resources.end()) return;
   const auto held = FindHeld(account.held, resource);
-  columns->second.free.Edit(epoch_)[slot] =
-      ClampToAmount((*columns->second.allocatable)[slot] -
+  columns->second.free.Edit(epoch_)[account.slot] =
+      ClampToAmount((*columns->second.allocatable)[account.slot] -
                     (held == account.held.end() ? absl::int128(0) : held->second));
 }
 

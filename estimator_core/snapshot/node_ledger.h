@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,23 +33,24 @@ class NodeLedger {
   // `before` is null for a new node, `after` for a deleted one.
   void ChangeNode(const std::string& name, const NodeRecord* before, const NodeRecord* after);
 
-  // The node need not exist: its pods may be seen before it, and outlive it.
-  void AddPod(const std::string& node, const Amounts& footprint) { Book(node, footprint, 1); }
-  void RemovePod(const std::string& node, const Amounts& footprint) { Book(node, footprint, -1); }
+  // Adds a pod (1) or takes it off (-1), and returns its node's slot. The node need not exist: its
+  // pods may be seen before it, and outlive it.
+  Slot Book(const std::string& node, const Amounts& footprint, int sign);
 
  private:
   struct Account {
-    std::optional<Slot> slot;
+    Slot slot = 0;
+    bool has_node = false;
     // Wide, because a sum that saturated could not be taken apart again. No entry is zero.
     std::vector<std::pair<std::string, absl::int128>> held;
   };
 
+  Account& Open(const std::string& node);
+  void CloseIfUnused(const std::string& node, const Account& account);
   Slot TakeSlot();
-  void Book(const std::string& node, const Amounts& footprint, int sign);
   void Reindex(Slot slot, const NodeRecord& before, const NodeRecord& after);
-  void ChangeAllocatable(Slot slot, const Account& account, const Amounts& before,
-                         const Amounts& after);
-  void UpdateFree(Slot slot, const Account& account, const std::string& resource);
+  void ChangeAllocatable(const Account& account, const Amounts& before, const Amounts& after);
+  void UpdateFree(const Account& account, const std::string& resource);
 
   Snapshot& draft_;
   const Epoch& epoch_;

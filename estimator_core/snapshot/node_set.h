@@ -10,11 +10,18 @@
 
 namespace plimsoll {
 
-// A node's position in every column and set. A deleted node's slot is used again.
+// A node's position in every column and set. A missing node keeps one while pods are bound to it,
+// and it is then used again.
 using Slot = uint32_t;
 
 // Columns and sets grow by whole blocks, one word of a set each.
 inline constexpr size_t kSlotsPerBlock = 64;
+
+template <typename Visitor>
+void ForEachSlotIn(size_t block, uint64_t bits, Visitor& visit) {
+  for (; bits != 0; bits &= bits - 1)
+    visit(static_cast<Slot>(block * kSlotsPerBlock + std::countr_zero(bits)));
+}
 
 // A stored set of nodes. It keeps only its non-empty words, so that one for every host name is
 // cheap.
@@ -23,6 +30,11 @@ class SparseNodeSet {
   void Insert(Slot slot);
   void Erase(Slot slot);
   bool empty() const { return words_.empty(); }
+
+  template <typename Visitor>
+  void ForEach(Visitor visit) const {
+    for (const Word& word : words_) ForEachSlotIn(word.block, word.bits, visit);
+  }
 
  private:
   friend class NodeSet;
@@ -45,6 +57,13 @@ class NodeSet {
     return (words_[slot / kSlotsPerBlock] >> slot % kSlotsPerBlock & 1) != 0;
   }
   size_t Count() const;
+
+  // In order of slot.
+  template <typename Visitor>
+  void ForEach(Visitor visit) const {
+    for (size_t block = 0; block < words_.size(); ++block)
+      ForEachSlotIn(block, words_[block], visit);
+  }
 
   void Add(const NodeSet& other);
   void Add(const SparseNodeSet& other);

@@ -2,10 +2,10 @@
 
 #include <bitset>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -13,8 +13,10 @@
 #include "absl/time/time.h"
 #include "estimator_core/model/cluster_objects.h"
 #include "estimator_core/model/kind.h"
+#include "estimator_core/snapshot/catalog.h"
 #include "estimator_core/snapshot/copy_on_write.h"
 #include "estimator_core/snapshot/node_index.h"
+#include "estimator_core/snapshot/pod_index.h"
 
 namespace plimsoll {
 
@@ -36,13 +38,28 @@ struct StuckPod {
   bool operator==(const StuckPod&) const = default;
 };
 
+struct NominatedPod {
+  std::string node;
+  int32_t priority = 0;
+  Amounts footprint;
+  PodProfile profile;
+
+  bool operator==(const NominatedPod&) const = default;
+};
+
+template <template <typename> typename Each>
+using PerCatalogKind = std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>,
+                                  Each<PriorityClass>, Each<Namespace>, Each<Claim>,
+                                  Each<PersistentVolume>, Each<StorageClass>, Each<CsiNode>>;
+
 // One cluster at one moment. A published snapshot never changes, so any thread may read it.
 struct Snapshot {
   CopyOnWrite<NodeIndex> nodes;
   // By name, for each resource that some node offers.
   absl::flat_hash_map<std::string, ResourceColumns> resources;
-  // By namespace, then name.
-  SharedMap<std::map<std::string, ResourceQuota>> quotas;
+  PodIndex pods;
+  SharedMap<std::shared_ptr<const NominatedPod>> nominated_pods;
+  PerCatalogKind<Catalog> catalogs;
   // By WorkloadKey.
   SharedMap<std::shared_ptr<const Workload>> workloads;
   // The WorkloadKeys of a Deployment's ReplicaSets, by the Deployment's.
@@ -54,6 +71,11 @@ struct Snapshot {
   // The kinds of which the snapshot holds a full list, and those that its source may not read.
   std::bitset<kAllKinds.size()> listed;
   std::bitset<kAllKinds.size()> hidden;
+
+  template <typename Object>
+  const Catalog<Object>& All() const {
+    return std::get<Catalog<Object>>(catalogs);
+  }
 
   bool Lists(Kind kind) const { return listed[static_cast<size_t>(kind)]; }
   bool Hides(Kind kind) const { return hidden[static_cast<size_t>(kind)]; }

@@ -67,7 +67,7 @@ absl::StatusOr<Kubeconfig> MergeFiles(const std::string& explicit_path) {
       absl::StrSplit(Environment("KUBECONFIG"), ':', absl::SkipEmpty());
   if (paths.empty()) paths.push_back(Environment("HOME") + "/.kube/config");
   for (const std::string& path : paths) {
-    const absl::Status status = MergeFile(path, merged);
+    absl::Status status = MergeFile(path, merged);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
   }
   return merged;

@@ -10,20 +10,19 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/numbers.h"
 #include "estimator_core/base/errors.h"
-#include "estimator_core/rules/admission.h"
+#include "estimator_core/rules/admission/defaults.h"
 #include "kube/convert/field_error.h"
+#include "kube/convert/metadata.h"
 #include "kube/convert/node_constraints.h"
+#include "kube/convert/pod_relations.h"
+#include "kube/convert/policy_objects.h"
 #include "kube/convert/resources.h"
+#include "kube/convert/storage_objects.h"
 #include "proto/k8s/apps.pb.h"
 #include "proto/k8s/core.pb.h"
 
 namespace plimsoll::kube {
 namespace {
-
-// A written file may leave it out.
-std::string NamespaceOf(const k8s::ObjectMeta& metadata) {
-  return metadata.namespace_().empty() ? "default" : metadata.namespace_();
-}
 
 // The controller alone if there is one. Some operators mark none of their references as such.
 std::vector<Owner> OwnersOf(const k8s::ObjectMeta& metadata) {
@@ -53,11 +52,12 @@ absl::Status Convert(const k8s::Node& node, Node& out) {
 }
 
 absl::Status Convert(const k8s::Pod& pod, Pod& out) {
-  out.name_space = NamespaceOf(pod.metadata());
   out.name = pod.metadata().name();
   out.node = pod.spec().node_name();
+  out.priority = pod.spec().priority();
+  if (UsesDefaultScheduler(pod.spec())) out.nominated_node = pod.status().nominated_node_name();
   out.finished = pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed";
-  out.terminating = pod.metadata().has_deletion_timestamp();
+  PLIMSOLL_RETURN_IF_ERROR(Within("spec", ConvertProfile(pod, out.profile)));
   const auto* scheduled = FindCondition(pod.status(), "PodScheduled");
   if (scheduled != nullptr && scheduled->status() == "False" &&
       scheduled->reason() == "Unschedulable") {
@@ -71,31 +71,6 @@ absl::Status Convert(const k8s::Pod& pod, Pod& out) {
   if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(resources);
   out.requests = PodRequests(resources);
   return absl::OkStatus();
-}
-
-QuotaScope ScopeNamed(absl::string_view name) {
-  // In the order of the enum, whose last value stands for any other name.
-  constexpr std::array<absl::string_view, static_cast<size_t>(QuotaScope::kOther)> kNames = {
-      "Terminating",   "NotTerminating", "BestEffort",
-      "NotBestEffort", "PriorityClass",  "CrossNamespacePodAffinity"};
-  return static_cast<QuotaScope>(std::ranges::find(kNames, name) - kNames.begin());
-}
-
-absl::Status Convert(const k8s::ResourceQuota& quota, ResourceQuota& out) {
-  out.name_space = NamespaceOf(quota.metadata());
-  out.name = quota.metadata().name();
-  for (const std::string& scope : quota.spec().scopes()) {
-    out.scopes.push_back({.scope = ScopeNamed(scope)});
-  }
-  PLIMSOLL_RETURN_IF_ERROR(
-      ForEachItem("spec.scopeSelector.matchExpressions",
-                  quota.spec().scope_selector().match_expressions(), [&](const auto& each) {
-                    out.scopes.push_back({.scope = ScopeNamed(each.scope_name()),
-                                          .values = {each.values().begin(), each.values().end()}});
-                    return ConvertOperator(each.operator_(), out.scopes.back().op);
-                  }));
-  PLIMSOLL_RETURN_IF_ERROR(ConvertResources("status.hard", quota.status().hard(), out.hard));
-  return ConvertResources("status.used", quota.status().used(), out.used);
 }
 
 // Covers the fields that the schema does not declare too, since protobuf keeps them.
@@ -116,11 +91,9 @@ absl::Status Convert(const k8s::ObjectMeta& metadata, Workload& out) {
   out.name = metadata.name();
   out.uid = metadata.uid();
   out.owners = OwnersOf(metadata);
-  const auto revision = metadata.annotations().find("deployment.kubernetes.io/revision");
-  if (revision == metadata.annotations().end() ||
-      !absl::SimpleAtoi(revision->second, &out.revision)) {
+
+  if (!absl::SimpleAtoi(AnnotationOf(metadata, kRevisionAnnotation), &out.revision))
     out.revision = 0;
-  }
   return absl::OkStatus();
 }
 
@@ -132,6 +105,8 @@ absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
   if (workload.spec().has_template_()) out.template_digest = DigestOf(workload.spec().template_());
   return Convert(workload.metadata(), out);
 }
+
+using kube::Convert;
 
 template <typename Message, typename Object>
 absl::StatusOr<ClusterObject> Read(Decode decode, Object object) {
@@ -148,14 +123,43 @@ absl::StatusOr<ClusterObject> Read(Decode decode, Object object) {
 }  // namespace
 
 absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
-  if (kind == Kind::kNode) return Read<k8s::Node>(decode, Node());
-  if (kind == Kind::kPod) return Read<k8s::Pod>(decode, Pod());
-  if (kind == Kind::kResourceQuota) return Read<k8s::ResourceQuota>(decode, ResourceQuota());
-  if (NeedsOnlyMetadata(kind)) return Read<k8s::AnyObject>(decode, Workload{.kind = kind});
-  return Read<k8s::ReplicatedWorkload>(decode, Workload{.kind = kind});
+  switch (kind) {
+    case Kind::kNode:
+      return Read<k8s::Node>(decode, Node());
+    case Kind::kPod:
+      return Read<k8s::Pod>(decode, Pod());
+    case Kind::kResourceQuota:
+      return Read<k8s::ResourceQuota>(decode, ResourceQuota());
+    case Kind::kNamespace:
+      return Read<k8s::AnyObject>(decode, Namespace());
+    case Kind::kLimitRange:
+      return Read<k8s::LimitRange>(decode, LimitRange());
+    case Kind::kRuntimeClass:
+      return Read<k8s::RuntimeClass>(decode, RuntimeClass());
+    case Kind::kPriorityClass:
+      return Read<k8s::PriorityClass>(decode, PriorityClass());
+    case Kind::kPersistentVolumeClaim:
+      return Read<k8s::PersistentVolumeClaim>(decode, Claim());
+    case Kind::kPersistentVolume:
+      return Read<k8s::PersistentVolume>(decode, PersistentVolume());
+    case Kind::kStorageClass:
+      return Read<k8s::StorageClass>(decode, StorageClass());
+    case Kind::kCsiNode:
+      return Read<k8s::CSINode>(decode, CsiNode());
+    case Kind::kDeployment:
+    case Kind::kReplicaSet:
+      return Read<k8s::ReplicatedWorkload>(decode, Workload{.kind = kind});
+    case Kind::kStatefulSet:
+    case Kind::kJob:
+    case Kind::kCronJob:
+      break;
+  }
+  return Read<k8s::AnyObject>(decode, Workload{.kind = kind});
 }
 
-bool NeedsOnlyMetadata(Kind kind) { return kind == Kind::kStatefulSet || kind == Kind::kJob; }
+bool NeedsOnlyMetadata(Kind kind) {
+  return kind == Kind::kStatefulSet || kind == Kind::kJob || kind == Kind::kCronJob;
+}
 
 std::string GroupOf(absl::string_view api_version) {
   const size_t slash = api_version.find('/');

@@ -17,6 +17,5 @@ absl::Status ConvertNodeAffinity(const k8s::NodeSelector& selector, NodeAffinity
 absl::Status ConvertToleration(const k8s::Toleration& toleration, std::vector<Toleration>& out);
 
 absl::Status ConvertTaintEffect(const std::string& effect, TaintEffect& out);
-absl::Status ConvertOperator(const std::string& op, SelectorOperator& out);
 
 }  // namespace plimsoll::kube

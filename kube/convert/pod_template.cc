@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/node_constraints.h"
+#include "kube/convert/pod_relations.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/resources.h"
+#include "kube/convert/storage_objects.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -29,6 +32,7 @@ absl::Status CheckSize(const k8s::PodSpec& spec) {
   PLIMSOLL_RETURN_IF_ERROR(CheckSize("initContainers", spec.init_containers()));
   PLIMSOLL_RETURN_IF_ERROR(CheckSize(spec.resources()));
   PLIMSOLL_RETURN_IF_ERROR(CheckLimit("overhead", spec.overhead().size(), kMaxResourcesPerList));
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit("volumes", spec.volumes_size(), kMaxVolumes));
   return CheckLimit("tolerations", spec.tolerations_size(), kMaxTolerations);
 }
 
@@ -41,65 +45,109 @@ bool CrossesNamespaces(const k8s::Affinity::ToPods& affinity) {
                              [&](const auto& each) { return crosses(each.pod_affinity_term()); });
 }
 
-bool UsesHostPorts(const k8s::PodSpec& spec) {
-  const auto uses = [&](const k8s::Container& container) {
-    return std::ranges::any_of(container.ports(), [&](const k8s::Container::Port& port) {
-      return spec.host_network() || port.host_port() != 0;
-    });
+// The API server refuses any other name, so it is most likely a slip, such as "Memory".
+absl::Status CheckResourceNames(const k8s::ResourceRequirements& resources) {
+  for (const auto& [field, list] :
+       {std::pair("requests", &resources.requests()), std::pair("limits", &resources.limits())}) {
+    for (const auto& [name, quantity] : *list) {
+      if (name == kCpu || name == kMemory || name == kEphemeralStorage || IsHugePages(name) ||
+          absl::StrContains(name, '/'))
+        continue;
+      return FieldError(absl::StrCat("resources.", field, "[", Quoted(name), "]"),
+                        "is not cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckResourceNames(const k8s::PodSpec& spec) {
+  const auto check = [](const k8s::Container& each) {
+    return CheckResourceNames(each.resources());
   };
-  return std::ranges::any_of(spec.containers(), uses) ||
-         std::ranges::any_of(spec.init_containers(), uses);
+  PLIMSOLL_RETURN_IF_ERROR(ForEachItem("containers", spec.containers(), check));
+  PLIMSOLL_RETURN_IF_ERROR(ForEachItem("initContainers", spec.init_containers(), check));
+  return CheckResourceNames(spec.resources());
+}
+
+absl::Status ConvertConstraints(const k8s::PodSpec& spec, NodeConstraints& out) {
+  out.node_selector.insert(spec.node_selector().begin(), spec.node_selector().end());
+  if (spec.affinity().node_affinity().has_required()) {
+    PLIMSOLL_RETURN_IF_ERROR(Within(
+        "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution",
+        ConvertNodeAffinity(spec.affinity().node_affinity().required(), out.affinity.emplace())));
+  }
+  return ForEachItem("tolerations", spec.tolerations(), [&](const auto& toleration) {
+    return ConvertToleration(toleration, out.tolerations);
+  });
+}
+
+absl::Status ConvertVolume(const k8s::Volume& volume, PodTemplate& out) {
+  const k8s::Volume::Source& source = volume.inlined();
+  if (source.has_persistent_volume_claim())
+    out.shared_claims.push_back(source.persistent_volume_claim().claim_name());
+  if (source.has_gce_persistent_disk() || source.has_aws_elastic_block_store() ||
+      source.has_iscsi() || source.has_rbd() || source.has_cinder() || source.has_azure_disk()) {
+    out.not_modelled.emplace_back("disks mounted without a claim");
+  }
+  if (!source.has_ephemeral()) return absl::OkStatus();
+  Claim& claim = out.own_claims.emplace_back();
+  const absl::Status status = Convert(source.ephemeral().volume_claim_template(), claim);
+  claim.name = volume.name();
+  return Within("ephemeral.volumeClaimTemplate", status);
+}
+
+void NoteWhatIsNotModelled(const k8s::PodSpec& spec, std::vector<std::string>& names) {
+  if (!spec.resource_claims().empty()) names.emplace_back("device claims (resourceClaims)");
+  if (!spec.scheduling_gates().empty()) names.emplace_back("scheduling gates (schedulingGates)");
+  if (!UsesDefaultScheduler(spec))
+    names.push_back("another scheduler (schedulerName " + Quoted(spec.scheduler_name()) + ")");
+  if (!spec.node_name().empty()) names.emplace_back("the kubelet's own admission (nodeName)");
+  if (std::ranges::any_of(spec.tolerations(), [](const auto& each) {
+        return each.operator_() == "Lt" || each.operator_() == "Gt";
+      })) {
+    names.emplace_back("tolerations with Lt or Gt");
+  }
+}
+
+absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckSize(spec));
+  PLIMSOLL_RETURN_IF_ERROR(CheckResourceNames(spec));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertPodResources(spec, out.resources));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertConstraints(spec, out.constraints));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertRelations(spec, out));
+  out.traits = {.priority_class = spec.priority_class_name(),
+                .has_deadline = spec.has_active_deadline_seconds(),
+                .cross_namespace_affinity = CrossesNamespaces(spec.affinity().pod_affinity()) ||
+                                            CrossesNamespaces(spec.affinity().pod_anti_affinity())};
+  out.runtime_class = spec.runtime_class_name();
+  out.node_name = spec.node_name();
+  NoteWhatIsNotModelled(spec, out.not_modelled);
+  return ForEachItem("volumes", spec.volumes(),
+                     [&](const auto& each) { return ConvertVolume(each, out); });
 }
 
 }  // namespace
 
-absl::Status ConvertPodTemplate(const k8s::PodSpec& spec, PodTemplate& out) {
-  PLIMSOLL_RETURN_IF_ERROR(CheckSize(spec));
-  PLIMSOLL_RETURN_IF_ERROR(ConvertPodResources(spec, out.resources));
+absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTemplate& out) {
+  out.labels.insert(pod_template.metadata().labels().begin(),
+                    pod_template.metadata().labels().end());
+  return Within("spec", ConvertSpec(pod_template.spec(), out));
+}
 
-  const k8s::Affinity& affinity = spec.affinity();
-  out.traits = {.priority_class = spec.priority_class_name(),
-                .has_deadline = spec.has_active_deadline_seconds(),
-                .cross_namespace_affinity = CrossesNamespaces(affinity.pod_affinity()) ||
-                                            CrossesNamespaces(affinity.pod_anti_affinity())};
-
-  out.constraints.node_selector.insert(spec.node_selector().begin(), spec.node_selector().end());
-  if (affinity.node_affinity().has_required()) {
-    PLIMSOLL_RETURN_IF_ERROR(
-        Within("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution",
-               ConvertNodeAffinity(affinity.node_affinity().required(),
-                                   out.constraints.affinity.emplace())));
-  }
-  return ForEachItem("tolerations", spec.tolerations(), [&](const auto& toleration) {
-    return ConvertToleration(toleration, out.constraints.tolerations);
+absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,
+                                   PodTemplate& out) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit(field, workload.volume_claim_templates_size(), kMaxVolumes));
+  return ForEachItem(field, workload.volume_claim_templates(), [&](const auto& each) {
+    out.reusable_claim_prefixes.push_back(
+        absl::StrCat(each.metadata().name(), "-", workload.name(), "-"));
+    return Convert(each, out.own_claims.emplace_back());
   });
 }
 
-std::vector<std::string> NotModelledIn(const k8s::PodSpec& spec) {
-  std::vector<std::string> names;
-  const auto note = [&](bool applies, const char* name) {
-    if (applies) names.emplace_back(name);
-  };
-  note(UsesHostPorts(spec), "host ports");
-  note(!spec.affinity().pod_affinity().required().empty(), "pod affinity");
-  note(!spec.affinity().pod_anti_affinity().required().empty(), "pod anti-affinity");
-  note(std::ranges::any_of(
-           spec.topology_spread_constraints(),
-           [](const auto& spread) { return spread.when_unsatisfiable() != "ScheduleAnyway"; }),
-       "topology spread");
-  note(std::ranges::any_of(spec.volumes(),
-                           [](const k8s::Volume& volume) {
-                             return volume.inlined().has_persistent_volume_claim() ||
-                                    volume.inlined().has_ephemeral();
-                           }),
-       "persistent volumes");
-  note(!spec.runtime_class_name().empty(), "RuntimeClass");
-  note(!spec.resource_claims().empty(), "device claims");
-  note(!spec.scheduling_gates().empty(), "scheduling gates");
-  note(!spec.scheduler_name().empty() && spec.scheduler_name() != "default-scheduler",
-       "another scheduler");
-  note(!spec.node_name().empty(), "nodeName");
-  return names;
+absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      Within("pod_template", ConvertPodTemplate(workload.pod_template(), out)));
+  return ConvertClaimTemplates("volume_claim_templates", workload, out);
 }
 
 }  // namespace plimsoll::kube

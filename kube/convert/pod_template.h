@@ -1,18 +1,18 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "absl/status/status.h"
 #include "estimator_core/model/pod_shape.h"
 #include "proto/k8s/pod.pb.h"
+#include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::kube {
 
-// Field names in errors are relative to the spec.
-absl::Status ConvertPodTemplate(const k8s::PodSpec& spec, PodTemplate& out);
+// Field names in errors are relative to the first argument.
+absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out);
 
-// Names each thing in `spec` that could lower the count and that PodTemplate leaves out.
-std::vector<std::string> NotModelledIn(const k8s::PodSpec& spec);
+// The two halves of that, for a caller whose fields have other names.
+absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTemplate& out);
+absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,
+                                   PodTemplate& out);
 
 }  // namespace plimsoll::kube

@@ -13,6 +13,12 @@ inline constexpr size_t kMaxResourcesPerList = 64;
 inline constexpr size_t kMaxContainers = 256;
 inline constexpr size_t kMaxAffinityRequirements = 10'000;
 inline constexpr size_t kMaxTolerations = 1'000;
+inline constexpr size_t kMaxVolumes = 1'000;
+inline constexpr size_t kMaxHostPorts = 1'000;
+// Each for affinity, anti-affinity and spread.
+inline constexpr size_t kMaxPodTerms = 64;
+inline constexpr size_t kMaxWorkloads = 64;
+inline constexpr size_t kMaxSelectors = 64;
 inline constexpr size_t kMaxComponents = 1'000;
 inline constexpr size_t kMaxAssumedComponents = 50'000;
 

@@ -1,6 +1,9 @@
 #include "kube/files/manifests.h"
 
+#include <algorithm>
+
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "estimator_core/base/errors.h"
@@ -24,7 +27,8 @@ absl::Status Visit(const YamlNode& value, const YamlNode* list,
     return ErrorAtLine(
         value.line, "expected a Kubernetes object, with apiVersion and kind; is the file whole?");
   }
-  if (!absl::EndsWith(kind, "List")) return visit({GroupOf(api_version), std::string(kind), value});
+  const Manifest manifest{GroupOf(api_version), std::string(kind), value};
+  if (!absl::EndsWith(kind, "List")) return visit(manifest);
 
   // The reader has visited a document's own items. These are a List's within a List.
   if (const YamlNode* items = value.Find("items")) {
@@ -34,7 +38,25 @@ absl::Status Visit(const YamlNode& value, const YamlNode* list,
   if (metadata != nullptr && !metadata->TextOf("continue").empty()) {
     return ErrorAtLine(metadata->line, "this is only the first page of a list");
   }
-  return absl::OkStatus();
+  return visit(manifest);
+}
+
+// Follows a path such as `spec.containers[0].resources.limits["a.io/b"]` as far as it leads.
+size_t LineOf(const YamlNode& body, absl::string_view path) {
+  const YamlNode* node = &body;
+  while (!path.empty()) {
+    const bool is_quoted = absl::ConsumePrefix(&path, "\"");
+    const absl::string_view step = path.substr(0, path.find_first_of(is_quoted ? "\"" : ".[]:"));
+    path.remove_prefix(std::min(path.size(), step.size() + 1));
+    if (step.empty()) continue;
+    size_t index = 0;
+    const YamlNode* next = absl::SimpleAtoi(step, &index) && index < node->items.size()
+                               ? node->items[index].get()
+                               : node->Find(step);
+    if (next == nullptr) break;
+    node = next;
+  }
+  return node->line;
 }
 
 }  // namespace
@@ -45,13 +67,9 @@ absl::Status ForEachManifest(const std::string& path,
   if (path != "-") {
     PLIMSOLL_ASSIGN_OR_RETURN(file, OpenFile(path));
   }
-  bool is_empty = true;
-  absl::Status status =
-      ReadYaml(file ? file.get() : stdin, [&](const YamlNode& value, const YamlNode* list) {
-        is_empty = false;
-        return Visit(value, list, visit);
-      });
-  if (status.ok() && is_empty) status = absl::InvalidArgumentError("holds no Kubernetes object");
+  const absl::Status status = ReadYaml(
+      file ? file.get() : stdin,
+      [&](const YamlNode& value, const YamlNode* list) { return Visit(value, list, visit); });
   return WithContext(file ? path : "standard input", status);
 }
 
@@ -59,7 +77,7 @@ absl::Status InManifest(const Manifest& manifest, const absl::Status& status) {
   if (status.ok() || absl::StartsWith(status.message(), "line ")) return status;
   const YamlNode* metadata = manifest.body.Find("metadata");
   return ErrorAtLine(
-      manifest.body.line,
+      LineOf(manifest.body, status.message()),
       absl::StrCat(manifest.kind, " ", Quoted(metadata != nullptr ? metadata->TextOf("name") : ""),
                    ": ", status.message()));
 }

@@ -14,12 +14,13 @@ struct Manifest {
   const YamlNode& body;
 };
 
-// Visits each object of a YAML or JSON file, "-" being standard input. Lists are opened. An empty
-// file is an error, and every error names the file.
+// Visits each object of a YAML or JSON file, "-" being standard input, and each List after its
+// items. Every error names the file.
 absl::Status ForEachManifest(const std::string& path,
                              absl::FunctionRef<absl::Status(const Manifest&)> visit);
 
-// For an error that has no line of its own: says which object of the file it is about.
+// For an error that has no line of its own: says which object it is about, and gives the line
+// of the field that it starts with.
 absl::Status InManifest(const Manifest& manifest, const absl::Status& status);
 
 }  // namespace plimsoll::kube

@@ -3,30 +3,59 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/str_split.h"
 #include "estimator_core/base/errors.h"
-#include "estimator_core/snapshot/cluster_state.h"
-#include "kube/convert/cluster_objects.h"
 #include "kube/files/bind.h"
 #include "kube/files/manifests.h"
+#include "kube/watch/state_sink.h"
 
 namespace plimsoll::kube {
+namespace {
+
+absl::Status ReadListAnnotations(const YamlNode& list, std::set<std::string>& hidden) {
+  const YamlNode* metadata = list.Find("metadata");
+  const YamlNode* annotations = metadata != nullptr ? metadata->Find("annotations") : nullptr;
+  if (annotations == nullptr || annotations->Find(kFormatAnnotation) == nullptr)
+    return absl::OkStatus();
+  if (annotations->TextOf(kFormatAnnotation) != kSnapshotFormat) {
+    return ErrorAtLine(annotations->line, "a newer Plimsoll saved this snapshot");
+  }
+  hidden = absl::StrSplit(annotations->TextOf(kHiddenAnnotation), ',');
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink) {
+  bool is_empty = true;
+  std::set<Kind> seen;
+  std::set<std::string> hidden;
+  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
+    is_empty = false;
+    if (manifest.kind == "List") return ReadListAnnotations(manifest.body, hidden);
+    const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
+    if (!kind || std::ranges::find(kinds, *kind) == kinds.end()) return absl::OkStatus();
+    seen.insert(*kind);
+    return InManifest(manifest, sink.AddToList(*kind, [&](auto& message) {
+      return Bind(manifest.body, message);
+    }));
+  }));
+  if (is_empty) return absl::InvalidArgumentError(path + ": holds no Kubernetes object");
+  for (const Kind kind : kinds) {
+    if (seen.contains(kind)) {
+      sink.FinishList(kind);
+    } else if (hidden.contains(std::string(NamesOf(kind).plural))) {
+      sink.Hide(kind);
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> LoadSnapshotFile(const std::string& path,
                                                                  absl::Span<const Kind> kinds) {
-  ClusterState state;
-  std::set<Kind> seen;
-  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
-    const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
-    if (!kind || std::ranges::find(kinds, *kind) == kinds.end()) return absl::OkStatus();
-    absl::StatusOr<ClusterObject> object = ReadClusterObject(
-        *kind, [&](google::protobuf::Message& message) { return Bind(manifest.body, message); });
-    if (!object.ok()) return InManifest(manifest, object.status());
-    seen.insert(*kind);
-    state.AddToList(*std::move(object));
-    return absl::OkStatus();
-  }));
-  for (const Kind kind : seen) state.FinishList(kind);
-  return state.Publish();
+  StateSink sink;
+  PLIMSOLL_RETURN_IF_ERROR(ReadDump(path, kinds, sink));
+  return sink.Publish();
 }
 
 std::vector<std::string> GapsIn(const Snapshot& loaded) {

@@ -7,11 +7,20 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "estimator_core/snapshot/snapshot.h"
+#include "kube/watch/object_sink.h"
 
 namespace plimsoll::kube {
 
-// Reads the objects of `kinds` from a `kubectl get -o yaml` or `-o json` dump. The snapshot lists
-// a kind only if the file has an object of it.
+// The List of a saved snapshot has these annotations. The second names, with commas between them,
+// the resources that could not be read.
+inline constexpr const char* kFormatAnnotation = "plimsoll/format";
+inline constexpr const char* kHiddenAnnotation = "plimsoll/hidden";
+inline constexpr const char* kSnapshotFormat = "1";
+
+// Passes on the objects of `kinds` in a `kubectl get -o yaml` or `-o json` dump, or a saved
+// snapshot. A dump lists a kind only if it has an object of it.
+absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink);
+
 absl::StatusOr<std::shared_ptr<const Snapshot>> LoadSnapshotFile(const std::string& path,
                                                                  absl::Span<const Kind> kinds);
 

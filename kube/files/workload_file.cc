@@ -1,80 +1,85 @@
 #include "kube/files/workload_file.h"
 
+#include <filesystem>
+#include <set>
+
+#include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
-#include "estimator_core/model/kind.h"
-#include "kube/convert/field_error.h"
-#include "kube/convert/pod_template.h"
+#include "kube/convert/schema.h"
+#include "kube/convert/workloads.h"
 #include "kube/files/bind.h"
+#include "kube/files/check_fields.h"
 #include "kube/files/manifests.h"
-#include "proto/k8s/apps.pb.h"
 
 namespace plimsoll::kube {
 namespace {
 
-k8s::PodTemplateSpec TemplateOf(const k8s::Pod& pod) {
-  k8s::PodTemplateSpec pod_template;
-  *pod_template.mutable_metadata() = pod.metadata();
-  *pod_template.mutable_spec() = pod.spec();
-  return pod_template;
-}
-
-// Each replica gets a claim of its own from a claim template, as it does from an ephemeral volume.
-k8s::PodTemplateSpec TemplateOf(const k8s::StatefulSet& set) {
-  k8s::PodTemplateSpec pod_template = set.spec().template_();
-  for (int i = 0; i < set.spec().volume_claim_templates_size(); ++i) {
-    pod_template.mutable_spec()->add_volumes()->mutable_inlined()->mutable_ephemeral();
-  }
-  return pod_template;
-}
-
-k8s::PodTemplateSpec TemplateOf(const k8s::CronJob& job) {
-  return job.spec().job_template().spec().template_();
-}
-
-template <typename Message>
-k8s::PodTemplateSpec TemplateOf(const Message& workload) {
-  return workload.spec().template_();
-}
-
-template <typename Message>
-absl::Status Add(const Manifest& manifest, absl::string_view spec_field,
-                 std::vector<WorkloadManifest>& out) {
-  Message message;
-  PLIMSOLL_RETURN_IF_ERROR(Bind(manifest.body, message));
-  out.push_back({manifest.kind, message.metadata().name(), message.metadata().namespace_(),
-                 TemplateOf(message)});
-  // The estimator checks this too, but cannot say where in the file the fault is.
-  PodTemplate checked;
-  return InManifest(
-      manifest, Within(spec_field, ConvertPodTemplate(out.back().pod_template.spec(), checked)));
+absl::StatusOr<v1::Workload> Read(Kind kind, const Manifest& manifest) {
+  return ReadWorkload(
+      kind, [&](google::protobuf::Message& message) { return Bind(manifest.body, message); });
 }
 
 absl::Status AddIfWorkload(const Manifest& manifest, std::vector<WorkloadManifest>& out) {
-  constexpr absl::string_view kInTemplate = "spec.template.spec";
-  const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
-  if (kind == Kind::kPod) return Add<k8s::Pod>(manifest, "spec", out);
-  if (kind == Kind::kDeployment || kind == Kind::kReplicaSet) {
-    return Add<k8s::ReplicatedWorkload>(manifest, kInTemplate, out);
-  }
-  if (kind == Kind::kStatefulSet) return Add<k8s::StatefulSet>(manifest, kInTemplate, out);
-  if (kind == Kind::kJob) return Add<k8s::Job>(manifest, kInTemplate, out);
-  if (manifest.group == "batch" && manifest.kind == "CronJob") {
-    return Add<k8s::CronJob>(manifest, "spec.jobTemplate.spec.template.spec", out);
+  // A custom kind's group has a dot, and it may have any name.
+  if (manifest.group.find('.') != std::string::npos) return absl::OkStatus();
+  for (const Kind kind : kWorkloadKinds) {
+    const KindNames& names = NamesOf(kind);
+    if (!LooksLike(manifest.kind, names.kind)) continue;
+    if (manifest.kind != names.kind || manifest.group != names.group) {
+      return ErrorAtLine(manifest.body.line, absl::StrCat("did you mean kind: ", names.kind,
+                                                          " with apiVersion: ", names.group,
+                                                          names.group.empty() ? "" : "/", "v1?"));
+    }
+    PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *NewMessageFor(kind)->GetDescriptor()));
+    PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, Read(kind, manifest));
+    // The estimator checks this too, but cannot say where in the file the fault is.
+    PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, CheckWorkload(kind, workload)));
+    out.push_back({kind, std::move(workload)});
   }
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::set<std::string>> FilesAt(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (path == "-" || !fs::is_directory(path, error)) return std::set{path};
+  std::set<std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    const fs::path extension = entry.path().extension();
+    if (extension == ".yaml" || extension == ".yml" || extension == ".json")
+      files.insert(entry.path());
+  }
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read " + Quoted(path));
+  return files;
+}
+
 }  // namespace
 
-absl::StatusOr<std::vector<WorkloadManifest>> LoadWorkloadFile(const std::string& path) {
+absl::StatusOr<std::vector<WorkloadManifest>> LoadWorkloads(const std::string& path) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::set<std::string> files, FilesAt(path));
   std::vector<WorkloadManifest> workloads;
-  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(
-      path, [&](const Manifest& manifest) { return AddIfWorkload(manifest, workloads); }));
-  if (workloads.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, ": holds no Pod, Deployment, ReplicaSet, StatefulSet, Job or CronJob"));
+  for (const std::string& file : files) {
+    PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(
+        file, [&](const Manifest& manifest) { return AddIfWorkload(manifest, workloads); }));
   }
   return workloads;
+}
+
+absl::StatusOr<v1::Workload> FindWorkloadInFile(const std::string& path, Kind kind,
+                                                const std::string& name_space,
+                                                const std::string& name) {
+  absl::StatusOr<v1::Workload> found = absl::NotFoundError("");
+  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
+    const YamlNode* metadata = manifest.body.Find("metadata");
+    if (FindKind(manifest.group, manifest.kind) != kind || metadata == nullptr)
+      return absl::OkStatus();
+    const absl::string_view own = metadata->TextOf("namespace");
+    if (metadata->TextOf("name") != name || (own.empty() ? "default" : own) != name_space)
+      return absl::OkStatus();
+    found = Read(kind, manifest);
+    return found.status();
+  }));
+  return found;
 }
 
 }  // namespace plimsoll::kube

@@ -4,20 +4,24 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "proto/k8s/pod.pb.h"
+#include "estimator_core/model/kind.h"
+#include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::kube {
 
 struct WorkloadManifest {
-  std::string kind;
-  std::string name;
-  // Empty if the manifest has none.
-  std::string name_space;
-  k8s::PodTemplateSpec pod_template;
+  Kind kind;
+  // Its namespace is empty if the manifest has none.
+  v1::Workload workload;
 };
 
-// The Pods, Deployments, ReplicaSets, StatefulSets, Jobs and CronJobs of a file, in its order.
-// Other kinds are skipped, but a file with none of these is an error.
-absl::StatusOr<std::vector<WorkloadManifest>> LoadWorkloadFile(const std::string& path);
+// The Pods, Deployments, ReplicaSets, StatefulSets, Jobs and CronJobs of a file, or of the .yaml,
+// .yml and .json files in a directory, in order. Other kinds are skipped.
+absl::StatusOr<std::vector<WorkloadManifest>> LoadWorkloads(const std::string& path);
+
+// One workload of a dump. NOT_FOUND if it has none such.
+absl::StatusOr<v1::Workload> FindWorkloadInFile(const std::string& path, Kind kind,
+                                                const std::string& name_space,
+                                                const std::string& name);
 
 }  // namespace plimsoll::kube

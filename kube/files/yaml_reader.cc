@@ -102,15 +102,16 @@ class Reader {
   }
 
   // Reads from the value's first event to its last.
-  absl::StatusOr<YamlNode::Pointer> ReadValue(size_t depth) {
+  absl::StatusOr<YamlNode::Pointer> ReadValue(size_t depth, size_t key_line = 0) {
     if (event_.type == YAML_ALIAS_EVENT) return ReadAlias(depth);
     // Scalars, sequences and mappings all start with their anchor.
     const std::string anchor(absl::NullSafeStringView(AsText(event_.data.scalar.anchor)));
     const Extent before = extent_;
     const size_t deepest_outside = std::exchange(deepest_, depth);
 
-    const auto node = std::make_shared<YamlNode>();
+    auto node = std::make_shared<YamlNode>();
     node->line = Line();
+    node->key_line = key_line != 0 ? key_line : node->line;
     if (event_.type == YAML_SCALAR_EVENT) {
       const auto& scalar = event_.data.scalar;
       PLIMSOLL_RETURN_IF_ERROR(Account({1, scalar.length}, depth));
@@ -176,7 +177,7 @@ class Reader {
         PLIMSOLL_RETURN_IF_ERROR(VisitItems(mapping));
         continue;
       }
-      PLIMSOLL_ASSIGN_OR_RETURN(YamlNode::Pointer value, ReadValue(depth + 1));
+      PLIMSOLL_ASSIGN_OR_RETURN(YamlNode::Pointer value, ReadValue(depth + 1, key->line));
       if (!is_merge) {
         mapping.fields.emplace_back(key->text, std::move(value));
       } else if (value->type == Type::kSequence) {

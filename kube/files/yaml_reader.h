@@ -26,6 +26,8 @@ struct YamlNode {
 
   Type type = Type::kNull;
   size_t line = 0;
+  // The line of its key, if it was first written as a mapping's value.
+  size_t key_line = 0;
   std::string text;
   std::vector<Pointer> items;
   // No key appears twice.

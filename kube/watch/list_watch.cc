@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
-#include "kube/convert/cluster_objects.h"
 #include "proto/k8s/meta.pb.h"
 
 namespace plimsoll::kube {
@@ -15,8 +14,6 @@ constexpr size_t kLargestPage = size_t{1} << 30;
 constexpr absl::Duration kLongestRetryAfter = absl::Minutes(5);
 constexpr absl::Duration kHiddenRetry = absl::Seconds(30);
 
-bool IsEssential(Kind kind) { return kind == Kind::kNode || kind == Kind::kPod; }
-
 bool IsRefusal(const absl::Status& status) {
   return absl::IsPermissionDenied(status) || absl::IsNotFound(status);
 }
@@ -24,28 +21,26 @@ bool IsRefusal(const absl::Status& status) {
 // A few megabytes a page. Fewer pods a page would make the rate limit slow the first sync.
 int PageSize(Kind kind) { return kind == Kind::kPod ? 2000 : 500; }
 
-std::string AcceptFor(Kind kind, absl::string_view metadata_form) {
+std::string AcceptFor(bool only_metadata, absl::string_view metadata_form) {
   constexpr absl::string_view kProtobuf = "application/vnd.kubernetes.protobuf";
-  if (!NeedsOnlyMetadata(kind)) return std::string(kProtobuf);
+  if (!only_metadata) return std::string(kProtobuf);
   return absl::StrCat(kProtobuf, ";as=", metadata_form, ";g=meta.k8s.io;v=v1,", kProtobuf);
-}
-
-absl::StatusOr<ClusterObject> DecodeObject(Kind kind, absl::string_view bytes) {
-  return ReadClusterObject(
-      kind, [&](google::protobuf::Message& message) { return ParseMessage(bytes, message); });
 }
 
 }  // namespace
 
-ListWatch::ListWatch(Kind kind, ClusterState& cluster, unsigned seed)
-    : kind_(kind), cluster_(cluster), random_(seed), backoff_(seed) {}
+ListWatch::ListWatch(Kind kind, ObjectSink& sink, unsigned seed, Scope scope)
+    : kind_(kind), scope_(std::move(scope)), sink_(sink), random_(seed), backoff_(seed) {}
 
 ApiRequest ListWatch::Begin() {
   const KindNames& names = NamesOf(kind_);
-  ApiRequest request{.path = names.group.empty()
-                                 ? absl::StrCat("/api/v1/", names.plural)
-                                 : absl::StrCat("/apis/", names.group, "/v1/", names.plural)};
-  if (kind_ == Kind::kPod) {
+  ApiRequest request{
+      .path = absl::StrCat(names.group.empty() ? "/api" : "/apis/", names.group, "/v1/",
+                           scope_.name_space.empty() ? "" : "namespaces/" + scope_.name_space + "/",
+                           names.plural)};
+  if (!scope_.name.empty()) {
+    request.query.emplace_back("fieldSelector", "metadata.name=" + scope_.name);
+  } else if (kind_ == Kind::kPod) {
     request.query.emplace_back("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
   }
   if (const auto* listing = std::get_if<Listing>(&state_)) {
@@ -53,7 +48,7 @@ ApiRequest ListWatch::Begin() {
     if (!listing->continue_token.empty()) {
       request.query.emplace_back("continue", listing->continue_token);
     }
-    request.accept = AcceptFor(kind_, "PartialObjectMetadataList");
+    request.accept = AcceptFor(sink_.NeedsOnlyMetadata(kind_), "PartialObjectMetadataList");
     request.timeout = absl::Minutes(2);
     return request;
   }
@@ -64,7 +59,7 @@ ApiRequest ListWatch::Begin() {
                         {"allowWatchBookmarks", "true"},
                         {"resourceVersion", std::get<Watching>(state_).resource_version},
                         {"timeoutSeconds", absl::StrCat(seconds)}});
-  request.accept = AcceptFor(kind_, "PartialObjectMetadata");
+  request.accept = AcceptFor(sink_.NeedsOnlyMetadata(kind_), "PartialObjectMetadata");
   request.timeout = absl::Seconds(seconds + 15);
   return request;
 }
@@ -97,11 +92,11 @@ absl::Status ListWatch::ApplyEvent(absl::string_view frame, Watching& watch) {
   if (metadata.resource_version().empty()) return absl::DataLossError("an event has no version");
 
   if (event.type() == "ADDED" || event.type() == "MODIFIED") {
-    PLIMSOLL_ASSIGN_OR_RETURN(ClusterObject converted, DecodeObject(kind_, bytes));
-    cluster_.Put(std::move(converted));
+    PLIMSOLL_RETURN_IF_ERROR(
+        sink_.Put(kind_, [&](auto& message) { return ParseMessage(bytes, message); }));
     changed_ = true;
   } else if (event.type() == "DELETED") {
-    cluster_.Erase(kind_, metadata.namespace_(), metadata.name());
+    sink_.Erase(kind_, metadata.namespace_(), metadata.name());
     changed_ = true;
   } else if (event.type() != "BOOKMARK") {
     return absl::DataLossError(absl::StrCat("unknown event type ", Quoted(event.type())));
@@ -139,9 +134,9 @@ ListWatch::Outcome ListWatch::EndPage(std::string page, ApiResult result) {
   if (result.status.ok()) return {.listed = std::holds_alternative<Watching>(state_)};
 
   // Drops the pages so far. The next list starts from the first.
-  cluster_.StartList(kind_);
-  if (IsEssential(kind_) || !IsRefusal(result.status)) return Retry(result);
-  cluster_.Hide(kind_);
+  sink_.StartList(kind_);
+  if (sink_.IsEssential(kind_) || !IsRefusal(result.status)) return Retry(result);
+  sink_.Hide(kind_);
   changed_ = true;
   return {.wait = kHiddenRetry, .problem = result.status, .hidden = true};
 }
@@ -153,14 +148,14 @@ absl::Status ListWatch::ApplyPage(std::string page) {
   if (list.metadata().resource_version().empty())
     return absl::DataLossError("a list has no version");
   for (const std::string& item : list.items()) {
-    PLIMSOLL_ASSIGN_OR_RETURN(ClusterObject object, DecodeObject(kind_, item));
-    cluster_.AddToList(std::move(object));
+    PLIMSOLL_RETURN_IF_ERROR(
+        sink_.AddToList(kind_, [&](auto& message) { return ParseMessage(item, message); }));
   }
   if (!list.metadata().continue_token().empty()) {
     state_ = Listing{list.metadata().continue_token()};
     return absl::OkStatus();
   }
-  cluster_.FinishList(kind_);
+  sink_.FinishList(kind_);
   changed_ = true;
   state_ = Watching{list.metadata().resource_version()};
   return absl::OkStatus();

@@ -2,19 +2,26 @@
 
 #include <random>
 #include <string>
+#include <utility>
 #include <variant>
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "estimator_core/snapshot/cluster_state.h"
 #include "kube/api/api_reply.h"
 #include "kube/api/api_request.h"
 #include "kube/api/pacing.h"
+#include "kube/watch/object_sink.h"
 #include "kube/watch/watch_frames.h"
 
 namespace plimsoll::kube {
 
-// Keeps one kind in a ClusterState equal to the API server's. It has no socket and no clock: the
+// Narrows a namespaced kind to one object, whose names must be valid. Both are empty for all.
+struct Scope {
+  std::string name_space;
+  std::string name;
+};
+
+// Keeps one kind in a sink equal to the API server's. It has no socket and no clock: the
 // caller runs Begin's request, passes the body to Receive, calls End, waits, and begins again.
 class ListWatch {
  public:
@@ -24,12 +31,12 @@ class ListWatch {
     absl::Status problem;
     // The request completed a list.
     bool listed = false;
-    // The server will not list this kind for us, and the estimate can do without it.
+    // The server will not list this kind for us, and the sink can do without it.
     bool hidden = false;
   };
 
-  // `cluster` must outlive this.
-  ListWatch(Kind kind, ClusterState& cluster, unsigned seed);
+  // `sink` must outlive this.
+  ListWatch(Kind kind, ObjectSink& sink, unsigned seed, Scope scope = {});
 
   Kind kind() const { return kind_; }
 
@@ -38,7 +45,7 @@ class ListWatch {
   bool Receive(absl::string_view chunk);
   Outcome End(ApiResult result, absl::Duration lasted);
 
-  // Whether the cluster state has changed since the last call.
+  // Whether the sink has changed since the last call.
   bool TakeChanged() { return std::exchange(changed_, false); }
 
  private:
@@ -60,7 +67,8 @@ class ListWatch {
   Outcome Retry(const ApiResult& failure);
 
   const Kind kind_;
-  ClusterState& cluster_;
+  const Scope scope_;
+  ObjectSink& sink_;
   std::variant<Listing, Watching> state_;
   // What made Receive end the transfer.
   ApiResult fault_;

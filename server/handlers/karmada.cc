@@ -10,25 +10,33 @@
 namespace plimsoll::server {
 
 template <typename Request>
-absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request,
-                                               ShouldStop should_stop) const {
+absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldStop should_stop,
+                                               const FitWorkload* workload) const {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters_.Pin(request.cluster()));
   PLIMSOLL_ASSIGN_OR_RETURN(const PodSet wanted, WantedBy(request));
   std::vector<PodSet> assumed;
   if (count_assumed_workloads_) {
     PLIMSOLL_ASSIGN_OR_RETURN(assumed, ConvertAssumed(request.assumedworkloads()));
   }
-  return CountSets(*snapshot, wanted, assumed, should_stop);
+  PLIMSOLL_ASSIGN_OR_RETURN(const int32_t plain,
+                            CountSets(*snapshot, wanted, assumed, should_stop));
+  if (workload == nullptr || plain == 0) return plain;
+  // Karmada sends a workload's claims only to the clusters that it has chosen.
+  const FitQuestion question{
+      .workloads = {*workload}, .assumed = std::move(assumed), .claims_may_follow = true};
+  PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer whole, Fit(*snapshot, question, should_stop));
+  return std::min(plain, whole.sets);
 }
 
 absl::StatusOr<int32_t> KarmadaHandlers::MaxAvailableReplicas(
-    const karmada::MaxAvailableReplicasRequest& request, ShouldStop should_stop) const {
-  return Count(request, should_stop);
+    const karmada::MaxAvailableReplicasRequest& request, ShouldStop should_stop,
+    const FitWorkload* workload) const {
+  return Count(request, should_stop, workload);
 }
 
 absl::StatusOr<int32_t> KarmadaHandlers::MaxAvailableComponentSets(
     const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop) const {
-  return Count(request, should_stop);
+  return Count(request, should_stop, nullptr);
 }
 
 absl::StatusOr<int32_t> KarmadaHandlers::GetUnschedulableReplicas(

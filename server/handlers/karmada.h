@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "estimator_core/base/should_stop.h"
+#include "estimator_core/estimate/fit/fit.h"
 #include "server/handlers/clusters.h"
 #include "server/handlers/karmada_request.h"
 
@@ -17,8 +18,10 @@ class KarmadaHandlers {
   KarmadaHandlers(const Clusters& clusters, bool count_assumed_workloads)
       : clusters_(clusters), count_assumed_workloads_(count_assumed_workloads) {}
 
+  // With the `workload` that the call is about, the lower of the plain count and its own.
   absl::StatusOr<int32_t> MaxAvailableReplicas(const karmada::MaxAvailableReplicasRequest& request,
-                                               ShouldStop should_stop) const;
+                                               ShouldStop should_stop,
+                                               const FitWorkload* workload = nullptr) const;
   absl::StatusOr<int32_t> MaxAvailableComponentSets(
       const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop) const;
   absl::StatusOr<int32_t> GetUnschedulableReplicas(
@@ -26,7 +29,8 @@ class KarmadaHandlers {
 
  private:
   template <typename Request>
-  absl::StatusOr<int32_t> Count(const Request& request, ShouldStop should_stop) const;
+  absl::StatusOr<int32_t> Count(const Request& request, ShouldStop should_stop,
+                                const FitWorkload* workload) const;
 
   const Clusters& clusters_;
   bool count_assumed_workloads_;

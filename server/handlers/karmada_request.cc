@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "estimator_core/base/errors.h"
-#include "estimator_core/rules/admission.h"
+#include "estimator_core/rules/admission/defaults.h"
 #include "kube/convert/cluster_objects.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/node_constraints.h"

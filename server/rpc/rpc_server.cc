@@ -36,8 +36,9 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Op
 
 class RunningServer final : public RpcServer {
  public:
-  RunningServer(const Options& options, const Clusters& clusters, prometheus::Registry& registry)
-      : karmada_(options, clusters, registry),
+  RunningServer(const Options& options, const Clusters& clusters, const Templates& templates,
+                prometheus::Registry& registry)
+      : karmada_(options, clusters, templates, registry),
         plimsoll_(options, clusters, registry),
         health_({KarmadaEstimator::service_full_name(), v1::Estimator::service_full_name()},
                 [&clusters] { return clusters.AllSynced(); }),
@@ -83,9 +84,10 @@ class RunningServer final : public RpcServer {
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Options& options,
                                                             const Clusters& clusters,
+                                                            const Templates& templates,
                                                             prometheus::Registry& registry) {
   RouteGrpcLogs(/*min_verbosity=*/0);
-  auto server = std::make_unique<RunningServer>(options, clusters, registry);
+  auto server = std::make_unique<RunningServer>(options, clusters, templates, registry);
   PLIMSOLL_RETURN_IF_ERROR(server->Listen(options));
   return server;
 }

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/handlers/clusters.h"
+#include "server/handlers/templates.h"
 #include "server/options.h"
 
 namespace plimsoll::server {
@@ -14,9 +15,10 @@ namespace plimsoll::server {
 // waits for those under way.
 class RpcServer {
  public:
-  // `clusters` and `registry` must outlive the server.
+  // All but `options` must outlive the server.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const Options& options,
                                                           const Clusters& clusters,
+                                                          const Templates& templates,
                                                           prometheus::Registry& registry);
   virtual ~RpcServer() = default;
 };

@@ -5,6 +5,7 @@
 #include "proto/plimsoll/v1/estimator.grpc.pb.h"
 #include "server/handlers/fit.h"
 #include "server/handlers/karmada.h"
+#include "server/handlers/templates.h"
 #include "server/options.h"
 #include "server/rpc/call.h"
 
@@ -14,8 +15,10 @@ using KarmadaEstimator = ::github::com::karmada_io::karmada::pkg::estimator::ser
 
 class KarmadaService final : public KarmadaEstimator::Service {
  public:
-  KarmadaService(const Options& options, const Clusters& clusters, prometheus::Registry& registry)
+  KarmadaService(const Options& options, const Clusters& clusters, const Templates& templates,
+                 prometheus::Registry& registry)
       : handlers_(clusters, options.feature_gates.Enabled("SchedulingOvercommitProtection")),
+        templates_(templates),
         timeout_(options.call_timeout),
         replicas_(registry, "MaxAvailableReplicas"),
         sets_(registry, "MaxAvailableComponentSets"),
@@ -25,7 +28,8 @@ class KarmadaService final : public KarmadaEstimator::Service {
                                     const karmada::MaxAvailableReplicasRequest* request,
                                     karmada::MaxAvailableReplicasResponse* response) override {
     const Call call(*context, replicas_, timeout_);
-    const absl::StatusOr<int32_t> count = handlers_.MaxAvailableReplicas(*request, call);
+    const absl::StatusOr<int32_t> count =
+        handlers_.MaxAvailableReplicas(*request, call, templates_.Find(call.Object()).get());
     response->set_maxreplicas(count.value_or(0));
     return call.Finish(count.status(), response->maxreplicas());
   }
@@ -50,6 +54,7 @@ class KarmadaService final : public KarmadaEstimator::Service {
 
  private:
   const KarmadaHandlers handlers_;
+  const Templates& templates_;
   const absl::Duration timeout_;
   const CallMetrics replicas_;
   const CallMetrics sets_;

@@ -46,13 +46,21 @@ struct FlagSet::Parser {
         });
   }
 
+  void TakeArgument(const std::string& argument) {
+    if (arguments_target != nullptr) {
+      arguments_target->push_back(argument);
+    } else {
+      problems.push_back(absl::StrCat("unexpected argument ", Quoted(argument)));
+    }
+  }
+
   // Respells what pflag takes and CLI11 does not, and sets aside what is no flag of ours.
   std::vector<std::string> Normalize(const std::vector<std::string>& arguments) {
     std::vector<std::string> normal;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const std::string& argument = arguments[i];
       if (argument.size() < 2 || argument[0] != '-') {
-        problems.push_back(absl::StrCat("unexpected argument ", Quoted(argument)));
+        TakeArgument(argument);
         continue;
       }
       const size_t name_end = absl::StartsWith(argument, "--") ? argument.find('=') : 2;
@@ -77,6 +85,7 @@ struct FlagSet::Parser {
 
   CLI::App app;
   std::string section = "Options";
+  std::vector<std::string>* arguments_target = nullptr;
   bool help_requested = false;
   Problems problems;
 };
@@ -140,6 +149,19 @@ void FlagSet::Add(const std::string& names, absl::Duration& target, const std::s
 void FlagSet::AddEach(const std::string& names, const std::string& value_name, Take take,
                       const std::string& help) {
   parser_->AddValue(names, std::move(take), help)->type_name(value_name);
+}
+
+void FlagSet::AddList(const std::string& names, const std::string& value_name,
+                      std::vector<std::string>& target, const std::string& help) {
+  const auto take = [&target](const std::string& text) {
+    target.push_back(text);
+    return absl::OkStatus();
+  };
+  AddEach(names, value_name, take, help);
+}
+
+void FlagSet::AddArguments(std::vector<std::string>& target) {
+  parser_->arguments_target = &target;
 }
 
 void FlagSet::Ignore(const std::string& names) {

@@ -34,6 +34,13 @@ class FlagSet {
   void AddEach(const std::string& names, const std::string& value_name,
                std::function<absl::Status(const std::string&)> take, const std::string& help);
 
+  // Appends the value of each use of the flag.
+  void AddList(const std::string& names, const std::string& value_name,
+               std::vector<std::string>& target, const std::string& help);
+
+  // Takes the arguments that are no flags, which are otherwise a problem.
+  void AddArguments(std::vector<std::string>& target);
+
   // Accepted, and left out of the help.
   void Ignore(const std::string& names);
   void IgnoreSwitch(const std::string& names);

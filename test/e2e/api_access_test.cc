@@ -11,7 +11,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "kube/api/api_client.h"
-#include "kube/watch/fetch_snapshot.h"
+#include "kube/watch/list_once.h"
+#include "kube/watch/state_sink.h"
 #include "test/harness/builders.h"
 #include "test/harness/control_plane.h"
 #include "test/harness/matchers.h"
@@ -78,9 +79,9 @@ class ApiAccess : public ControlPlaneTest {
   static absl::StatusOr<int> Cpus(const kube::KubeconfigOptions& options) {
     const auto connection = kube::LoadKubeconfig(options);
     if (!connection.ok()) return connection.status();
-    const auto snapshot = kube::FetchSnapshot(*connection, {Kind::kNode});
-    if (!snapshot.ok()) return snapshot.status();
-    return Replicas(**snapshot, "cpu=1");
+    kube::StateSink sink;
+    PLIMSOLL_RETURN_IF_ERROR(kube::ListOnce(*connection, {Kind::kNode}, sink));
+    return Replicas(*sink.Publish(), "cpu=1");
   }
   absl::StatusOr<int> CpusAs(const std::string& user, const std::string& cluster = "") {
     return Cpus({.path = Kubeconfig(user, cluster)});

@@ -26,14 +26,21 @@ Arguments ExampleWorkload() { return {"-f", SourcePath("examples/deployment.yaml
 
 class RecordedFit : public testing::TestWithParam<std::string> {};
 
-TEST_P(RecordedFit, GivesTheSchedulersCount) {
+TEST_P(RecordedFit, GivesTheSchedulersCountAlsoFromASavedSnapshot) {
   const RecordedCase recorded(GetParam());
   json answer = FitAsJson({"--snapshot", recorded.cluster_file, "-f", recorded.workload_file});
   EXPECT_THAT(recorded.scheduled, testing::Contains(answer["replicas"].get<int>()));
   EXPECT_EQ(answer["notModelled"], json::array());
+
+  for (const char* format : {"yaml", "json"}) {
+    const Finished saved = RunToEnd(
+        {ProgramPath("plimsoll"), "snapshot", "--snapshot", recorded.cluster_file, "-o", format});
+    EXPECT_EQ(FitAsJson({"--snapshot", "-", "-f", recorded.workload_file}, saved.output), answer)
+        << format;
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, RecordedFit, testing::ValuesIn(RecordedCaseNames("wire-")),
+INSTANTIATE_TEST_SUITE_P(Cases, RecordedFit, testing::ValuesIn(RecordedCaseNames("")),
                          [](const auto& each) { return each.param; });
 
 TEST(Cli, AnEstimatorAndADumpGiveTheSameAnswer) {
@@ -62,14 +69,56 @@ TEST(Cli, SaysWhatTheCountLeavesOut) {
   const std::string pod = R"({apiVersion: v1, kind: Pod, metadata: {name: "\e[2J"},
       spec: {schedulerName: volcano, containers: [{name: a}]}})";
   const Arguments arguments = ExampleCluster() + Arguments{"-f", "-"};
-  EXPECT_EQ(FitAsJson(arguments, pod)["notModelled"], json::array({"another scheduler"}));
+  EXPECT_EQ(FitAsJson(arguments, pod)["notModelled"],
+            json::array({"another scheduler (schedulerName \"volcano\")"}));
   EXPECT_THAT(Fit(arguments, pod).output, HasSubstr("another scheduler"));
   EXPECT_THAT(Fit(arguments, pod).output, testing::Not(HasSubstr("\x1b")));
+}
+
+TEST(Cli, GatesOnACountForAPodFromFlagsOrASet) {
+  const Arguments pod = ExampleCluster() + Arguments{"--cpu", "2", "--memory=4Gi"};
+  EXPECT_EQ(Fit(pod + Arguments{"--require=7"}).exit_code, 0);
+  EXPECT_EQ(Fit(pod + Arguments{"--require=8"}).exit_code, 1);
+  EXPECT_EQ(
+      Fit(pod + Arguments{"--require=7", "--without-nodes", "topology.kubernetes.io/zone=zone-a"})
+          .exit_code,
+      1);
+  EXPECT_THAT(Fit(pod + Arguments{"--without-nodes=pool=none"}).errors,
+              HasSubstr("matches no node"));
+  EXPECT_EQ(FitAsJson(ExampleCluster() + ExampleWorkload() + Arguments{"--together"})["sets"], 5)
+      << "16 pods, 3 to a set";
+}
+
+TEST(Cli, ExplainsInTextAndYaml) {
+  const Arguments ask = ExampleCluster() + ExampleWorkload();
+  const std::string text = Fit(ask + Arguments{"--explain", "--per-node"}).output;
+  for (const char* words :
+       {"Limited by free cpu\n", "runs out", "1      are excluded by cordons",
+        "1100m = 100m for sidecar \"proxy\" + 1 for container \"checkout\"", "general-a1  5\n"}) {
+    EXPECT_THAT(text, HasSubstr(words));
+  }
+  EXPECT_THAT(Fit(ask + Arguments{"-o", "yaml"}).output,
+              HasSubstr("replicas: 16\nexact: true\nlimitedBy: free cpu\n"));
+}
+
+TEST(Cli, OpensASnapshotOfFormatOneWhole) {
+  json answer =
+      FitAsJson({"sts/db", "-n", "shop", "--snapshot", SourcePath("test/formats/snapshot-1.yaml")});
+  EXPECT_EQ(answer["replicas"], 3);
+  EXPECT_EQ(answer["exact"], true);
+  EXPECT_EQ(answer["limit"]["rule"], "attachLimit");
+  EXPECT_EQ(answer["resources"][0]["perPod"], "1250m");
+  EXPECT_EQ(answer["quotas"][0]["roomFor"], 9);
 }
 
 TEST(Cli, ErrorsExitTwoAndPrintNoCount) {
   const std::pair<Arguments, std::string> cases[] = {
       {ExampleCluster(), "-f"},
+      {ExampleCluster() + Arguments{"--memory=2GB"}, "did you mean 2G or 2Gi?"},
+      {ExampleCluster() + Arguments{"deployment/web"}, "there is no Deployment \"web\""},
+      {ExampleCluster() + Arguments{"deployment/../secrets"}, "is not a workload"},
+      {ExampleCluster() + Arguments{"web.yaml"}, "goes after -f"},
+      {ExampleCluster() + Arguments{"-f", "-"}, "holds no Pod"},
       {ExampleCluster() + Arguments{"-f", "/no/such/file"}, "/no/such/file"},
       {ExampleCluster() + ExampleWorkload() + Arguments{"-o", "xml"}, "xml"},
       {ExampleCluster() + ExampleWorkload() + Arguments{"-n", "other"}, "is in namespace \"shop\""},

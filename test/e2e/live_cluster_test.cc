@@ -18,8 +18,8 @@ const std::string kApps = "/apis/apps/v1/namespaces/default";
 class LiveCluster : public ControlPlaneTest {
  protected:
   // With the flags of Karmada's stock manifest.
-  void StartEstimator(const std::string& user = "token: admin-token") {
-    estimator_.emplace(grpc_certificates_.ServerFlags() +
+  void StartEstimator(const std::string& user = "token: admin-token", const Arguments& flags = {}) {
+    estimator_.emplace(grpc_certificates_.ServerFlags() + flags +
                            Arguments{"--kubeconfig=" + Kubeconfig(user), "--logging-format=json",
                                      "--v=4", "--feature-gates=AllAlpha=true,AllBeta=true"},
                        grpc_certificates_.Client());
@@ -181,6 +181,59 @@ TEST_F(LiveCluster, WarnsAndGoesOnWithoutTheRightToReadQuotas) {
       HasSubstr(
           R"(plimsoll_cluster_resource_hidden{cluster="member1",resource="resourcequotas"} 1)"));
   EXPECT_THAT(estimator_->process().Errors(), testing::Not(HasSubstr("reader-token")));
+}
+
+// The harness's calls name the Deployment default/web.
+TEST_F(LiveCluster, AnswersKarmadaForTheWholeTemplateOnceItKnowsIt) {
+  CreateNode("a", "8");
+  CreateNode("b", "8");
+  Create(kApps + "/statefulsets", Replicated("web", 1, "8"));
+  StartEstimator("token: admin-token", {"--templates-kubeconfig=" + Kubeconfig()});
+  ExpectCpus(16, "no such Deployment");
+
+  Create(kApps + "/deployments", Replicated("web", 1, "2"));
+  ExpectCpus(8, "a template that asks for more than the call");
+  Patch(kApps + "/deployments/web", R"({"spec": {"template": {"spec": {
+      "volumes": [{"name": "a", "persistentVolumeClaim": {"claimName": "sent-later"}}],
+      "containers": [{"name": "a", "image": "a", "ports": [{"containerPort": 80, "hostPort": 80}]}]}}}})");
+  ExpectCpus(2, "a host port");
+  EXPECT_THAT(estimator_->Replicas("9"), Gives(0)) << "the plain count is lower";
+  Delete(kApps + "/deployments/web");
+  ExpectCpus(16, "deleting it");
+}
+
+TEST_F(LiveCluster, GivesThePlainCountWhileKarmadaIsOutOfReach) {
+  CreateNode("a", "8");
+  StartEstimator("token: admin-token",
+                 {"--templates-kubeconfig=" +
+                  Kubeconfig("", absl::StrCat("server: 'https://127.0.0.1:", FreePort(), "'"))});
+  EXPECT_THAT(estimator_->Replicas("1"), Gives(8));
+  EXPECT_THAT(estimator_->Get("/metrics").body,
+              HasSubstr(R"(plimsoll_templates_synced{cluster="member1"} 0)"));
+}
+
+TEST_F(LiveCluster, ASavedSnapshotAnswersAlikeAndHoldsNoSecrets) {
+  CreateNode("a", "8");
+  Create(kApps + "/deployments", Replicated("web", 1, "2"));
+  Create(kPods, R"(
+metadata: {name: p, annotations: {note: hush-1}}
+spec:
+  nodeName: a
+  volumes: [{name: a, secret: {secretName: hush-2}}]
+  containers: [{name: a, image: hush-3, command: [hush-4], env: [{name: A, value: hush-5}], resources: {requests: {cpu: 3}}}]
+)");
+  const Arguments plimsoll = {ProgramPath("plimsoll")};
+  const Arguments live = {"--kubeconfig", Kubeconfig()};
+  const std::string file = dir().Path("saved.yaml");
+  ASSERT_EQ(RunToEnd(plimsoll + live + Arguments{"snapshot", file}).exit_code, 0);
+  EXPECT_THAT(Contents(file), testing::Not(HasSubstr("hush")));
+
+  const Arguments fit = plimsoll + Arguments{"fit", "deploy/web", "-o", "json"};
+  const std::string answer = RunToEnd(fit + live).output;
+  EXPECT_EQ(nlohmann::json::parse(answer)["replicas"], 2);
+  EXPECT_EQ(RunToEnd(fit + Arguments{"--snapshot", file}).output, answer);
+  EXPECT_THAT(RunToEnd(fit + live + Arguments{"-n", "other"}).errors,
+              HasSubstr("there is no Deployment"));
 }
 
 TEST_F(LiveCluster, ReadsAListOfSeveralPages) {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_split.h"
 #include "estimator_core/estimate/capacity.h"
-#include "estimator_core/rules/admission.h"
+#include "estimator_core/rules/admission/defaults.h"
 #include "estimator_core/snapshot/cluster_state.h"
 
 namespace plimsoll::test {
@@ -25,7 +25,7 @@ Node NodeWith(const std::string& name, const std::string& allocatable, Labels la
 }
 
 Pod PodOn(const std::string& node, const std::string& name, const std::string& requests) {
-  return {.name_space = "default", .name = name, .node = node, .requests = Resources(requests)};
+  return {.name = name, .profile = {"default"}, .node = node, .requests = Resources(requests)};
 }
 
 Component Pods(int64_t replicas, const std::string& requests, NodeConstraints constraints) {

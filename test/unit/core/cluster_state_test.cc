@@ -12,7 +12,7 @@ namespace {
 
 TEST(ClusterState, OnlyBoundUnfinishedPodsHoldRoom) {
   Pod terminating = PodOn("n", "terminating", "cpu=1");
-  terminating.terminating = true;
+  terminating.profile.terminating = true;
   Pod finished = PodOn("n", "finished", "cpu=2");
   finished.finished = true;
   EXPECT_EQ(Replicas(*SnapshotOf({NodeWith("n", "cpu=8"), terminating, finished,

@@ -148,6 +148,7 @@ PROPERTY(ComponentSets, SmallClustersGetTheOptimumAndNoMethodClaimsMore) {
     RC_ASSERT(Sets(*instance.snapshot, {"", instance.components}) == optimum);
 
     std::vector<PodClass> classes;
+    classes.reserve(instance.components.size());
     for (const Component& each : instance.components)
       classes.push_back(Classify(*instance.snapshot, each));
     const SetProblem problem = MakeSetProblem(Room(*instance.snapshot), classes);

@@ -1,4 +1,4 @@
-#include "estimator_core/rules/eligible_nodes.h"
+#include "estimator_core/rules/scheduling/eligible_nodes.h"
 
 #include <algorithm>
 

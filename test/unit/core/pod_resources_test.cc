@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "estimator_core/rules/admission.h"
+#include "estimator_core/rules/admission/defaults.h"
 #include "test/harness/builders.h"
 
 namespace plimsoll::test {
@@ -78,7 +78,9 @@ TEST(Admission, FillsRequestsFromLimits) {
        "cpu=1 memory=2"},
   };
   for (const Case& c : cases) {
-    EXPECT_EQ(Admit({.resources = c.pod}).requests, Resources(c.want)) << c.name;
+    PodResources pod = c.pod;
+    DefaultRequestsFromLimits(pod);
+    EXPECT_EQ(PodRequests(pod), Resources(c.want)) << c.name;
   }
 }
 

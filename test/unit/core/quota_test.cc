@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "estimator_core/rules/admission.h"
+#include "estimator_core/rules/admission/defaults.h"
 #include "test/harness/builders.h"
 
 namespace plimsoll::test {
@@ -31,7 +31,7 @@ Component OfClass(const std::string& priority_class) {
 TEST(Quota, LimitsAsAdmissionDoes) {
   const Component everything =
       Pods(1, "cpu=2 memory=2 ephemeral-storage=2 hugepages-2Mi=2 a.io/gpu=2");
-  const Component with_deadline{Admit({.traits = {.has_deadline = true}})};
+  const Component with_deadline{ShapeOf({.traits = {.has_deadline = true}})};
   const struct {
     ResourceQuota quota;
     Component pod;

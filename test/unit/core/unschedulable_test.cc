@@ -10,8 +10,8 @@ namespace {
 Owner Apps(const std::string& kind, const std::string& name) { return {"apps", kind, name, name}; }
 
 Pod Stuck(const std::string& name, Owner owner, int64_t since = 0) {
-  return {.name_space = "default",
-          .name = name,
+  return {.name = name,
+          .profile = {"default"},
           .unschedulable_since = absl::FromUnixSeconds(since),
           .owners = {std::move(owner)}};
 }
@@ -30,9 +30,9 @@ absl::StatusOr<int32_t> Count(const std::vector<ClusterObject>& objects, const O
 TEST(Unschedulable, CountsOnlyTheWorkloadsOwnLongStuckPods) {
   const Owner db = Apps("StatefulSet", "db");
   Pod elsewhere = Stuck("elsewhere", db);
-  elsewhere.name_space = "other";
+  elsewhere.profile.name_space = "other";
   Pod terminating = Stuck("terminating", db);
-  terminating.terminating = true;
+  terminating.profile.terminating = true;
   EXPECT_THAT(
       Count({Object(Kind::kStatefulSet, "db"), Stuck("counts", db, 99), Stuck("recent", db, 100),
              elsewhere, terminating, Stuck("other-kind", Apps("ReplicaSet", "db")),

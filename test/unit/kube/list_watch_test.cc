@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kube/watch/state_sink.h"
 #include "proto/k8s/core.pb.h"
 #include "test/harness/builders.h"
 #include "test/harness/matchers.h"
@@ -69,7 +70,7 @@ struct Follower {
   }
   int Slots() { return Replicas(*cluster.Publish(), ""); }
 
-  ClusterState cluster;
+  kube::StateSink cluster;
   kube::ListWatch watch;
 };
 

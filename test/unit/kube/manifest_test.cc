@@ -72,6 +72,8 @@ TEST(SnapshotFile, NamesTheLineAndTheCause) {
     const char* want;
   } cases[] = {
       {"", "dump.yaml: holds no Kubernetes object"},
+      {"{apiVersion: v1, kind: List, metadata: {annotations: {plimsoll/format: '2'}}}",
+       "a newer Plimsoll"},
       {"NAME STATUS\nn1 Ready\n", "line 1: expected a Kubernetes object"},
       {"apiVersion: v1\nitems:\n- {apiVersion: v1, kind: Node, metadata: {name: n}}\n",
        "is the file whole?"},
@@ -86,7 +88,7 @@ TEST(SnapshotFile, NamesTheLineAndTheCause) {
       {absl::StrCat(kNode, "spec: {taints: none}"), "line 6: spec.taints: must be a list"},
       {absl::StrCat(kNode, "spec: {unschedulable: maybe}"), "must be true or false"},
       {absl::StrCat(kNode, "spec: {taints: [{key: a, effect: Never}]}"),
-       "line 1: Node \"n\": spec.taints[0].effect: \"Never\""},
+       "line 6: Node \"n\": spec.taints[0].effect: \"Never\""},
       {absl::StrCat(kNode, "spec: {{ .Values.spec }}"), "not yet rendered"},
       {"a: [1,\n", "line 2: did not find expected"},
       {"a: &a [*a]", "no anchor \"a\""},
@@ -111,7 +113,7 @@ TEST(SnapshotFile, RefusesAliasesThatExpandWithoutBound) {
 
 TEST(WorkloadFile, FindsThePodTemplateOfEachKind) {
   const TempDir dir;
-  const auto workloads = kube::LoadWorkloadFile(dir.Write("all.yaml", R"(
+  const auto workloads = kube::LoadWorkloads(dir.Write("all.yaml", R"(
 apiVersion: v1
 kind: List
 items:
@@ -125,10 +127,84 @@ items:
 )"));
   ASSERT_THAT(workloads, Gives(testing::SizeIs(6)));
   for (const kube::WorkloadManifest& workload : *workloads) {
-    EXPECT_EQ(workload.pod_template.spec().containers(0).name(), "app") << workload.kind;
+    EXPECT_EQ(workload.workload.pod_template().spec().containers(0).name(), "app")
+        << NamesOf(workload.kind).kind;
   }
-  EXPECT_THAT(kube::LoadWorkloadFile(dir.Write("node.yaml", kNode)),
-              IsInvalid("holds no Pod, Deployment"));
+  EXPECT_THAT(kube::LoadWorkloads(dir.Write("node.yaml", kNode)), Gives(testing::IsEmpty()));
+}
+
+constexpr const char* kDeployment = R"(apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    spec:
+      hostname: web
+      someFutureField: 1
+      volumes: [{name: a, hostPath: {path: /}}, {name: b, emptyDir: {}}]
+      tolerations:
+      - {key: a, operator: Exists, tolerationSeconds: 1}
+      containers:
+      - name: app
+        volumeMounts: []
+        resources:
+          requests:
+            memory: 2Gi
+)";
+
+TEST(WorkloadFile, ASlipThatWouldChangeTheCountIsAnErrorWithItsLine) {
+  const TempDir dir;
+  const auto load = [&](const std::string& from, const std::string& to) {
+    return kube::LoadWorkloads(
+        dir.Write("web.yaml", absl::StrReplaceAll(kDeployment, {{from, to}})));
+  };
+  EXPECT_THAT(load("", ""), Gives(testing::SizeIs(1)));
+  const struct {
+    const char* from;
+    const char* to;
+    const char* want;
+  } cases[] = {
+      {"resources:", "resource:",
+       "web.yaml: line 17: spec.template.spec.containers[0].resource: is no field; did you mean "
+       "resources?"},
+      {"requests:", "Requests:",
+       "line 18: spec.template.spec.containers[0].resources.Requests: is no field; did you mean "
+       "requests?"},
+      {"          requests:", "        requests:",
+       "line 18: spec.template.spec.containers[0].requests: does not belong here"},
+      {"            memory:", "          memory:",
+       "line 19: spec.template.spec.containers[0].resources.memory: does not belong"},
+      {"memory:", "Memory:",
+       "line 19: Deployment \"web\": "
+       "spec.template.spec.containers[0].resources.requests[\"Memory\"]"},
+      {"2Gi", "2GB",
+       "line 19: spec.template.spec.containers[0].resources.requests.memory: \"2GB\" is not a "
+       "quantity such as 250m, 2 or 1.5Gi; did you mean 2G or 2Gi?"},
+      {"hostname: web", "node_selector: {a: b}", "did you mean nodeSelector?"},
+      {"hostname: web", "affinity: {keepApart: {}}", "affinity.keepApart: is no field here"},
+      {"hostname: web", "podAntiAffinity: {}", "does not belong here"},
+      {"  selector: {", "  nodeSelector: {", "line 6: spec.nodeSelector: does not belong here"},
+      {"  name: web\nspec", "  namesapce: shop\nspec", "did you mean namespace?"},
+      {"Exists", "exists",
+       "line 13: Deployment \"web\": spec.template.spec.tolerations[0].operator"},
+      {"kind: Deployment", "kind: deployment",
+       "did you mean kind: Deployment with apiVersion: apps/v1?"},
+      {"apps/v1", "extensions/v1beta1", "did you mean kind: Deployment with apiVersion: apps/v1?"},
+  };
+  for (const auto& c : cases) EXPECT_THAT(load(c.from, c.to), IsInvalid(c.want)) << c.to;
+}
+
+TEST(WorkloadFile, ADirectoryGivesItsManifestsInOrder) {
+  const TempDir dir;
+  dir.Write("b.yml", kDeployment);
+  dir.Write("a.yaml", absl::StrReplaceAll(kDeployment, {{"name: web", "name: api"}}));
+  dir.Write("empty.yaml", "# not enabled\n");
+  dir.Write("README.md", "Not a manifest");
+  const auto manifests = kube::LoadWorkloads(dir.Path(""));
+  ASSERT_THAT(manifests, Gives(testing::SizeIs(2)));
+  EXPECT_EQ(manifests->front().workload.name(), "api");
 }
 
 }  // namespace

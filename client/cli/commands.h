@@ -1,0 +1,12 @@
+// Each takes the arguments that are left without the command's name, and returns the exit code.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace plimsoll::cli {
+
+int RunFit(const std::vector<std::string>& arguments);
+int RunSnapshot(const std::vector<std::string>& arguments);
+
+}  // namespace plimsoll::cli

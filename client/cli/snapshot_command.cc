@@ -1,0 +1,57 @@
+#include <fstream>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/cluster_source.h"
+#include "client/cli/commands.h"
+#include "client/cli/terminal.h"
+#include "estimator_core/base/errors.h"
+#include "kube/files/snapshot_writer.h"
+
+namespace plimsoll::cli {
+namespace {
+
+constexpr const char* kDescription =
+    R"(Saves what estimates need of a cluster, for --snapshot to read. It holds names, labels,
+resources and scheduling rules, and no environment values, commands or images.
+
+  plimsoll snapshot > cluster.yaml
+  plimsoll snapshot cluster.json -o json
+)";
+
+}  // namespace
+
+int RunSnapshot(const std::vector<std::string>& arguments) {
+  std::vector<std::string> files;
+  std::string output = "yaml";
+  ClusterSource cluster;
+  FlagSet flags("plimsoll snapshot [FILE]", kDescription);
+  flags.AddArguments(files);
+  flags.Add("-o,--output", output, "The format: yaml or json");
+  cluster.AddFlags(flags);
+  const auto validate = [&](Problems& problems) {
+    cluster.Validate(problems);
+    if (output != "yaml" && output != "json")
+      problems.push_back(absl::StrCat("-o: ", Quoted(output),
+                                      " is not yaml or json; a file's name goes by itself"));
+    if (files.size() > 1) problems.emplace_back("give at most one file");
+  };
+  if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
+
+  kube::SnapshotWriter writer(output == "json");
+  if (const absl::Status status = cluster.Read(kAllKinds, writer); !status.ok())
+    return Fail(status.message());
+  for (const Kind kind : writer.hidden())
+    Warn(absl::StrCat("not allowed to read ", NamesOf(kind).plural, "; the snapshot says so"));
+  if (files.empty() || files[0] == "-") {
+    writer.WriteTo(std::cout);
+    return FlushOutput(0);
+  }
+  std::ofstream file(files[0]);
+  writer.WriteTo(file);
+  return file.flush()
+             ? 0
+             : Fail(absl::ErrnoToStatus(errno, "cannot write " + Quoted(files[0])).message());
+}
+
+}  // namespace plimsoll::cli

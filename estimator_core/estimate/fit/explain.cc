@@ -1,0 +1,172 @@
+#include "estimator_core/estimate/fit/explain.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "estimator_core/base/errors.h"
+#include "estimator_core/resources/format.h"
+#include "estimator_core/resources/saturating.h"
+
+namespace plimsoll {
+namespace {
+
+using Parts = std::vector<RequestPart>;
+
+Quantity Sum(const Parts& parts) {
+  Quantity sum;
+  for (const RequestPart& part : parts) sum = sum + part.amount;
+  return sum;
+}
+
+void AddPart(const ContainerResources& container, absl::string_view role,
+             const std::string& resource, Parts& parts) {
+  const Quantity amount = container.requests.Get(resource);
+  const auto origin = container.defaulted_by.find(resource);
+  if (!amount.positive()) return;
+  parts.push_back({absl::StrCat(role, " ", Quoted(container.name)), amount,
+                   origin == container.defaulted_by.end() ? "" : origin->second});
+}
+
+// The containers that run at the moment when the pod needs most, or its pod-level request.
+Parts PartsOf(const PodResources& pod, const std::string& resource) {
+  Parts running;
+  Parts peak;
+  for (const ContainerResources& init : pod.init_containers) {
+    if (init.sidecar) {
+      AddPart(init, "sidecar", resource, running);
+      continue;
+    }
+    Parts during_init = running;
+    AddPart(init, "init container", resource, during_init);
+    if (Sum(during_init) > Sum(peak)) peak = during_init;
+  }
+  for (const ContainerResources& each : pod.containers)
+    AddPart(each, "container", resource, running);
+  if (Sum(running) >= Sum(peak)) peak = running;
+
+  const Quantity* pod_level = pod.pod_level_requests.Find(resource);
+  if (pod_level != nullptr && *pod_level != Sum(peak)) peak = {{"pod-level resources", *pod_level}};
+  if (pod.overhead.Has(resource))
+    peak.push_back({"RuntimeClass overhead", pod.overhead.Get(resource)});
+  return peak;
+}
+
+int64_t At(absl::Span<const int64_t> column, Slot slot) {
+  return column.empty() ? 0 : column[slot];
+}
+
+// For each resource of the footprint, the eligible nodes on which it is the first to run out.
+std::vector<int32_t> NodesLimitedBy(const PodClass& pods, const Room& room,
+                                    const std::vector<int32_t>& fits, bool only_full_nodes) {
+  std::vector<int32_t> nodes;
+  NodeSet unexplained = pods.eligible;
+  for (const auto& need : pods.footprint) {
+    const absl::Span<const int64_t> free = room.Free(need.first);
+    NodeSet limited(fits.size());
+    unexplained.ForEach([&](Slot slot) {
+      if ((!only_full_nodes || fits[slot] == 0) &&
+          At(free, slot) - need.second * fits[slot] < need.second) {
+        limited.Insert(slot);
+      }
+    });
+    unexplained.Remove(limited);
+    nodes.push_back(static_cast<int32_t>(limited.Count()));
+  }
+  return nodes;
+}
+
+}  // namespace
+
+WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const Room& room) {
+  const PodClass& pods = prepared.ruled.pods;
+  WorkloadReport report{.excluded_nodes = prepared.excluded_nodes};
+  std::vector<int32_t> fits;
+  room.Count(pods, &fits);
+  report.usable_nodes =
+      static_cast<int32_t>(std::ranges::count_if(fits, [](int32_t n) { return n > 0; }));
+  const std::vector<int32_t> full_nodes =
+      NodesLimitedBy(pods, room, fits, /*only_full_nodes=*/true);
+
+  for (size_t i = 0; i < pods.footprint.size(); ++i) {
+    const std::string& resource = pods.footprint[i].first;
+    const int64_t amount = pods.footprint[i].second;
+    const Reason shortage = ShortageOf(resource);
+    if (full_nodes[i] > 0) report.excluded_nodes.emplace_back(shortage, full_nodes[i]);
+    if (shortage.rule != "resource") continue;
+
+    absl::int128 allocatable = 0;
+    absl::int128 free = 0;
+    absl::int128 taken = 0;
+    const absl::Span<const int64_t> allocatable_column = room.Allocatable(resource);
+    const absl::Span<const int64_t> free_column = room.Free(resource);
+    pods.eligible.ForEach([&](Slot slot) {
+      allocatable += At(allocatable_column, slot);
+      free += At(free_column, slot);
+      taken += amount * fits[slot];
+    });
+    const auto quantity = [&](absl::int128 value) {
+      return Quantity::FromMillis(resource == kCpu ? value : value * 1000);
+    };
+    report.resources.push_back(
+        {.name = resource,
+         .per_pod = quantity(amount),
+         .parts = PartsOf(pod.spec.resources, resource),
+         .allocatable = quantity(allocatable),
+         .free = quantity(free),
+         .room_for = ClampToCount(room.Count({{pods.footprint[i]}, pods.eligible})),
+         .stranded = quantity(free - taken)});
+  }
+  return report;
+}
+
+Reason ScarcestResource(const PodClass& pods, const Room& room) {
+  // One that no node offers is the cause, whatever else is short too.
+  for (const auto& [resource, amount] : pods.footprint) {
+    if (room.Free(resource).empty()) return ShortageOf(resource);
+  }
+  std::vector<int32_t> fits;
+  room.Count(pods, &fits);
+  const std::vector<int32_t> nodes = NodesLimitedBy(pods, room, fits, /*only_full_nodes=*/false);
+  return ShortageOf(pods.footprint[std::ranges::max_element(nodes) - nodes.begin()].first);
+}
+
+Reason ScarcestResource(const std::vector<RuledClass>& classes, const Room& room) {
+  std::map<std::string, double> shares;
+  for (const RuledClass& ruled : classes) {
+    for (const auto& need : ruled.pods.footprint) {
+      const auto room_for = static_cast<double>(room.Count({{need}, ruled.pods.eligible}));
+      shares[need.first] += static_cast<double>(ruled.pods.replicas) / std::max(room_for, 0.001);
+    }
+  }
+  return ShortageOf(
+      std::ranges::max_element(shares, {}, [](const auto& each) { return each.second; })->first);
+}
+
+Reason ReasonFor(const QuotaRoom& quota) {
+  return {"quota", quota.quota,
+          absl::StrCat("ResourceQuota ", Quoted(quota.quota), " on ", quota.entry, ": ",
+                       !quota.refusal.empty() ? quota.refusal
+                                              : absl::StrCat(FormatQuantity(quota.left), " of ",
+                                                             FormatQuantity(quota.hard), " left"))};
+}
+
+std::map<std::string, int32_t> SumBy(const Scene& scene, const std::string& label,
+                                     const std::vector<int32_t>& per_node) {
+  std::map<std::string, int32_t> sums;
+  const auto add = [&](const std::string& name, Slot slot) {
+    if (scene.present().Contains(slot)) sums[name] += per_node[slot];
+  };
+  if (label.empty()) {
+    for (const auto& [name, slot] : *scene.index().by_name) add(name, slot);
+    return sums;
+  }
+  const LabelledNodes& labelled = scene.index().Labelled(label);
+  for (const auto& entry : labelled.by_value)
+    entry.second.ForEach([&](Slot slot) { add(entry.first, slot); });
+  NodeSet unlabelled = scene.present();
+  unlabelled.Remove(labelled.all);
+  unlabelled.ForEach([&](Slot slot) { add("", slot); });
+  return sums;
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,151 @@
+#include "estimator_core/estimate/fit/fit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "estimator_core/estimate/capacity.h"
+#include "estimator_core/estimate/fit/explain.h"
+#include "estimator_core/estimate/fit/prepare.h"
+#include "estimator_core/packing/count_by_domain.h"
+#include "estimator_core/packing/sets/pack_sets.h"
+#include "estimator_core/packing/simulate.h"
+#include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/scheduling/node_affinity.h"
+
+namespace plimsoll {
+namespace {
+
+// The most that admission, or a rule that leaves no node, allows.
+struct Ceiling {
+  int32_t sets = kMaxCount;
+  Reason reason{"countLimit", "", "the largest count that an answer can carry"};
+
+  void LowerTo(int32_t count, const Reason& why) {
+    if (count >= sets) return;
+    sets = count;
+    reason = why;
+  }
+};
+
+Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question) {
+  NodeSet present = snapshot.nodes->All();
+  present.Remove(NodesMatchingAffinity(*snapshot.nodes, {.affinity = question.without_nodes}));
+  std::vector<AdmittedPod> pods;
+  pods.reserve(question.workloads.size());
+  for (const FitWorkload& each : question.workloads)
+    pods.push_back(Admit(snapshot, each.name_space, each.pod));
+  return {snapshot, std::move(present), std::move(pods)};
+}
+
+std::vector<QuotaRoom> QuotasFor(const Scene& scene, const FitQuestion& question) {
+  std::map<std::string, std::vector<Component>> by_namespace;
+  for (size_t i = 0; i < question.workloads.size(); ++i) {
+    by_namespace[question.workloads[i].name_space].push_back(
+        {scene.new_pods()[i].shape, question.workloads[i].replicas});
+  }
+  std::vector<QuotaRoom> quotas;
+  for (const auto& [name_space, components] : by_namespace) {
+    std::ranges::move(QuotaRooms(scene.snapshot(), {name_space, components}, question.assumed),
+                      std::back_inserter(quotas));
+  }
+  return quotas;
+}
+
+Room RoomFor(const Scene& scene, const FitQuestion& question, ShouldStop should_stop) {
+  Room room(scene.snapshot());
+  const int32_t lowest =
+      std::ranges::min_element(scene.new_pods(), {}, &AdmittedPod::priority)->priority;
+  for (const auto& [pod, slot] : scene.NomineesAhead(lowest)) room.Reserve(pod->footprint, slot);
+  PlaceAssumed(scene.snapshot(), question.assumed, room, should_stop);
+  return room;
+}
+
+// By arithmetic where the scheduler's choices cannot matter, and otherwise by following them.
+Filling Fill(const std::vector<RuledClass>& classes, const Room& room, int32_t limit,
+             ShouldStop should_stop) {
+  if (limit == 0) return {.exact = true};
+  if (classes.size() == 1) {
+    const int64_t per_set = classes[0].pods.replicas;
+    if (auto filling =
+            CountByDomain(classes[0], room, ClampToCount(absl::int128(limit) * per_set))) {
+      filling->sets = static_cast<int32_t>(filling->sets / per_set);
+      return *filling;
+    }
+  } else if (std::ranges::all_of(classes,
+                                 [](const RuledClass& each) { return each.rules.empty(); })) {
+    std::vector<PodClass> plain;
+    plain.reserve(classes.size());
+    for (const RuledClass& each : classes) plain.push_back(each.pods);
+    // So that the order of the workloads makes no difference.
+    std::ranges::stable_sort(
+        plain, {}, [](const PodClass& each) { return std::tie(each.footprint, each.replicas); });
+    return {.sets = PackSets(room, plain, limit, should_stop)};
+  }
+  std::vector<int32_t> per_node;
+  return Simulate(classes, room, limit, should_stop, per_node);
+}
+
+std::vector<std::string> NotModelledIn(Scene& scene) {
+  std::vector<std::string> names = scene.not_modelled();
+  for (const AdmittedPod& pod : scene.new_pods()) {
+    names.insert(names.end(), pod.spec.not_modelled.begin(), pod.spec.not_modelled.end());
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+}  // namespace
+
+absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
+                              ShouldStop should_stop) {
+  const auto out_of_time = [] {
+    return absl::DeadlineExceededError("the estimate ran out of time");
+  };
+  Scene scene = SceneFor(snapshot, question);
+  Room room = RoomFor(scene, question, should_stop);
+  FitAnswer answer{.nodes = static_cast<int32_t>(scene.present().Count()),
+                   .quotas = QuotasFor(scene, question)};
+  answer.nodes_removed = static_cast<int32_t>(snapshot.nodes->by_name->size()) - answer.nodes;
+
+  Ceiling ceiling;
+  for (const AdmittedPod& pod : scene.new_pods()) {
+    if (pod.refusal) ceiling.LowerTo(0, *pod.refusal);
+  }
+  for (const QuotaRoom& quota : answer.quotas) ceiling.LowerTo(quota.sets, ReasonFor(quota));
+
+  std::vector<RuledClass> classes;
+  bool stricter_than_scheduler = false;
+  for (const AdmittedPod& pod : scene.new_pods()) {
+    if (should_stop()) return out_of_time();
+    Prepared prepared = Prepare(scene, pod, question.claims_may_follow, room);
+    if (prepared.impossible) ceiling.LowerTo(0, *prepared.impossible);
+    stricter_than_scheduler |= prepared.stricter_than_scheduler;
+    answer.workloads.push_back(ReportOn(pod, prepared, room));
+    prepared.ruled.pods.replicas = question.workloads[classes.size()].replicas;
+    classes.push_back(std::move(prepared.ruled));
+  }
+
+  const Filling filling = Fill(classes, room, ceiling.sets, should_stop);
+  answer.sets = filling.sets;
+  answer.not_modelled = NotModelledIn(scene);
+  answer.exact = filling.exact && !stricter_than_scheduler && answer.not_modelled.empty();
+  if (filling.sets == ceiling.sets) {
+    answer.limited_by = ceiling.reason;
+  } else if (filling.stopped_by) {
+    answer.limited_by = *filling.stopped_by;
+  } else {
+    answer.limited_by = classes.size() == 1 ? ScarcestResource(classes[0].pods, room)
+                                            : ScarcestResource(classes, room);
+  }
+
+  if (question.placement_by) {
+    std::vector<int32_t> per_node;
+    Simulate(std::move(classes), room, filling.sets, should_stop, per_node);
+    answer.placement = SumBy(scene, *question.placement_by, per_node);
+  }
+  if (should_stop()) return out_of_time();
+  return answer;
+}
+
+}  // namespace plimsoll

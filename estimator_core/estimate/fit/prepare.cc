@@ -1,0 +1,100 @@
+#include "estimator_core/estimate/fit/prepare.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/scheduling/node_affinity.h"
+#include "estimator_core/rules/scheduling/taints.h"
+
+namespace plimsoll {
+namespace {
+
+// With a space, so that it is no real resource's name.
+constexpr absl::string_view kVolumesOf = "volumes of ";
+
+void AddNodeRules(const Scene& scene, const PodTemplate& pod, Conditions& conditions) {
+  const NodeIndex& index = scene.index();
+  if (!pod.node_name.empty()) {
+    const NodeSelectorTerm that_node{.on_name = {{.values = {pod.node_name}}}};
+    conditions.KeepTo({"nodeName", pod.node_name, "the pod's nodeName"},
+                      NodesMatchingAffinity(index, {.affinity = NodeAffinity{that_node}}), scene);
+  }
+  conditions.Bar({"cordon", "", "cordons"},
+                 NodesBarredByCordons(index, pod.constraints.tolerations));
+  conditions.Bar({"taint", "", "taints that the pod does not tolerate"},
+                 NodesBarredByTaints(index, pod.constraints.tolerations));
+  conditions.KeepTo({"nodeAffinity", "", "the node selector or node affinity"},
+                    NodesMatchingAffinity(index, pod.constraints), scene);
+}
+
+// The nodes that the rule will never allow, whatever new pods are placed.
+NodeSet NeverAllowed(const Scene& scene, const DomainRule& rule) {
+  const size_t classes_counted = std::ranges::count(rule.counts_class, true);
+  const bool may_relent = classes_counted > 0 &&
+                          (rule.type == DomainRule::Type::kSpread ||
+                           (rule.type == DomainRule::Type::kJoin && scene.new_pods().size() > 1));
+  NodeSet nodes = scene.index().None();
+  scene.present().ForEach([&](Slot slot) {
+    if (may_relent ? rule.topology->domain_of[slot] == Topology::kNone : !rule.Allows(slot))
+      nodes.Insert(slot);
+  });
+  return nodes;
+}
+
+}  // namespace
+
+Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, Room& room) {
+  Conditions conditions;
+  AddNodeRules(scene, pod.spec, conditions);
+  AddHostPorts(scene, pod, conditions);
+  AddVolumes(scene, pod, claims_may_follow, conditions);
+  std::map<std::string, Column> attachable = AddAttachLimits(scene, pod, conditions);
+  AddTopologySpread(scene, pod, conditions);
+  AddPodAffinity(scene, pod, conditions);
+  AddPodAntiAffinity(scene, pod, conditions);
+
+  Prepared prepared{.ruled = {.pods = {PodFootprint(pod.shape.requests), scene.present()}},
+                    .impossible = conditions.impossible,
+                    .stricter_than_scheduler = conditions.stricter_than_scheduler};
+  PodClass& pods = prepared.ruled.pods;
+  for (auto& [driver, column] : attachable) {
+    const std::string resource = absl::StrCat(kVolumesOf, driver);
+    // Another workload of the set may have taken room for its shared volumes.
+    const absl::Span<const int64_t> earlier = room.Free(resource);
+    for (size_t slot = 0; slot < earlier.size(); ++slot)
+      column[slot] = std::min(column[slot], earlier[slot]);
+    room.AddResource(resource, std::move(column));
+    pods.footprint.emplace_back(resource, conditions.attachments[driver]);
+  }
+  std::ranges::sort(pods.footprint);
+
+  for (DomainRule& rule : conditions.rules) {
+    conditions.Bar(rule.reason, NeverAllowed(scene, rule));
+    if (rule.IsDynamic()) prepared.ruled.rules.push_back(std::move(rule));
+  }
+  size_t left = pods.eligible.Count();
+  if (left == 0) prepared.impossible = Reason{"noNodes", "", "there are no nodes"};
+  for (const auto& [reason, nodes] : conditions.barriers) {
+    pods.eligible.Remove(nodes);
+    const size_t excluded = left - pods.eligible.Count();
+    if (excluded == 0) continue;
+    prepared.excluded_nodes.emplace_back(reason, excluded);
+    left -= excluded;
+    if (left == 0 && !prepared.impossible) prepared.impossible = reason;
+  }
+  return prepared;
+}
+
+Reason ShortageOf(const std::string& resource) {
+  absl::string_view driver = resource;
+  if (absl::ConsumePrefix(&driver, kVolumesOf)) {
+    return {"attachLimit", std::string(driver), absl::StrCat("the attach limit of ", driver)};
+  }
+  return {"resource", resource,
+          resource == kPods ? "free pod slots (pods)" : absl::StrCat("free ", resource)};
+}
+
+}  // namespace plimsoll

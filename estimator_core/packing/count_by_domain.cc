@@ -1,0 +1,131 @@
+// The total does not depend on the order of placing when:
+// - "avoid" rules cap single nodes, but for at most one that caps larger domains;
+// - at most one spread rule applies, and each of those domains lies within one of its own. The
+//   emptiest domain then ends at the least that any can reach, and the others up to the skew above;
+// - or, with neither, the pods must all join the first, and every domain holds as many.
+
+#include "estimator_core/packing/count_by_domain.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <vector>
+
+#include "estimator_core/resources/saturating.h"
+
+namespace plimsoll {
+namespace {
+
+using Type = DomainRule::Type;
+using Caps = std::vector<int32_t>;
+
+int64_t Sum(const Caps& caps) { return std::accumulate(caps.begin(), caps.end(), int64_t{0}); }
+
+bool SeparatesAllNodes(const DomainRule& rule, const Caps& caps) {
+  std::vector<bool> seen(rule.topology->domains);
+  for (Slot slot = 0; slot < caps.size(); ++slot) {
+    const int32_t domain = rule.topology->domain_of[slot];
+    if (caps[slot] == 0 || domain == Topology::kNone) continue;
+    if (seen[domain]) return false;
+    seen[domain] = true;
+  }
+  return true;
+}
+
+// Leaves each domain one pod. False if one spans several domains of `spread`, which may be null.
+bool CapDomains(const DomainRule& avoid, const DomainRule* spread, Caps& caps) {
+  std::vector<std::optional<Slot>> chosen(avoid.topology->domains);
+  for (Slot slot = 0; slot < caps.size(); ++slot) {
+    const int32_t domain = avoid.topology->domain_of[slot];
+    if (caps[slot] == 0 || domain == Topology::kNone) continue;
+    if (!chosen[domain]) chosen[domain] = slot;
+    caps[slot] = chosen[domain] == slot ? 1 : 0;
+    if (spread != nullptr &&
+        spread->topology->domain_of[slot] != spread->topology->domain_of[*chosen[domain]]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+int64_t CountSpread(const DomainRule& spread, const Caps& caps) {
+  std::vector<int64_t> room(spread.topology->domains);
+  for (Slot slot = 0; slot < caps.size(); ++slot) {
+    if (caps[slot] > 0) room[spread.topology->domain_of[slot]] += caps[slot];
+  }
+  int64_t floor = spread.floor_is_zero ? 0 : kMaxAmount / 2;
+  for (size_t domain = 0; domain < room.size(); ++domain) {
+    if (spread.exists[domain]) floor = std::min(floor, spread.counts[domain] + room[domain]);
+  }
+  int64_t total = 0;
+  for (size_t domain = 0; domain < room.size(); ++domain) {
+    total += std::clamp<int64_t>(floor + spread.max_skew - spread.counts[domain], 0, room[domain]);
+  }
+  return total;
+}
+
+// Unset if it depends on where the first pod goes.
+std::optional<int64_t> CountJoined(const std::vector<const DomainRule*>& joins, const Caps& caps,
+                                   int32_t limit) {
+  std::map<std::vector<int32_t>, int64_t> room;
+  std::vector<int32_t> domains(joins.size());
+  for (Slot slot = 0; slot < caps.size(); ++slot) {
+    if (caps[slot] == 0) continue;
+    for (size_t i = 0; i < joins.size(); ++i) domains[i] = joins[i]->topology->domain_of[slot];
+    room[domains] += caps[slot];
+  }
+  int64_t least = room.empty() ? 0 : kMaxAmount;
+  int64_t most = 0;
+  for (const auto& [where, count] : room) {
+    least = std::min(least, count);
+    most = std::max(most, count);
+  }
+  return least == most || least >= limit ? std::optional(least) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Filling> CountByDomain(const RuledClass& ruled, const Room& room, int32_t limit) {
+  Caps caps;
+  int64_t total = room.Count(ruled.pods, &caps);
+  Filling filling{.exact = true};
+  const auto lower_to = [&](int64_t count, const DomainRule& rule) {
+    if (count < total && count < limit) filling.stopped_by = rule.reason;
+    total = count;
+  };
+
+  const DomainRule* wide_avoid = nullptr;
+  const DomainRule* spread = nullptr;
+  std::vector<const DomainRule*> joins;
+  for (const DomainRule& rule : ruled.rules) {
+    if (rule.type == Type::kJoin) {
+      // Once a domain has a counted pod, new ones open no other.
+      if (rule.open) joins.push_back(&rule);
+    } else if (rule.type == Type::kSpread) {
+      if (spread != nullptr || !rule.nominated.empty()) return std::nullopt;
+      spread = &rule;
+    } else if (SeparatesAllNodes(rule, caps)) {
+      CapDomains(rule, nullptr, caps);
+      lower_to(Sum(caps), rule);
+    } else if (wide_avoid == nullptr || wide_avoid->topology == rule.topology) {
+      wide_avoid = &rule;
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  if (!joins.empty()) {
+    const std::optional<int64_t> joined = CountJoined(joins, caps, limit);
+    if (!joined || wide_avoid != nullptr || spread != nullptr) return std::nullopt;
+    lower_to(*joined, *joins.front());
+  }
+  if (wide_avoid != nullptr) {
+    if (!CapDomains(*wide_avoid, spread, caps)) return std::nullopt;
+    lower_to(Sum(caps), *wide_avoid);
+  }
+  if (spread != nullptr) lower_to(CountSpread(*spread, caps), *spread);
+  filling.sets = std::min(limit, ClampToCount(total));
+  return filling;
+}
+
+}  // namespace plimsoll

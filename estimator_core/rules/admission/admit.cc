@@ -1,0 +1,49 @@
+#include "estimator_core/rules/admission/admit.h"
+
+#include <utility>
+
+#include "estimator_core/rules/admission/defaults.h"
+#include "estimator_core/rules/admission/steps.h"
+#include "estimator_core/rules/missing.h"
+
+namespace plimsoll {
+namespace {
+
+Refusal CheckNamespace(const Snapshot& snapshot, const std::string& name) {
+  // One that does not exist is taken to be made along with the workload.
+  const Namespace* name_space = snapshot.All<Namespace>().Find(name);
+  if (name_space == nullptr || !name_space->terminating) return std::nullopt;
+  return Reason{"namespace", name, absl::StrCat("namespace ", Quoted(name), " is being deleted")};
+}
+
+}  // namespace
+
+AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTemplate pod) {
+  AdmittedPod admitted;
+  const auto keep_first = [&](Refusal refusal) {
+    if (!admitted.refusal) admitted.refusal = std::move(refusal);
+  };
+  keep_first(CheckNamespace(snapshot, name_space));
+  DefaultRequestsFromLimits(pod.resources);
+  ApplyLimitRangeDefaults(snapshot, name_space, pod);
+  keep_first(ApplyPriorityClass(snapshot, pod, admitted.priority));
+  AddDefaultTolerations(pod.constraints.tolerations);
+  keep_first(ApplyRuntimeClass(snapshot, pod));
+  ApplyLabelKeys(pod);
+  ResourceList claim_charges = ApplyStorageClasses(snapshot, pod);
+  keep_first(CheckResources(pod.resources));
+  keep_first(CheckLimitRanges(snapshot, name_space, pod));
+  NoteIfHidden(snapshot, Kind::kResourceQuota, pod.not_modelled);
+
+  admitted.shape = ShapeOf(pod);
+  admitted.shape.claim_charges = std::move(claim_charges);
+  admitted.profile = {.name_space = name_space,
+                      .labels = PackedLabels(pod.labels),
+                      .anti_affinity = pod.anti_affinity,
+                      .host_ports = pod.host_ports,
+                      .claims = pod.shared_claims};
+  admitted.spec = std::move(pod);
+  return admitted;
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "estimator_core/model/pod_shape.h"
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll {
+
+// What one entry of one ResourceQuota leaves for a set of pods.
+struct QuotaRoom {
+  std::string quota;
+  std::string entry;
+  Quantity hard;
+  // Never negative.
+  Quantity left;
+  Quantity per_set;
+  int32_t sets = 0;
+  // Set if admission refuses the pods however much is left.
+  std::string refusal;
+};
+
+// The entries that `wanted` adds to or is refused by, after the `assumed` pods of its namespace.
+std::vector<QuotaRoom> QuotaRooms(const Snapshot& snapshot, const PodSet& wanted,
+                                  absl::Span<const PodSet> assumed);
+
+// How many copies of `wanted` its namespace's ResourceQuotas admit, after the `assumed` pods of
+// that namespace. kMaxCount if none limits it.
+int32_t SetsAllowedByQuotas(const Snapshot& snapshot, const PodSet& wanted,
+                            absl::Span<const PodSet> assumed);
+
+}  // namespace plimsoll

@@ -1,0 +1,76 @@
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "estimator_core/rules/scheduling/filters.h"
+
+namespace plimsoll {
+namespace {
+
+// A nominated pod keeps others off its own node only.
+void BarNominees(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+  NodeSet barred = scene.index().None();
+  for (const Scene::Nominee& nominee : scene.NomineesAhead(pod.priority)) {
+    for (const auto& [writer, other] : {std::pair(&pod.profile, &nominee.pod->profile),
+                                        std::pair(&nominee.pod->profile, &pod.profile)}) {
+      for (const PodAffinityTerm& term : writer->anti_affinity) {
+        if (scene.Matches(term, writer->name_space, *other) &&
+            scene.ByLabel(term.topology_key).domain_of[nominee.slot] != Topology::kNone) {
+          barred.Insert(nominee.slot);
+        }
+      }
+    }
+  }
+  conditions.Bar({"podAntiAffinity", "", "anti-affinity with a nominated pod"}, std::move(barred));
+}
+
+void AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+  std::map<std::string, DomainRule> by_key;
+  // Calls add(rule) for each term of `other` that is about the pod.
+  const auto for_each_term = [&](const PodProfile& other,
+                                 absl::FunctionRef<void(DomainRule&)> add) {
+    for (const PodAffinityTerm& term : other.anti_affinity) {
+      if (!scene.Matches(term, other.name_space, pod.profile)) continue;
+      const std::string& key = term.topology_key;
+      DomainRule& rule =
+          by_key
+              .try_emplace(key, DomainRule::Type::kAvoid,
+                           Reason{"podAntiAffinity", key,
+                                  absl::StrCat("other pods' anti-affinity over ", key)},
+                           scene.ByLabel(key))
+              .first->second;
+      rule.counts_class.resize(scene.new_pods().size());
+      add(rule);
+    }
+  };
+  scene.snapshot().pods.with_anti_affinity.ForEach([&](const PodGroup& group) {
+    for_each_term(*group.profile, [&](DomainRule& rule) { scene.Count(group, rule); });
+  });
+  for (size_t i = 0; i < scene.new_pods().size(); ++i) {
+    // Between a pod and its like, its own terms say the same.
+    if (&scene.new_pods()[i] == &pod) continue;
+    for_each_term(scene.new_pods()[i].profile,
+                  [&](DomainRule& rule) { rule.counts_class[i] = true; });
+  }
+  for (auto& [key, rule] : by_key) conditions.rules.push_back(std::move(rule));
+}
+
+}  // namespace
+
+void AddPodAntiAffinity(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+  const std::string& home = pod.profile.name_space;
+  for (const PodAffinityTerm& term : pod.profile.anti_affinity) {
+    DomainRule rule(DomainRule::Type::kAvoid,
+                    {"podAntiAffinity", term.topology_key,
+                     absl::StrCat("pod anti-affinity over ", term.topology_key)},
+                    scene.ByLabel(term.topology_key));
+    scene.ForEachGroupMatching(term, home,
+                               [&](const PodGroup& group) { scene.Count(group, rule); });
+    scene.CountNewPods([&](const PodProfile& other) { return scene.Matches(term, home, other); },
+                       rule);
+    conditions.rules.push_back(std::move(rule));
+  }
+  AddOthersTerms(scene, pod, conditions);
+  BarNominees(scene, pod, conditions);
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,106 @@
+#include "estimator_core/rules/scheduling/scene.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "estimator_core/rules/missing.h"
+
+namespace plimsoll {
+
+Scene::Scene(const Snapshot& snapshot, NodeSet present, std::vector<AdmittedPod> new_pods)
+    : snapshot_(snapshot), present_(std::move(present)), new_pods_(std::move(new_pods)) {}
+
+std::vector<Scene::Nominee> Scene::NomineesAhead(int32_t priority) const {
+  std::vector<Nominee> nominees;
+  snapshot_.nominated_pods.ForEach([&](const std::shared_ptr<const NominatedPod>& pod) {
+    const auto node = index().by_name->find(pod->node);
+    if (pod->priority >= priority && node != index().by_name->end() &&
+        present_.Contains(node->second)) {
+      nominees.push_back({pod.get(), node->second});
+    }
+  });
+  return nominees;
+}
+
+const Topology& Scene::ByLabel(const std::string& key) {
+  const auto [entry, is_new] = by_label_.try_emplace(key);
+  Topology& topology = entry->second;
+  if (!is_new) return topology;
+  topology.domain_of.assign(index().slots, Topology::kNone);
+  for (const auto& [value, nodes] : index().Labelled(key).by_value) {
+    nodes.ForEach([&](Slot slot) {
+      if (present_.Contains(slot)) topology.domain_of[slot] = topology.domains;
+    });
+    ++topology.domains;
+  }
+  return topology;
+}
+
+Topology Scene::Numbered(absl::FunctionRef<int32_t(Slot)> domain_of, int32_t domains) const {
+  Topology topology{std::vector<int32_t>(index().slots, Topology::kNone), domains};
+  present_.ForEach([&](Slot slot) { topology.domain_of[slot] = domain_of(slot); });
+  return topology;
+}
+
+const Topology& Scene::ByNode() {
+  if (by_node_.domain_of.empty()) {
+    by_node_ = Numbered([](Slot slot) { return static_cast<int32_t>(slot); },
+                        static_cast<int32_t>(index().slots));
+  }
+  return by_node_;
+}
+
+const Topology& Scene::AsOne() {
+  if (as_one_.domain_of.empty()) as_one_ = Numbered([](Slot) { return 0; }, 1);
+  return as_one_;
+}
+
+void Scene::Count(const PodGroup& group, DomainRule& rule) const {
+  const bool counts_all = rule.type != DomainRule::Type::kSpread;
+  for (const auto& [slot, count] : group.counts) {
+    const int32_t domain = rule.topology->domain_of[slot];
+    if (domain != Topology::kNone && (counts_all || rule.counted_nodes.Contains(slot))) {
+      rule.counts[domain] += count;
+    }
+  }
+}
+
+void Scene::CountNewPods(PodTest test, DomainRule& rule) const {
+  for (const AdmittedPod& pod : new_pods_) rule.counts_class.push_back(test(pod.profile));
+}
+
+bool Scene::Covers(const PodAffinityTerm& term, const std::string& home,
+                   const std::string& name_space) {
+  if (std::ranges::find(term.namespaces, name_space) != term.namespaces.end()) return true;
+  if (!term.namespace_selector) return term.namespaces.empty() && name_space == home;
+  if (term.namespace_selector->empty()) return true;
+  if (const Namespace* known = snapshot_.All<Namespace>().Find(name_space)) {
+    return known->labels.Match(*term.namespace_selector);
+  }
+  if (!snapshot_.Lists(Kind::kNamespace) && !std::exchange(noted_namespaces_, true) &&
+      !NoteIfHidden(snapshot_, Kind::kNamespace, not_modelled_)) {
+    not_modelled_.emplace_back("namespace selectors (the snapshot has no namespaces)");
+  }
+  return PackedLabels({{"kubernetes.io/metadata.name", name_space}})
+      .Match(*term.namespace_selector);
+}
+
+bool Scene::Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod) {
+  return term.selector && pod.labels.Match(*term.selector) && Covers(term, home, pod.name_space);
+}
+
+void Scene::ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
+                                 absl::FunctionRef<void(const PodGroup&)> visit) {
+  const auto search = [&](const PodGroups& groups) {
+    groups.ForEach([&](const PodGroup& group) {
+      if (Matches(term, home, *group.profile)) visit(group);
+    });
+  };
+  if (term.namespace_selector || !term.namespaces.empty()) {
+    snapshot_.pods.by_namespace.ForEach(search);
+  } else if (const PodGroups* at_home = snapshot_.pods.by_namespace.Find(home)) {
+    search(*at_home);
+  }
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "estimator_core/packing/domain_rule.h"
+#include "estimator_core/rules/admission/admit.h"
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll {
+
+// What the scheduling rules see for one question: the cluster, and the classes of new pods.
+class Scene {
+ public:
+  using PodTest = absl::FunctionRef<bool(const PodProfile&)>;
+  struct Nominee {
+    const NominatedPod* pod;
+    Slot slot;
+  };
+
+  // Only `present` nodes exist, and only their pods. `snapshot` must outlive the scene.
+  Scene(const Snapshot& snapshot, NodeSet present, std::vector<AdmittedPod> new_pods);
+
+  const Snapshot& snapshot() const { return snapshot_; }
+  const NodeIndex& index() const { return *snapshot_.nodes; }
+  const NodeSet& present() const { return present_; }
+  const std::vector<AdmittedPod>& new_pods() const { return new_pods_; }
+
+  // The nominated pods that a pod of this priority has to leave room for.
+  std::vector<Nominee> NomineesAhead(int32_t priority) const;
+
+  // These stay valid as long as the scene.
+  const Topology& ByLabel(const std::string& key);
+  const Topology& ByNode();
+  const Topology& AsOne();
+
+  // Adds a group's pods to the rule's counts.
+  void Count(const PodGroup& group, DomainRule& rule) const;
+  // Marks the classes of new pods that pass `test` as counted by the rule.
+  void CountNewPods(PodTest test, DomainRule& rule) const;
+
+  // Whether `term`, written in a pod of namespace `home`, is about `pod`.
+  bool Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod);
+  void ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
+                            absl::FunctionRef<void(const PodGroup&)> visit);
+
+  std::vector<std::string>& not_modelled() { return not_modelled_; }
+
+ private:
+  bool Covers(const PodAffinityTerm& term, const std::string& home, const std::string& name_space);
+  Topology Numbered(absl::FunctionRef<int32_t(Slot)> domain_of, int32_t domains) const;
+
+  const Snapshot& snapshot_;
+  NodeSet present_;
+  std::vector<AdmittedPod> new_pods_;
+  std::map<std::string, Topology> by_label_;
+  Topology by_node_;
+  Topology as_one_;
+  bool noted_namespaces_ = false;
+  std::vector<std::string> not_modelled_;
+};
+
+// What the rules make of one class of new pods.
+struct Conditions {
+  struct Barrier {
+    Reason reason;
+    NodeSet nodes;
+  };
+  // Nodes that it can never use.
+  std::vector<Barrier> barriers;
+  std::vector<DomainRule> rules;
+  // Its own volumes, by CSI driver.
+  std::map<std::string, int64_t> attachments;
+  // Set if it can use no node at all.
+  std::optional<Reason> impossible;
+  // A rule here is not kube-scheduler's, which would place pods that then cannot start.
+  bool stricter_than_scheduler = false;
+
+  void Bar(Reason reason, NodeSet nodes) {
+    barriers.push_back({std::move(reason), std::move(nodes)});
+  }
+  void KeepTo(Reason reason, const NodeSet& allowed, const Scene& scene) {
+    NodeSet others = scene.present();
+    others.Remove(allowed);
+    Bar(std::move(reason), std::move(others));
+  }
+};
+
+}  // namespace plimsoll

@@ -1,0 +1,36 @@
+#include "estimator_core/rules/scheduling/taints.h"
+
+#include <algorithm>
+
+namespace plimsoll {
+namespace {
+
+bool Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint) {
+  return std::ranges::any_of(tolerations, [&](const Toleration& toleration) {
+    return (!toleration.key || toleration.key == taint.key) &&
+           (!toleration.value || toleration.value == taint.value) &&
+           (!toleration.effect || toleration.effect == taint.effect);
+  });
+}
+
+}  // namespace
+
+NodeSet NodesBarredByTaints(const NodeIndex& index, absl::Span<const Toleration> tolerations) {
+  NodeSet barred = index.None();
+  for (const auto& [taint, nodes] : index.by_taint) {
+    if (taint.effect != TaintEffect::kPreferNoSchedule && !Tolerates(tolerations, taint)) {
+      barred.Add(nodes);
+    }
+  }
+  return barred;
+}
+
+NodeSet NodesBarredByCordons(const NodeIndex& index, absl::Span<const Toleration> tolerations) {
+  static const auto* const kCordon =
+      new Taint{.key = "node.kubernetes.io/unschedulable", .effect = TaintEffect::kNoSchedule};
+  NodeSet barred = index.None();
+  if (!Tolerates(tolerations, *kCordon)) barred.Add(index.cordoned);
+  return barred;
+}
+
+}  // namespace plimsoll

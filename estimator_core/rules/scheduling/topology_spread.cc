@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/scheduling/node_affinity.h"
+#include "estimator_core/rules/scheduling/taints.h"
+
+namespace plimsoll {
+namespace {
+
+// A node counts only if it has the keys of all the pod's constraints. A cordon does not matter.
+NodeSet CountedNodes(const Scene& scene, const PodTemplate& pod, const SpreadConstraint& spread) {
+  NodeSet nodes = scene.present();
+  for (const SpreadConstraint& each : pod.spread) {
+    NodeSet labelled = scene.index().None();
+    labelled.Add(scene.index().Labelled(each.topology_key).all);
+    nodes.KeepOnly(labelled);
+  }
+  if (spread.honors_node_affinity)
+    nodes.KeepOnly(NodesMatchingAffinity(scene.index(), pod.constraints));
+  if (spread.honors_taints)
+    nodes.Remove(NodesBarredByTaints(scene.index(), pod.constraints.tolerations));
+  return nodes;
+}
+
+DomainRule RuleFor(Scene& scene, const AdmittedPod& pod, const SpreadConstraint& spread) {
+  DomainRule rule(DomainRule::Type::kSpread,
+                  {"topologySpread", spread.topology_key,
+                   absl::StrCat("topology spread over ", spread.topology_key, " with maxSkew ",
+                                spread.max_skew)},
+                  scene.ByLabel(spread.topology_key));
+  rule.max_skew = spread.max_skew;
+  rule.counted_nodes = CountedNodes(scene, pod.spec, spread);
+  rule.exists.resize(rule.topology->domains);
+  rule.counted_nodes.ForEach(
+      [&](Slot slot) { rule.exists[rule.topology->domain_of[slot]] = true; });
+  rule.floor_is_zero = std::ranges::count(rule.exists, true) < spread.min_domains;
+  if (rule.floor_is_zero && spread.min_domains > 1) {
+    absl::StrAppend(&rule.reason.message, " and fewer domains than minDomains ",
+                    spread.min_domains);
+  }
+
+  const auto is_selected = [&](const PodProfile& other) {
+    return spread.selector && other.name_space == pod.profile.name_space &&
+           other.labels.Match(*spread.selector);
+  };
+  // kube-scheduler counts no bound pod for an empty selector.
+  const auto is_counted = [&](const PodProfile& other) {
+    return is_selected(other) && !other.terminating && !spread.selector->empty();
+  };
+  if (const PodGroups* groups = scene.snapshot().pods.by_namespace.Find(pod.profile.name_space)) {
+    groups->ForEach([&](const PodGroup& group) {
+      if (is_counted(*group.profile)) scene.Count(group, rule);
+    });
+  }
+  for (const auto& [nominee, slot] : scene.NomineesAhead(pod.priority)) {
+    if (is_selected(nominee->profile) && rule.counted_nodes.Contains(slot)) ++rule.nominated[slot];
+  }
+  scene.CountNewPods(is_counted, rule);
+  rule.counts_self = is_selected(pod.profile);
+  rule.FindLowest();
+  return rule;
+}
+
+}  // namespace
+
+void AddTopologySpread(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+  for (const SpreadConstraint& spread : pod.spec.spread)
+    conditions.rules.push_back(RuleFor(scene, pod, spread));
+}
+
+}  // namespace plimsoll

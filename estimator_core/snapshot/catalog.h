@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "estimator_core/model/kind.h"
+#include "estimator_core/snapshot/copy_on_write.h"
+
+namespace plimsoll {
+
+// A snapshot's objects of one kind that rules only look up. Quotas and LimitRanges are filed under
+// their namespace, claims under "NAMESPACE/NAME", and the rest under their name.
+template <typename Object>
+class Catalog {
+ public:
+  using Pointer = std::shared_ptr<const Object>;
+
+  // Sorted by name.
+  absl::Span<const Pointer> Under(absl::string_view key) const {
+    const std::vector<Pointer>* objects = by_key_.Find(key);
+    return objects != nullptr ? absl::MakeConstSpan(*objects) : absl::Span<const Pointer>();
+  }
+
+  // Null if absent.
+  const Object* Find(absl::string_view key) const {
+    const absl::Span<const Pointer> objects = Under(key);
+    return objects.empty() ? nullptr : objects.front().get();
+  }
+
+  // In no particular order.
+  template <typename Visitor>
+  void ForEach(Visitor visit) const {
+    by_key_.ForEach([&](const std::vector<Pointer>& objects) {
+      for (const Pointer& object : objects) visit(*object);
+    });
+  }
+
+  void Add(Epoch now, const Pointer& object) {
+    std::vector<Pointer>& objects = by_key_.Edit(now, KeyOf(*object));
+    objects.insert(std::ranges::upper_bound(objects, object->name, {}, &Object::name), object);
+  }
+
+  void Remove(Epoch now, const Pointer& object) {
+    const std::string key = KeyOf(*object);
+    std::vector<Pointer>& objects = by_key_.Edit(now, key);
+    std::erase_if(objects, [&](const Pointer& each) { return each->name == object->name; });
+    if (objects.empty()) by_key_.Erase(now, key);
+  }
+
+ private:
+  static std::string KeyOf(const Object& object) {
+    if constexpr (Object::kKind == Kind::kPersistentVolumeClaim) {
+      return absl::StrCat(object.name_space, "/", object.name);
+    } else if constexpr (requires { object.name_space; }) {
+      return object.name_space;
+    } else {
+      return object.name;
+    }
+  }
+
+  SharedMap<std::vector<Pointer>> by_key_;
+};
+
+}  // namespace plimsoll

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "proto/k8s/meta.pb.h"
+
+namespace plimsoll::kube {
+
+inline constexpr const char* kRevisionAnnotation = "deployment.kubernetes.io/revision";
+inline constexpr const char* kBindCompletedAnnotation = "pv.kubernetes.io/bind-completed";
+inline constexpr const char* kSelectedNodeAnnotation = "volume.kubernetes.io/selected-node";
+inline constexpr const char* kOldStorageClassAnnotation = "volume.beta.kubernetes.io/storage-class";
+inline constexpr const char* kDefaultClassAnnotation =
+    "storageclass.kubernetes.io/is-default-class";
+inline constexpr const char* kOldDefaultClassAnnotation =
+    "storageclass.beta.kubernetes.io/is-default-class";
+
+// A saved snapshot keeps no others.
+inline constexpr std::array<absl::string_view, 6> kAnnotationsRead = {
+    kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
+    kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation};
+
+// Empty if absent.
+inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {
+  const auto annotation = metadata.annotations().find(name);
+  return annotation == metadata.annotations().end() ? "" : annotation->second;
+}
+
+// A written file may leave it out.
+inline std::string NamespaceOf(const k8s::ObjectMeta& metadata) {
+  return metadata.namespace_().empty() ? "default" : metadata.namespace_();
+}
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,101 @@
+#include "kube/convert/storage_objects.h"
+
+#include <algorithm>
+
+#include "kube/convert/metadata.h"
+#include "kube/convert/resources.h"
+#include "kube/convert/selectors.h"
+
+namespace plimsoll::kube {
+namespace {
+
+Sharing SharingOf(const k8s::PersistentVolumeClaim::Spec& spec) {
+  const auto allows = [&](const char* mode) {
+    return std::ranges::count(spec.access_modes(), mode) > 0;
+  };
+  if (allows("ReadWriteOncePod")) return Sharing::kOnePod;
+  return allows("ReadWriteMany") || allows("ReadOnlyMany") ? Sharing::kManyNodes
+                                                           : Sharing::kOneNode;
+}
+
+// kube-scheduler gives a volume only a node's labels, so any requirement on its name passes.
+absl::Status ConvertVolumeTerm(const k8s::NodeSelector::Term& term, NodeSelectorTerm& out) {
+  if (!term.match_fields().empty()) out.on_name.push_back({.op = SelectorOperator::kNotIn});
+  return ForEachItem("matchExpressions", term.match_expressions(), [&](const auto& each) {
+    return ConvertRequirement(each, out.on_labels.emplace_back());
+  });
+}
+
+}  // namespace
+
+absl::Status Convert(const k8s::PersistentVolumeClaim& claim, Claim& out) {
+  const k8s::ObjectMeta& metadata = claim.metadata();
+  out.name_space = NamespaceOf(metadata);
+  out.name = metadata.name();
+  if (metadata.annotations().contains(kOldStorageClassAnnotation)) {
+    out.storage_class = AnnotationOf(metadata, kOldStorageClassAnnotation);
+  } else if (claim.spec().has_storage_class_name()) {
+    out.storage_class = claim.spec().storage_class_name();
+  }
+  out.sharing = SharingOf(claim.spec());
+  out.volume = claim.spec().volume_name();
+  out.bound = !out.volume.empty() && (metadata.annotations().contains(kBindCompletedAnnotation) ||
+                                      claim.status().phase() == "Bound");
+  out.selected_node = AnnotationOf(metadata, kSelectedNodeAnnotation);
+  out.unusable = metadata.has_deletion_timestamp() || claim.status().phase() == "Lost";
+  ResourceList requests;
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertResources("spec.resources.requests", claim.spec().resources().requests(), requests));
+  out.size = requests.Get("storage");
+  return absl::OkStatus();
+}
+
+absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out) {
+  out.name = volume.metadata().name();
+  out.driver = volume.spec().inlined().csi().driver();
+  out.handle = volume.spec().inlined().csi().volume_handle();
+  for (const auto& [key, value] : volume.metadata().labels()) {
+    if (key == "topology.kubernetes.io/zone" || key == "topology.kubernetes.io/region" ||
+        key == "failure-domain.beta.kubernetes.io/zone" ||
+        key == "failure-domain.beta.kubernetes.io/region") {
+      out.zones[key] = value;
+    }
+  }
+  if (!volume.spec().node_affinity().has_required()) return absl::OkStatus();
+  NodeAffinity& terms = out.node_affinity.emplace();
+  return ForEachItem(
+      "spec.nodeAffinity.required.nodeSelectorTerms",
+      volume.spec().node_affinity().required().node_selector_terms(),
+      [&](const auto& term) { return ConvertVolumeTerm(term, terms.emplace_back()); });
+}
+
+absl::Status Convert(const k8s::StorageClass& storage, StorageClass& out) {
+  const k8s::ObjectMeta& metadata = storage.metadata();
+  out.name = metadata.name();
+  if (storage.provisioner() != "kubernetes.io/no-provisioner")
+    out.provisioner = storage.provisioner();
+  out.waits_for_pod = storage.volume_binding_mode() == "WaitForFirstConsumer";
+  out.is_default = AnnotationOf(metadata, kDefaultClassAnnotation) == "true" ||
+                   AnnotationOf(metadata, kOldDefaultClassAnnotation) == "true";
+  out.created = metadata.creation_timestamp().seconds();
+  if (!storage.allowed_topologies().empty()) out.allowed_topologies.emplace();
+  for (const auto& topology : storage.allowed_topologies()) {
+    NodeSelectorTerm& term = out.allowed_topologies->emplace_back();
+    for (const auto& each : topology.match_label_expressions()) {
+      term.on_labels.push_back(
+          {each.key(), SelectorOperator::kIn, {each.values().begin(), each.values().end()}});
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Convert(const k8s::CSINode& node, CsiNode& out) {
+  out.name = node.metadata().name();
+  for (const auto& driver : node.spec().drivers()) {
+    if (driver.allocatable().has_count())
+      out.attach_limits[driver.name()] = driver.allocatable().count();
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace plimsoll::kube

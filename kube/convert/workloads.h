@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+
+#include "absl/status/statusor.h"
+#include "estimator_core/model/kind.h"
+#include "kube/convert/cluster_objects.h"
+#include "proto/plimsoll/v1/estimator.pb.h"
+
+namespace plimsoll::kube {
+
+// The kinds that say what pods to make.
+inline constexpr std::array kWorkloadKinds = {Kind::kDeployment, Kind::kStatefulSet,
+                                              Kind::kReplicaSet, Kind::kJob,
+                                              Kind::kCronJob,    Kind::kPod};
+
+// `replicas` is what the object asks for, and may be 0. Requires: one of kWorkloadKinds.
+absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode);
+
+// What ConvertWorkload would refuse, under the field names of the object that it was read from.
+absl::Status CheckWorkload(Kind kind, const v1::Workload& workload);
+
+}  // namespace plimsoll::kube

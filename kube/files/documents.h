@@ -1,0 +1,20 @@
+// Writing JSON and YAML.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace plimsoll::kube {
+
+using Json = nlohmann::ordered_json;
+
+// The reverse of Bind. It has only the declared fields, and of annotations only kAnnotationsRead.
+Json ToManifest(const google::protobuf::Message& message);
+
+// Both end with a newline, and escape all but printable ASCII. `indent` is negative for one line.
+std::string FormatJson(const Json& document, int indent = 2);
+std::string FormatYaml(const Json& document);
+
+}  // namespace plimsoll::kube

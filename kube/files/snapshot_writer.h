@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <ostream>
+#include <set>
+#include <string>
+
+#include "kube/watch/object_sink.h"
+
+namespace plimsoll::kube {
+
+// Collects lists and writes them as one List with only what estimates need. Changes that come after
+// a kind's list are ignored.
+class SnapshotWriter final : public ListSink {
+ public:
+  explicit SnapshotWriter(bool as_json) : as_json_(as_json) {}
+
+  void StartList(Kind kind) override { items_.erase(kind); }
+  absl::Status AddToList(Kind kind, Decode decode) override;
+  void Hide(Kind kind) override { hidden_.insert(kind); }
+
+  const std::set<Kind>& hidden() const { return hidden_; }
+  void WriteTo(std::ostream& out) const;
+
+ private:
+  bool as_json_;
+  // As text, which takes far less memory than a tree.
+  std::map<Kind, std::string> items_;
+  std::set<Kind> hidden_;
+};
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "absl/types/span.h"
+#include "kube/api/api_client.h"
+#include "kube/api/http_loop.h"
+#include "kube/watch/list_watch.h"
+
+namespace plimsoll::kube {
+
+// Called on the loop's thread.
+class MirrorObserver {
+ public:
+  virtual ~MirrorObserver() = default;
+
+  // First when every kind is listed or hidden, then after each batch of changes.
+  virtual void OnCurrent() = 0;
+  // After each request. A failed one is retried, unless this returns false.
+  virtual bool OnOutcome(Kind kind, const ListWatch::Outcome& outcome) = 0;
+};
+
+// Keeps a sink equal to an API server, from its construction until the loop stops. That must come
+// before the destruction of the mirror, the sink and the observer.
+class Mirror {
+ public:
+  Mirror(HttpLoop& loop, Connection connection, RateLimiter limiter, absl::Span<const Kind> kinds,
+         ObjectSink& sink, MirrorObserver& observer, const Scope& scope = {});
+
+ private:
+  void Request(ListWatch& watch);
+  void ReportSoonIfChanged(ListWatch& watch);
+
+  HttpLoop& loop_;
+  MirrorObserver& observer_;
+  ApiClient client_;
+  std::deque<ListWatch> watches_;
+  std::set<Kind> awaited_;
+  bool report_pending_ = false;
+};
+
+}  // namespace plimsoll::kube

@@ -1,0 +1,109 @@
+#include "server/feeds.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "support/log.h"
+
+namespace plimsoll::server {
+namespace {
+
+prometheus::Family<prometheus::Gauge>& Gauges(prometheus::Registry& registry,
+                                              const std::string& name, const char* help) {
+  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+}
+
+prometheus::Family<prometheus::Counter>& Counters(prometheus::Registry& registry,
+                                                  const std::string& name, const char* help) {
+  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
+}
+
+}  // namespace
+
+Feed::Feed(std::string cluster, const std::string& source, prometheus::Registry& registry)
+    : cluster_(std::move(cluster)),
+      source_(source),
+      synced_(
+          Gauges(registry, "plimsoll_" + source + "_synced", "1 once the first full sync is done")
+              .Add({{"cluster", cluster_}})),
+      hidden_kinds_(Gauges(registry, "plimsoll_" + source + "_resource_hidden",
+                           "1 while the API server refuses to list this resource")),
+      lists_(
+          Counters(registry, "plimsoll_" + source + "_lists_total", "Full lists of this resource")),
+      errors_(Counters(registry, "plimsoll_" + source + "_request_errors_total",
+                       "Lists and watches of this resource that failed")) {}
+
+bool Feed::MarkSynced() {
+  const bool is_first = synced_.Value() == 0;
+  synced_.Set(1);
+  return is_first;
+}
+
+bool Feed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
+  const std::string resource(NamesOf(kind).plural);
+  const prometheus::Labels labels = {{"cluster", cluster_}, {"resource", resource}};
+  const LogField from = {"from", source_};
+  errors_.Add(labels).Increment(outcome.problem.ok() ? 0 : 1);
+  if (outcome.listed) {
+    lists_.Add(labels).Increment();
+    hidden_kinds_.Add(labels).Set(0);
+    if (hidden_.erase(kind) > 0) {
+      Log(Severity::kInfo, "this resource can be read now",
+          {{"cluster", cluster_}, from, {"resource", resource}});
+    }
+  } else if (outcome.hidden) {
+    hidden_kinds_.Add(labels).Set(1);
+    if (hidden_.insert(kind).second) {
+      Log(Severity::kWarning, "cannot read this resource; answers will not take it into account",
+          {{"cluster", cluster_},
+           from,
+           {"resource", resource},
+           {"err", outcome.problem.message()}});
+    }
+  } else if (!outcome.problem.ok()) {
+    Log(absl::IsOutOfRange(outcome.problem) ? Severity::kInfo : Severity::kWarning,
+        "a request to the API server failed",
+        {{"cluster", cluster_},
+         from,
+         {"resource", resource},
+         {"err", outcome.problem.message()},
+         {"retryIn", absl::FormatDuration(absl::Trunc(outcome.wait, absl::Milliseconds(1)))}});
+  }
+  return true;
+}
+
+ClusterFeed::ClusterFeed(const std::string& cluster, SnapshotCell& cell,
+                         prometheus::Registry& registry)
+    : Feed(cluster, "cluster", registry),
+      cell_(cell),
+      nodes_(Gauges(registry, "plimsoll_cluster_nodes", "Nodes in the current snapshot")
+                 .Add({{"cluster", cluster}})),
+      pods_(Gauges(registry, "plimsoll_cluster_bound_pods", "Pods that hold room on a node")
+                .Add({{"cluster", cluster}})) {}
+
+void ClusterFeed::OnCurrent() {
+  const std::shared_ptr<const Snapshot> snapshot = sink_.Publish();
+  const size_t nodes = snapshot->nodes->by_name->size();
+  nodes_.Set(static_cast<double>(nodes));
+  pods_.Set(static_cast<double>(snapshot->bound_pods));
+  const bool is_first = MarkSynced();
+  cell_.Set(snapshot);
+  if (is_first) {
+    Log(Severity::kInfo, "synced",
+        {{"cluster", cluster_},
+         {"nodes", absl::StrCat(nodes)},
+         {"pods", absl::StrCat(snapshot->bound_pods)}});
+  }
+}
+
+void TemplatesFeed::OnCurrent() {
+  if (MarkSynced()) Log(Severity::kInfo, "synced the workload templates");
+  settled_ = true;
+}
+
+bool TemplatesFeed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
+  if (!outcome.problem.ok() && !outcome.hidden) settled_ = true;
+  return Feed::OnOutcome(kind, outcome);
+}
+
+}  // namespace plimsoll::server
