@@ -46,7 +46,6 @@ absl::Status Load(const Options& options, ClusterFeed& feed, const SnapshotCell&
 }  // namespace
 
 absl::Status Run(const Options& options) {
-  HoldStopSignals();
   Log(Severity::kInfo, "starting plimsoll-estimator",
       {{"version", Version()}, {"cluster", options.cluster_name}});
   if (options.enable_pprof) {
@@ -64,6 +63,10 @@ absl::Status Run(const Options& options) {
   Clusters clusters;
   SnapshotCell& cell = clusters.Add(options.cluster_name);
   ClusterFeed feed(options.cluster_name, cell, registry);
+  if (!options.snapshot_file.empty()) PLIMSOLL_RETURN_IF_ERROR(Load(options, feed, cell));
+
+  // After the load, which a signal may cut short, and before the first thread.
+  HoldStopSignals();
   Templates templates;
   std::optional<TemplatesFeed> templates_feed;
   kube::HttpLoop loop;
@@ -75,10 +78,10 @@ absl::Status Run(const Options& options) {
         Watch(options, {.path = options.templates_kubeconfig}, kube::kWorkloadKinds, templates,
               templates_feed.emplace(options.cluster_name, registry), loop, mirrors)));
   }
-  PLIMSOLL_RETURN_IF_ERROR(options.snapshot_file.empty()
-                               ? Watch(options, options.kubeconfig, options.KindsToRead(),
-                                       feed.sink(), feed, loop, mirrors)
-                               : Load(options, feed, cell));
+  if (options.snapshot_file.empty()) {
+    PLIMSOLL_RETURN_IF_ERROR(Watch(options, options.kubeconfig, options.KindsToRead(), feed.sink(),
+                                   feed, loop, mirrors));
+  }
 
   // Before the probes, so that a ready estimator always takes calls.
   PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server,

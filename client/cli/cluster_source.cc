@@ -1,5 +1,6 @@
 #include "client/cli/cluster_source.h"
 
+#include <filesystem>
 #include <utility>
 #include <vector>
 
@@ -76,6 +77,11 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
                                                          const std::string& name) const {
   OneWorkload sink;
   if (!snapshot_file.empty()) {
+    if (std::error_code ignored;
+        snapshot_file == "-" || std::filesystem::is_fifo(snapshot_file, ignored)) {
+      return absl::InvalidArgumentError(
+          "KIND/NAME reads --snapshot twice, so that cannot be a pipe");
+    }
     sink.found = kube::FindWorkloadInFile(snapshot_file, kind, name_space, name);
   } else {
     PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));

@@ -84,7 +84,9 @@ absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options) {
                             options.workloads.Load(options.cluster, ask_kubeconfig));
   std::vector<FitResult> questions;
   if (options.together) {
-    std::erase_if(manifests, [](const auto& each) { return each.workload.replicas() == 0; });
+    std::erase_if(manifests, [](const auto& each) {
+      return each.workload.replicas() == 0 || each.is_helm_test;
+    });
     if (manifests.empty())
       return absl::InvalidArgumentError("--together: every workload has 0 replicas");
     questions.push_back({std::move(manifests), /*of_sets=*/true});
@@ -110,8 +112,12 @@ absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
     if (!options.per_label.empty()) request.set_per_label(options.per_label);
     PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator->Fit(request));
   }
-  if (!options.without_nodes.empty() && results.front().answer.nodes_removed() == 0)
-    Warn("--without-nodes matches no node");
+  if (!options.without_nodes.empty() && results.front().answer.nodes_removed() == 0) {
+    // A slip in the selector must not pass a gate.
+    constexpr const char* kNoMatch = "--without-nodes matches no node";
+    if (options.required > 0) return absl::InvalidArgumentError(kNoMatch);
+    Warn(kNoMatch);
+  }
   return results;
 }
 

@@ -16,21 +16,22 @@ constexpr const char* kDescription =
 resources and scheduling rules, and no environment values, commands or images.
 
   plimsoll snapshot > cluster.yaml
-  plimsoll snapshot cluster.json -o json
+  plimsoll snapshot cluster.json
 )";
 
 }  // namespace
 
 int RunSnapshot(const std::vector<std::string>& arguments) {
   std::vector<std::string> files;
-  std::string output = "yaml";
+  std::string output;
   ClusterSource cluster;
   FlagSet flags("plimsoll snapshot [FILE]", kDescription);
   flags.AddArguments(files);
-  flags.Add("-o,--output", output, "The format: yaml or json");
+  flags.Add("-o,--output", output, "yaml or json. Default: yaml, unless FILE ends in .json");
   cluster.AddFlags(flags);
   const auto validate = [&](Problems& problems) {
     cluster.Validate(problems);
+    if (output.empty()) output = !files.empty() && files[0].ends_with(".json") ? "json" : "yaml";
     if (output != "yaml" && output != "json")
       problems.push_back(absl::StrCat("-o: ", Quoted(output),
                                       " is not yaml or json; a file's name goes by itself"));

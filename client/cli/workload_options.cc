@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/workloads.h"
 
@@ -88,10 +89,12 @@ void WorkloadOptions::Validate(Problems& problems) const {
 
 absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const ClusterSource& cluster,
                                                                     bool ask_kubeconfig) const {
-  std::vector<WorkloadManifest> manifests;
-  for (const std::string& path : files) {
-    PLIMSOLL_ASSIGN_OR_RETURN(auto loaded, kube::LoadWorkloads(path));
-    std::ranges::move(loaded, std::back_inserter(manifests));
+  kube::WorkloadFiles loaded;
+  for (const std::string& path : files) PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(path, loaded));
+  std::vector<WorkloadManifest>& manifests = loaded.workloads;
+  if (!loaded.skipped_kinds.empty()) {
+    Warn("the count leaves out these kinds in the files, unless the cluster has them already: " +
+         absl::StrJoin(loaded.skipped_kinds, ", "));
   }
   if (!files.empty() && manifests.empty()) {
     return absl::InvalidArgumentError(
@@ -107,15 +110,19 @@ absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const Cluste
   }
   if (manifests.empty()) manifests.push_back(PodWith(cpu, memory));
 
-  for (auto& [kind, workload] : manifests) {
+  for (auto& [kind, workload, is_helm_test] : manifests) {
     if (workload.namespace_().empty()) workload.set_namespace_(home);
+    for (const k8s::PersistentVolumeClaim& claim : loaded.claims) {
+      const std::string& own = claim.metadata().namespace_();
+      if ((own.empty() ? home : own) == workload.namespace_()) *workload.add_new_claims() = claim;
+    }
     if (!name_space.empty() && workload.namespace_() != name_space) {
       return absl::InvalidArgumentError(
           absl::StrCat(NamesOf(kind).kind, " ", Quoted(workload.name()), " is in namespace ",
                        Quoted(workload.namespace_()), ", but -n says ", Quoted(name_space)));
     }
   }
-  return manifests;
+  return std::move(manifests);
 }
 
 }  // namespace plimsoll::cli

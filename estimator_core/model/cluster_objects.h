@@ -68,6 +68,6 @@ struct Workload {
 
 using ClusterObject =
     std::variant<Node, Pod, Workload, ResourceQuota, LimitRange, RuntimeClass, PriorityClass,
-                 Namespace, Claim, PersistentVolume, StorageClass, CsiNode>;
+                 Namespace, Claim, PersistentVolume, StorageClass, CsiDriver, CsiNode>;
 
 }  // namespace plimsoll

@@ -22,6 +22,7 @@ const KindNames& NamesOf(Kind kind) {
       {"", "PersistentVolumeClaim", "persistentvolumeclaims"},
       {"", "PersistentVolume", "persistentvolumes"},
       {"storage.k8s.io", "StorageClass", "storageclasses"},
+      {"storage.k8s.io", "CSIDriver", "csidrivers"},
       {"storage.k8s.io", "CSINode", "csinodes"},
   }};
   return kNames.at(static_cast<size_t>(kind));

@@ -25,6 +25,7 @@ enum class Kind : uint8_t {
   kPersistentVolumeClaim,
   kPersistentVolume,
   kStorageClass,
+  kCsiDriver,
   kCsiNode,
 };
 

@@ -40,6 +40,8 @@ struct PodTemplate {
   // The claims that all replicas use, by name, and those of which each gets its own.
   std::vector<std::string> shared_claims;
   std::vector<Claim> own_claims;
+  // Shared claims that will be made along with the workload, unless they exist.
+  std::vector<Claim> new_claims;
   // How the names of a StatefulSet's claims start. A new replica takes over one that is left.
   std::vector<std::string> reusable_claim_prefixes;
   // What the template also has, and these fields cannot express.

@@ -40,7 +40,7 @@ struct PersistentVolume {
   std::optional<NodeAffinity> node_affinity;
   // Its zone and region labels. A value may be several, joined by "__".
   Labels zones;
-  // Both are empty unless it is a CSI volume.
+  // Its CSI driver, if it has one, and a name that is unique within that.
   std::string driver;
   std::string handle;
 
@@ -59,6 +59,15 @@ struct StorageClass {
   int64_t created = 0;
 
   bool operator==(const StorageClass&) const = default;
+};
+
+struct CsiDriver {
+  static constexpr Kind kKind = Kind::kCsiDriver;
+  std::string name;
+  // kube-scheduler then checks that a node's storage has room for a new volume.
+  bool reports_capacity = false;
+
+  bool operator==(const CsiDriver&) const = default;
 };
 
 struct CsiNode {

@@ -83,47 +83,63 @@ std::optional<int64_t> CountJoined(const std::vector<const DomainRule*>& joins, 
   return least == most || least >= limit ? std::optional(least) : std::nullopt;
 }
 
+struct SortedRules {
+  std::vector<const DomainRule*> node_avoids;
+  const DomainRule* wide_avoid = nullptr;
+  const DomainRule* spread = nullptr;
+  std::vector<const DomainRule*> open_joins;
+};
+
+// Unset if they are not of a form that this file can count.
+std::optional<SortedRules> Sort(const std::vector<DomainRule>& rules, const Caps& caps) {
+  SortedRules sorted;
+  for (const DomainRule& rule : rules) {
+    if (rule.type == Type::kJoin) {
+      // Once a domain has a counted pod, new ones open no other.
+      if (rule.open) sorted.open_joins.push_back(&rule);
+    } else if (rule.type == Type::kSpread) {
+      if (sorted.spread != nullptr || !rule.nominated.empty()) return std::nullopt;
+      sorted.spread = &rule;
+    } else if (SeparatesAllNodes(rule, caps)) {
+      sorted.node_avoids.push_back(&rule);
+    } else if (sorted.wide_avoid == nullptr || sorted.wide_avoid->topology == rule.topology) {
+      sorted.wide_avoid = &rule;
+    } else {
+      return std::nullopt;
+    }
+  }
+  if (!sorted.open_joins.empty() && (sorted.wide_avoid != nullptr || sorted.spread != nullptr))
+    return std::nullopt;
+  return sorted;
+}
+
 }  // namespace
 
 std::optional<Filling> CountByDomain(const RuledClass& ruled, const Room& room, int32_t limit) {
   Caps caps;
   int64_t total = room.Count(ruled.pods, &caps);
+  const std::optional<SortedRules> rules = Sort(ruled.rules, caps);
+  if (!rules) return std::nullopt;
   Filling filling{.exact = true};
   const auto lower_to = [&](int64_t count, const DomainRule& rule) {
     if (count < total && count < limit) filling.stopped_by = rule.reason;
     total = count;
   };
 
-  const DomainRule* wide_avoid = nullptr;
-  const DomainRule* spread = nullptr;
-  std::vector<const DomainRule*> joins;
-  for (const DomainRule& rule : ruled.rules) {
-    if (rule.type == Type::kJoin) {
-      // Once a domain has a counted pod, new ones open no other.
-      if (rule.open) joins.push_back(&rule);
-    } else if (rule.type == Type::kSpread) {
-      if (spread != nullptr || !rule.nominated.empty()) return std::nullopt;
-      spread = &rule;
-    } else if (SeparatesAllNodes(rule, caps)) {
-      CapDomains(rule, nullptr, caps);
-      lower_to(Sum(caps), rule);
-    } else if (wide_avoid == nullptr || wide_avoid->topology == rule.topology) {
-      wide_avoid = &rule;
-    } else {
-      return std::nullopt;
-    }
+  for (const DomainRule* avoid : rules->node_avoids) {
+    CapDomains(*avoid, nullptr, caps);
+    lower_to(Sum(caps), *avoid);
   }
-
-  if (!joins.empty()) {
-    const std::optional<int64_t> joined = CountJoined(joins, caps, limit);
-    if (!joined || wide_avoid != nullptr || spread != nullptr) return std::nullopt;
-    lower_to(*joined, *joins.front());
+  if (!rules->open_joins.empty()) {
+    const std::optional<int64_t> joined = CountJoined(rules->open_joins, caps, limit);
+    if (!joined) return std::nullopt;
+    lower_to(*joined, *rules->open_joins.front());
   }
-  if (wide_avoid != nullptr) {
-    if (!CapDomains(*wide_avoid, spread, caps)) return std::nullopt;
-    lower_to(Sum(caps), *wide_avoid);
+  if (rules->wide_avoid != nullptr) {
+    if (!CapDomains(*rules->wide_avoid, rules->spread, caps)) return std::nullopt;
+    lower_to(Sum(caps), *rules->wide_avoid);
   }
-  if (spread != nullptr) lower_to(CountSpread(*spread, caps), *spread);
+  if (rules->spread != nullptr) lower_to(CountSpread(*rules->spread, caps), *rules->spread);
   filling.sets = std::min(limit, ClampToCount(total));
   return filling;
 }

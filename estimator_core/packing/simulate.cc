@@ -146,7 +146,11 @@ class Simulation {
       choosers_.emplace_back(ruled, room_, per_node_);
       hardest_first_.emplace_back(room_.Count(ruled.pods), hardest_first_.size());
     }
-    std::ranges::sort(hardest_first_);
+    // By footprint among equals, so that the order of the classes makes no difference.
+    std::ranges::sort(hardest_first_, {}, [&](const auto& each) {
+      return std::tie(each.first, classes_[each.second].pods.footprint,
+                      classes_[each.second].pods.replicas);
+    });
   }
 
   // Returns the class that could not be placed, if any. A class may have to wait for another, as

@@ -48,9 +48,10 @@ struct NominatedPod {
 };
 
 template <template <typename> typename Each>
-using PerCatalogKind = std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>,
-                                  Each<PriorityClass>, Each<Namespace>, Each<Claim>,
-                                  Each<PersistentVolume>, Each<StorageClass>, Each<CsiNode>>;
+using PerCatalogKind =
+    std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>, Each<PriorityClass>,
+               Each<Namespace>, Each<Claim>, Each<PersistentVolume>, Each<StorageClass>,
+               Each<CsiDriver>, Each<CsiNode>>;
 
 // One cluster at one moment. A published snapshot never changes, so any thread may read it.
 struct Snapshot {

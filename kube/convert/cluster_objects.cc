@@ -144,6 +144,8 @@ absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
       return Read<k8s::PersistentVolume>(decode, PersistentVolume());
     case Kind::kStorageClass:
       return Read<k8s::StorageClass>(decode, StorageClass());
+    case Kind::kCsiDriver:
+      return Read<k8s::CSIDriver>(decode, CsiDriver());
     case Kind::kCsiNode:
       return Read<k8s::CSINode>(decode, CsiNode());
     case Kind::kDeployment:

@@ -46,27 +46,33 @@ bool CrossesNamespaces(const k8s::Affinity::ToPods& affinity) {
 }
 
 // The API server refuses any other name, so it is most likely a slip, such as "Memory".
-absl::Status CheckResourceNames(const k8s::ResourceRequirements& resources) {
+absl::Status CheckResourceNames(const k8s::ResourceRequirements& resources, bool pod_level) {
   for (const auto& [field, list] :
        {std::pair("requests", &resources.requests()), std::pair("limits", &resources.limits())}) {
     for (const auto& [name, quantity] : *list) {
-      if (name == kCpu || name == kMemory || name == kEphemeralStorage || IsHugePages(name) ||
-          absl::StrContains(name, '/'))
-        continue;
-      return FieldError(absl::StrCat("resources.", field, "[", Quoted(name), "]"),
-                        "is not cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
+      if (IsPodLevelResource(name)) continue;
+      if (!pod_level && (name == kEphemeralStorage || absl::StrContains(name, '/'))) continue;
+      return FieldError(
+          absl::StrCat("resources.", field, "[", Quoted(name), "]"),
+          pod_level ? "is not cpu, memory or hugepages-SIZE; other resources go in a container"
+                    : "is not cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status CheckResourceNames(const k8s::PodSpec& spec) {
+absl::Status CheckContainers(const k8s::PodSpec& spec) {
   const auto check = [](const k8s::Container& each) {
-    return CheckResourceNames(each.resources());
+    const std::string& policy = each.restart_policy();
+    if (!policy.empty() && policy != "Always" && policy != "OnFailure" && policy != "Never") {
+      return FieldError("restartPolicy",
+                        Quoted(policy) + " is not one of Always, OnFailure, Never");
+    }
+    return CheckResourceNames(each.resources(), /*pod_level=*/false);
   };
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("containers", spec.containers(), check));
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("initContainers", spec.init_containers(), check));
-  return CheckResourceNames(spec.resources());
+  return CheckResourceNames(spec.resources(), /*pod_level=*/true);
 }
 
 absl::Status ConvertConstraints(const k8s::PodSpec& spec, NodeConstraints& out) {
@@ -111,7 +117,7 @@ void NoteWhatIsNotModelled(const k8s::PodSpec& spec, std::vector<std::string>& n
 
 absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
   PLIMSOLL_RETURN_IF_ERROR(CheckSize(spec));
-  PLIMSOLL_RETURN_IF_ERROR(CheckResourceNames(spec));
+  PLIMSOLL_RETURN_IF_ERROR(CheckContainers(spec));
   PLIMSOLL_RETURN_IF_ERROR(ConvertPodResources(spec, out.resources));
   PLIMSOLL_RETURN_IF_ERROR(ConvertConstraints(spec, out.constraints));
   PLIMSOLL_RETURN_IF_ERROR(ConvertRelations(spec, out));
@@ -136,7 +142,6 @@ absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTem
 
 absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,
                                    PodTemplate& out) {
-  PLIMSOLL_RETURN_IF_ERROR(CheckLimit(field, workload.volume_claim_templates_size(), kMaxVolumes));
   return ForEachItem(field, workload.volume_claim_templates(), [&](const auto& each) {
     out.reusable_claim_prefixes.push_back(
         absl::StrCat(each.metadata().name(), "-", workload.name(), "-"));
@@ -146,7 +151,20 @@ absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& 
 
 absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out) {
   PLIMSOLL_RETURN_IF_ERROR(
-      Within("pod_template", ConvertPodTemplate(workload.pod_template(), out)));
+      CheckLimit("volume_claim_templates", workload.volume_claim_templates_size(), kMaxVolumes));
+  k8s::PodTemplateSpec pod_template = workload.pod_template();
+  for (k8s::Volume& volume : *pod_template.mutable_spec()->mutable_volumes()) {
+    // The StatefulSet controller replaces a volume that has a claim template's name.
+    if (std::ranges::any_of(workload.volume_claim_templates(), [&](const auto& claim) {
+          return claim.metadata().name() == volume.name();
+        }))
+      volume.clear_inlined();
+  }
+  PLIMSOLL_RETURN_IF_ERROR(Within("pod_template", ConvertPodTemplate(pod_template, out)));
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit("new_claims", workload.new_claims_size(), kMaxVolumes));
+  PLIMSOLL_RETURN_IF_ERROR(ForEachItem("new_claims", workload.new_claims(), [&](const auto& each) {
+    return Convert(each, out.new_claims.emplace_back());
+  }));
   return ConvertClaimTemplates("volume_claim_templates", workload, out);
 }
 

@@ -44,6 +44,12 @@ absl::Status AddItem(const k8s::LimitRange::Item& item, std::vector<LimitRange::
 absl::Status Convert(const k8s::ResourceQuota& quota, ResourceQuota& out) {
   out.name_space = NamespaceOf(quota.metadata());
   out.name = quota.metadata().name();
+  // A stored one lacks it only for a moment, in which admission does not enforce it either.
+  if (quota.metadata().uid().empty() && quota.status().hard().empty() &&
+      !quota.spec().hard().empty()) {
+    return FieldError("status",
+                      "is missing; a quota needs status.hard and status.used to say what is left");
+  }
   for (const std::string& scope : quota.spec().scopes()) {
     out.scopes.push_back({.scope = ScopeNamed(scope)});
   }

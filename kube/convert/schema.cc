@@ -36,6 +36,8 @@ std::unique_ptr<google::protobuf::Message> NewMessageFor(Kind kind) {
       return std::make_unique<k8s::PersistentVolume>();
     case Kind::kStorageClass:
       return std::make_unique<k8s::StorageClass>();
+    case Kind::kCsiDriver:
+      return std::make_unique<k8s::CSIDriver>();
     case Kind::kCsiNode:
       return std::make_unique<k8s::CSINode>();
     case Kind::kNamespace:

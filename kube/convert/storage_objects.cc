@@ -18,6 +18,23 @@ Sharing SharingOf(const k8s::PersistentVolumeClaim::Spec& spec) {
                                                            : Sharing::kOneNode;
 }
 
+// The CSI driver that has taken over from an in-tree plugin, and whose attach limit applies.
+std::string DriverFor(const std::string& plugin) {
+  if (plugin == "kubernetes.io/aws-ebs") return "ebs.csi.aws.com";
+  if (plugin == "kubernetes.io/gce-pd") return "pd.csi.storage.gke.io";
+  if (plugin == "kubernetes.io/azure-disk") return "disk.csi.azure.com";
+  if (plugin == "kubernetes.io/cinder") return "cinder.csi.openstack.org";
+  return plugin;
+}
+
+std::string PluginOf(const k8s::PersistentVolume::Source& source) {
+  if (source.has_aws_elastic_block_store()) return "kubernetes.io/aws-ebs";
+  if (source.has_gce_persistent_disk()) return "kubernetes.io/gce-pd";
+  if (source.has_azure_disk()) return "kubernetes.io/azure-disk";
+  if (source.has_cinder()) return "kubernetes.io/cinder";
+  return source.csi().driver();
+}
+
 // kube-scheduler gives a volume only a node's labels, so any requirement on its name passes.
 absl::Status ConvertVolumeTerm(const k8s::NodeSelector::Term& term, NodeSelectorTerm& out) {
   if (!term.match_fields().empty()) out.on_name.push_back({.op = SelectorOperator::kNotIn});
@@ -52,8 +69,9 @@ absl::Status Convert(const k8s::PersistentVolumeClaim& claim, Claim& out) {
 
 absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out) {
   out.name = volume.metadata().name();
-  out.driver = volume.spec().inlined().csi().driver();
-  out.handle = volume.spec().inlined().csi().volume_handle();
+  const k8s::PersistentVolume::Source& source = volume.spec().inlined();
+  out.driver = DriverFor(PluginOf(source));
+  out.handle = source.has_csi() ? source.csi().volume_handle() : out.name;
   for (const auto& [key, value] : volume.metadata().labels()) {
     if (key == "topology.kubernetes.io/zone" || key == "topology.kubernetes.io/region" ||
         key == "failure-domain.beta.kubernetes.io/zone" ||
@@ -73,7 +91,7 @@ absl::Status Convert(const k8s::StorageClass& storage, StorageClass& out) {
   const k8s::ObjectMeta& metadata = storage.metadata();
   out.name = metadata.name();
   if (storage.provisioner() != "kubernetes.io/no-provisioner")
-    out.provisioner = storage.provisioner();
+    out.provisioner = DriverFor(storage.provisioner());
   out.waits_for_pod = storage.volume_binding_mode() == "WaitForFirstConsumer";
   out.is_default = AnnotationOf(metadata, kDefaultClassAnnotation) == "true" ||
                    AnnotationOf(metadata, kOldDefaultClassAnnotation) == "true";
@@ -86,6 +104,11 @@ absl::Status Convert(const k8s::StorageClass& storage, StorageClass& out) {
           {each.key(), SelectorOperator::kIn, {each.values().begin(), each.values().end()}});
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status Convert(const k8s::CSIDriver& driver, CsiDriver& out) {
+  out = {driver.metadata().name(), driver.spec().storage_capacity()};
   return absl::OkStatus();
 }
 

@@ -10,6 +10,7 @@ namespace plimsoll::kube {
 absl::Status Convert(const k8s::PersistentVolumeClaim& claim, Claim& out);
 absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out);
 absl::Status Convert(const k8s::StorageClass& storage, StorageClass& out);
+absl::Status Convert(const k8s::CSIDriver& driver, CsiDriver& out);
 absl::Status Convert(const k8s::CSINode& node, CsiNode& out);
 
 }  // namespace plimsoll::kube

@@ -1,5 +1,7 @@
 #include "kube/convert/workloads.h"
 
+#include <algorithm>
+
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/pod_template.h"
@@ -27,6 +29,8 @@ void Fill(const Replicated& workload, v1::Workload& out) {
 void Fill(const k8s::Job& job, v1::Workload& out) {
   *out.mutable_pod_template() = job.spec().template_();
   if (job.spec().has_parallelism()) out.set_replicas(job.spec().parallelism());
+  if (job.spec().has_completions())
+    out.set_replicas(std::min(out.replicas(), job.spec().completions()));
   // The API server adds these, and a Job's anti-affinity often selects by them.
   for (const char* key : {"job-name", "batch.kubernetes.io/job-name"}) {
     out.mutable_pod_template()->mutable_metadata()->mutable_labels()->insert({key, out.name()});

@@ -41,6 +41,11 @@ absl::Status Require(bool holds, const YamlNode& value, const Path& path, absl::
   return holds ? absl::OkStatus() : Wrong(value, path, absl::StrCat("must be ", what));
 }
 
+absl::Status RequireMapping(const YamlNode& value, const Path& path) {
+  return value.type == Type::kMapping ? value.repeated_key
+                                      : Wrong(value, path, "must be a mapping");
+}
+
 absl::Status BindQuantity(const YamlNode& value, const Path& path, k8s::Quantity& out) {
   PLIMSOLL_RETURN_IF_ERROR(Require(value.type == Type::kScalar, value, path, "a quantity"));
   const absl::string_view text = absl::StripAsciiWhitespace(value.text);
@@ -121,7 +126,7 @@ absl::Status BindOne(const YamlNode& value, const Path& path, const FieldDescrip
 
 absl::Status BindMap(const YamlNode& value, const Path& path, const FieldDescriptor& field,
                      Message& message) {
-  PLIMSOLL_RETURN_IF_ERROR(Require(value.type == Type::kMapping, value, path, "a mapping"));
+  PLIMSOLL_RETURN_IF_ERROR(RequireMapping(value, path));
   for (const auto& [key, entry_value] : value.fields) {
     Message& entry = *message.GetReflection()->AddMessage(&message, &field);
     entry.GetReflection()->SetString(&entry, field.message_type()->map_key(), key);
@@ -152,7 +157,7 @@ absl::Status BindMessage(const YamlNode& value, const Path& path, Message& messa
   if (&type == k8s::Time::descriptor())
     return BindTime(value, path, static_cast<k8s::Time&>(message));
 
-  PLIMSOLL_RETURN_IF_ERROR(Require(value.type == Type::kMapping, value, path, "a mapping"));
+  PLIMSOLL_RETURN_IF_ERROR(RequireMapping(value, path));
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor& field = *type.field(i);
     if (field.name() == "inlined") {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "estimator_core/base/errors.h"
@@ -19,37 +20,44 @@ using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
 // Keys that matter to the count, wherever else in a workload they turn up.
-constexpr std::array<absl::string_view, 31> kWeighty = {"affinity",
-                                                        "antiAffinity",
-                                                        "containers",
-                                                        "cpu",
-                                                        "hostNetwork",
-                                                        "hostPort",
-                                                        "initContainers",
-                                                        "labels",
-                                                        "limits",
-                                                        "memory",
-                                                        "namespace",
-                                                        "nodeAffinity",
-                                                        "nodeName",
-                                                        "nodeSelector",
-                                                        "overhead",
-                                                        "persistentVolumeClaim",
-                                                        "podAffinity",
-                                                        "podAntiAffinity",
-                                                        "ports",
-                                                        "priorityClassName",
-                                                        "requests",
-                                                        "resources",
-                                                        "runtimeClassName",
-                                                        "schedulerName",
-                                                        "schedulingGates",
-                                                        "storageClassName",
-                                                        "template",
-                                                        "tolerations",
-                                                        "topologySpreadConstraints",
-                                                        "volumeClaimTemplates",
-                                                        "volumes"};
+constexpr std::array kWeighty = {"affinity",
+                                 "antiAffinity",
+                                 "claimName",
+                                 "containers",
+                                 "cpu",
+                                 "hostNetwork",
+                                 "hostPort",
+                                 "initContainers",
+                                 "labels",
+                                 "limits",
+                                 "memory",
+                                 "namespace",
+                                 "nodeAffinity",
+                                 "nodeName",
+                                 "nodeSelector",
+                                 "overhead",
+                                 "parallelism",
+                                 "persistentVolumeClaim",
+                                 "podAffinity",
+                                 "podAntiAffinity",
+                                 "ports",
+                                 "priorityClassName",
+                                 "replicaCount",
+                                 "replicas",
+                                 "requests",
+                                 "resources",
+                                 "runtimeClassName",
+                                 "schedulerName",
+                                 "schedulingGates",
+                                 "sidecars",
+                                 "storageClassName",
+                                 "template",
+                                 "tolerations",
+                                 "topologySpreadConstraints",
+                                 "volumeClaimTemplates",
+                                 "volumes"};
+
+constexpr const char* kMisplaced = "does not belong here; check its indentation";
 
 // All that these hold is about scheduling, so the schema lists every key that they may have.
 bool IsClosed(const Descriptor* type) {
@@ -82,13 +90,28 @@ void CollectKeys(const Descriptor& type, Keys& keys) {
 std::string FaultOf(const std::string& key, const Descriptor& type, const Keys& keys) {
   if (std::ranges::count(keys.unread, key) > 0) return "";
   for (const FieldDescriptor* field : keys.read) {
-    if (LooksLike(key, field->json_name()))
+    constexpr size_t kShortestStem = 6;
+    const bool is_stem = key.size() >= kShortestStem && absl::StartsWith(field->json_name(), key);
+    if (is_stem || LooksLike(key, field->json_name()))
       return absl::StrCat("is no field; did you mean ", field->json_name(), "?");
   }
   if (std::ranges::any_of(kWeighty, [&](absl::string_view name) { return LooksLike(key, name); })) {
-    return "does not belong here; check its indentation";
+    return kMisplaced;
   }
   return IsClosed(&type) ? "is no field here" : "";
+}
+
+// For the parts of a pod that the schema skips, into which a line indented too far would fall.
+absl::Status CheckUnread(const YamlNode& value, const std::string& path) {
+  for (size_t i = 0; i < value.items.size(); ++i) {
+    PLIMSOLL_RETURN_IF_ERROR(CheckUnread(*value.items[i], absl::StrCat(path, "[", i, "]")));
+  }
+  for (const auto& [key, inner] : value.fields) {
+    if (std::ranges::count(kWeighty, key) > 0)
+      return ErrorAtLine(inner->key_line, absl::StrCat(path, ".", key, ": ", kMisplaced));
+    PLIMSOLL_RETURN_IF_ERROR(CheckUnread(*inner, absl::StrCat(path, ".", key)));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Check(const YamlNode& value, const Descriptor& type, const std::string& path) {
@@ -107,6 +130,10 @@ absl::Status Check(const YamlNode& value, const Descriptor& type, const std::str
       const std::string fault = FaultOf(key, type, keys);
       if (!fault.empty())
         return ErrorAtLine(entry.second->key_line, absl::StrCat(inner, ": ", fault));
+      if (&type == k8s::Container::descriptor() ||
+          (&type == k8s::PodSpec::descriptor() && key != "ephemeralContainers")) {
+        PLIMSOLL_RETURN_IF_ERROR(CheckUnread(*entry.second, inner));
+      }
     } else if ((*field)->message_type() != nullptr && !(*field)->is_map() && key != "status") {
       PLIMSOLL_RETURN_IF_ERROR(Check(*entry.second, *(*field)->message_type(), inner));
     }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/schema.h"
@@ -19,7 +20,20 @@ absl::StatusOr<v1::Workload> Read(Kind kind, const Manifest& manifest) {
       kind, [&](google::protobuf::Message& message) { return Bind(manifest.body, message); });
 }
 
-absl::Status AddIfWorkload(const Manifest& manifest, std::vector<WorkloadManifest>& out) {
+bool IsHelmTest(const Manifest& manifest) {
+  const YamlNode* metadata = manifest.body.Find("metadata");
+  const YamlNode* annotations = metadata != nullptr ? metadata->Find("annotations") : nullptr;
+  return annotations != nullptr && absl::StartsWith(annotations->TextOf("helm.sh/hook"), "test");
+}
+
+absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
+  const std::optional<Kind> known = FindKind(manifest.group, manifest.kind);
+  if (known == Kind::kPersistentVolumeClaim) return Bind(manifest.body, out.claims.emplace_back());
+  if (known == Kind::kLimitRange || known == Kind::kResourceQuota ||
+      known == Kind::kPriorityClass || known == Kind::kRuntimeClass ||
+      known == Kind::kStorageClass || (manifest.group == "apps" && manifest.kind == "DaemonSet")) {
+    out.skipped_kinds.insert(manifest.kind);
+  }
   // A custom kind's group has a dot, and it may have any name.
   if (manifest.group.find('.') != std::string::npos) return absl::OkStatus();
   for (const Kind kind : kWorkloadKinds) {
@@ -34,7 +48,7 @@ absl::Status AddIfWorkload(const Manifest& manifest, std::vector<WorkloadManifes
     PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, Read(kind, manifest));
     // The estimator checks this too, but cannot say where in the file the fault is.
     PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, CheckWorkload(kind, workload)));
-    out.push_back({kind, std::move(workload)});
+    out.workloads.push_back({kind, std::move(workload), IsHelmTest(manifest)});
   }
   return absl::OkStatus();
 }
@@ -55,14 +69,13 @@ absl::StatusOr<std::set<std::string>> FilesAt(const std::string& path) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<WorkloadManifest>> LoadWorkloads(const std::string& path) {
+absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out) {
   PLIMSOLL_ASSIGN_OR_RETURN(const std::set<std::string> files, FilesAt(path));
-  std::vector<WorkloadManifest> workloads;
   for (const std::string& file : files) {
-    PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(
-        file, [&](const Manifest& manifest) { return AddIfWorkload(manifest, workloads); }));
+    PLIMSOLL_RETURN_IF_ERROR(
+        ForEachManifest(file, [&](const Manifest& manifest) { return Add(manifest, out); }));
   }
-  return workloads;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Workload> FindWorkloadInFile(const std::string& path, Kind kind,

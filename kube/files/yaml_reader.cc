@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 
@@ -25,6 +26,15 @@ const char* AsText(const yaml_char_t* text) { return reinterpret_cast<const char
 
 bool SpellsNull(absl::string_view text) {
   return text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL";
+}
+
+bool MayBeList(const YamlNode& document_so_far) {
+  const absl::string_view kind = document_so_far.TextOf("kind");
+  return kind.empty() || absl::EndsWith(kind, "List");
+}
+
+absl::Status Repeated(const YamlNode& key, absl::string_view hint) {
+  return ErrorAtLine(key.line, absl::StrCat("key ", Quoted(key.text), " appears twice", hint));
 }
 
 class Reader {
@@ -167,19 +177,23 @@ class Reader {
         return ErrorAtLine(key->line, "a key must be text; is this a template not yet rendered?");
       }
       const bool is_merge = is_plain && key->text == "<<";
-      if (!is_merge && !keys.insert(key->text).second) {
-        return ErrorAtLine(key->line, absl::StrCat("key ", Quoted(key->text), " appears twice",
-                                                   depth == 0 ? "; is a --- line missing?" : ""));
-      }
+      const std::string& name = key->text;
+      const bool is_repeat = !is_merge && !keys.insert(name).second;
+      if (is_repeat && depth == 0) return Repeated(*key, "; is a --- line missing?");
 
       PLIMSOLL_RETURN_IF_ERROR(Advance());
-      if (depth == 0 && key->text == "items" && event_.type == YAML_SEQUENCE_START_EVENT) {
+      if (depth == 0 && name == "items" && event_.type == YAML_SEQUENCE_START_EVENT &&
+          MayBeList(mapping)) {
         PLIMSOLL_RETURN_IF_ERROR(VisitItems(mapping));
         continue;
       }
       PLIMSOLL_ASSIGN_OR_RETURN(YamlNode::Pointer value, ReadValue(depth + 1, key->line));
-      if (!is_merge) {
-        mapping.fields.emplace_back(key->text, std::move(value));
+      if (is_repeat) {
+        // Charts often write a label twice with one value.
+        if (value->text.empty() || value->text != mapping.TextOf(name))
+          mapping.repeated_key.Update(Repeated(*key, ""));
+      } else if (!is_merge) {
+        mapping.fields.emplace_back(name, std::move(value));
       } else if (value->type == Type::kSequence) {
         merged.insert(merged.end(), value->items.begin(), value->items.end());
       } else {

@@ -33,6 +33,9 @@ struct YamlNode {
   // No key appears twice.
   std::vector<std::pair<std::string, Pointer>> fields;
 
+  // Set if a key was written twice. That is an error only in a mapping that is read.
+  absl::Status repeated_key;
+
   // Null if absent.
   const YamlNode* Find(absl::string_view key) const;
   // The scalar under `key`, or "".

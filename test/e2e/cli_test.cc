@@ -89,6 +89,25 @@ TEST(Cli, GatesOnACountForAPodFromFlagsOrASet) {
       << "16 pods, 3 to a set";
 }
 
+TEST(Cli, CountsAChartAsItWouldBeInstalled) {
+  const std::string chart = R"(
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}
+---
+{apiVersion: apps/v1, kind: DaemonSet}
+---
+{apiVersion: v1, kind: Pod, metadata: {annotations: {helm.sh/hook: test}},
+ spec: {containers: [{resources: {requests: {cpu: 99}}}]}}
+---
+{apiVersion: batch/v1, kind: Job, spec: {parallelism: 9, completions: 2, template: {spec: {
+  volumes: [{persistentVolumeClaim: {claimName: data}}], containers: [{resources: {requests: {cpu: 1}}}]}}}}
+)";
+  const Arguments ask = ExampleCluster() + Arguments{"-f", "-", "--together"};
+  json answer = FitAsJson(ask, chart);
+  EXPECT_EQ(answer["sets"], 3) << "six pods on the one node that has the volume";
+  EXPECT_THAT(answer["notModelled"].dump(), HasSubstr("does not exist yet"));
+  EXPECT_THAT(Fit(ask, chart).errors, HasSubstr("DaemonSet"));
+}
+
 TEST(Cli, ExplainsInTextAndYaml) {
   const Arguments ask = ExampleCluster() + ExampleWorkload();
   const std::string text = Fit(ask + Arguments{"--explain", "--per-node"}).output;
@@ -114,6 +133,9 @@ TEST(Cli, OpensASnapshotOfFormatOneWhole) {
 TEST(Cli, ErrorsExitTwoAndPrintNoCount) {
   const std::pair<Arguments, std::string> cases[] = {
       {ExampleCluster(), "-f"},
+      {ExampleCluster() + Arguments{"--cpu=1", "--without-nodes=zone=a", "--require=1"},
+       "matches no node"},
+      {{"--snapshot=-", "deployment/web"}, "cannot be a pipe"},
       {ExampleCluster() + Arguments{"--memory=2GB"}, "did you mean 2G or 2Gi?"},
       {ExampleCluster() + Arguments{"deployment/web"}, "there is no Deployment \"web\""},
       {ExampleCluster() + Arguments{"deployment/../secrets"}, "is not a workload"},

@@ -7,7 +7,6 @@
 #include "estimator_core/estimate/fit/explain.h"
 #include "estimator_core/estimate/fit/prepare.h"
 #include "estimator_core/packing/count_by_domain.h"
-#include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/simulate.h"
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/scheduling/node_affinity.h"
@@ -71,15 +70,6 @@ Filling Fill(const std::vector<RuledClass>& classes, const Room& room, int32_t l
       filling->sets = static_cast<int32_t>(filling->sets / per_set);
       return *filling;
     }
-  } else if (std::ranges::all_of(classes,
-                                 [](const RuledClass& each) { return each.rules.empty(); })) {
-    std::vector<PodClass> plain;
-    plain.reserve(classes.size());
-    for (const RuledClass& each : classes) plain.push_back(each.pods);
-    // So that the order of the workloads makes no difference.
-    std::ranges::stable_sort(
-        plain, {}, [](const PodClass& each) { return std::tie(each.footprint, each.replicas); });
-    return {.sets = PackSets(room, plain, limit, should_stop)};
   }
   std::vector<int32_t> per_node;
   return Simulate(classes, room, limit, should_stop, per_node);

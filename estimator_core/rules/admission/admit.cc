@@ -9,10 +9,15 @@
 namespace plimsoll {
 namespace {
 
-Refusal CheckNamespace(const Snapshot& snapshot, const std::string& name) {
+Refusal CheckNamespace(const Snapshot& snapshot, const std::string& name, PodTemplate& pod) {
   // One that does not exist is taken to be made along with the workload.
   const Namespace* name_space = snapshot.All<Namespace>().Find(name);
-  if (name_space == nullptr || !name_space->terminating) return std::nullopt;
+  if (name_space == nullptr) return std::nullopt;
+  const absl::string_view level =
+      name_space->labels.Find("pod-security.kubernetes.io/enforce").value_or("privileged");
+  if (level != "privileged")
+    pod.not_modelled.push_back("Pod Security admission, at level " + Quoted(level));
+  if (!name_space->terminating) return std::nullopt;
   return Reason{"namespace", name, absl::StrCat("namespace ", Quoted(name), " is being deleted")};
 }
 
@@ -23,14 +28,14 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
   const auto keep_first = [&](Refusal refusal) {
     if (!admitted.refusal) admitted.refusal = std::move(refusal);
   };
-  keep_first(CheckNamespace(snapshot, name_space));
+  keep_first(CheckNamespace(snapshot, name_space, pod));
   DefaultRequestsFromLimits(pod.resources);
   ApplyLimitRangeDefaults(snapshot, name_space, pod);
   keep_first(ApplyPriorityClass(snapshot, pod, admitted.priority));
   AddDefaultTolerations(pod.constraints.tolerations);
   keep_first(ApplyRuntimeClass(snapshot, pod));
   ApplyLabelKeys(pod);
-  ResourceList claim_charges = ApplyStorageClasses(snapshot, pod);
+  ResourceList claim_charges = ApplyStorageClasses(snapshot, name_space, pod);
   keep_first(CheckResources(pod.resources));
   keep_first(CheckLimitRanges(snapshot, name_space, pod));
   NoteIfHidden(snapshot, Kind::kResourceQuota, pod.not_modelled);

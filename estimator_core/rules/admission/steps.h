@@ -21,9 +21,10 @@ Refusal CheckLimitRanges(const Snapshot& snapshot, const std::string& name_space
 Refusal ApplyPriorityClass(const Snapshot& snapshot, PodTemplate& pod, int32_t& priority);
 Refusal ApplyRuntimeClass(const Snapshot& snapshot, PodTemplate& pod);
 
-// Gives the pod's own claims the default class if they name none, and returns what they add to
-// quotas.
-ResourceList ApplyStorageClasses(const Snapshot& snapshot, PodTemplate& pod);
+// Gives claims yet to be made the default class if they name none, and returns what each pod's own
+// add to quotas.
+ResourceList ApplyStorageClasses(const Snapshot& snapshot, const std::string& name_space,
+                                 PodTemplate& pod);
 
 // Folds `matchLabelKeys` and `mismatchLabelKeys` into their selectors.
 void ApplyLabelKeys(PodTemplate& pod);

@@ -30,6 +30,10 @@ Refusal CheckContainer(const ContainerResources& container) {
       return Invalid(resource,
                      absl::StrCat(who, " needs a ", resource, " limit equal to its request"));
     }
+    if (IsHugePages(resource) && !container.requests.Has(kCpu) &&
+        !container.requests.Has(kMemory)) {
+      return Invalid(resource, absl::StrCat(who, " needs cpu or memory beside its huge pages"));
+    }
     if (request.millis() % 1000 != 0) {
       return Invalid(resource, absl::StrCat(who, " requests a fraction of ", resource));
     }

@@ -60,6 +60,7 @@ std::map<std::string, Column> AddAttachLimits(Scene& scene, const AdmittedPod& p
     Column& column = entry.second;
     column.assign(scene.index().slots, kMaxCount);
     NodeSet full = scene.index().None();
+    bool adds_shared = false;
     scene.snapshot().All<CsiNode>().ForEach([&](const CsiNode& node) {
       const auto limit = node.attach_limits.find(driver);
       const auto slot = scene.index().by_name->find(node.name);
@@ -69,9 +70,13 @@ std::map<std::string, Column> AddAttachLimits(Scene& scene, const AdmittedPod& p
       const int64_t new_ones = std::ranges::count_if(shared, [&](const auto& volume) {
         return volume.first == driver && !here.contains(volume);
       });
+      adds_shared = adds_shared || new_ones > 0;
       if (new_ones > 0 && old_ones + new_ones > limit->second) full.Insert(slot->second);
       column[slot->second] = std::max<int64_t>(0, limit->second - old_ones - new_ones);
     });
+    if (adds_shared && scene.new_pods().size() > 1)
+      scene.not_modelled().emplace_back(
+          "how different workloads' shared volumes add up against attach limits");
     conditions.Bar({"attachLimit", driver, absl::StrCat("the attach limit of ", driver)},
                    std::move(full));
   }

@@ -65,9 +65,15 @@ class VolumeRules {
 
   void AddShared(const AdmittedPod& pod, const std::string& name, bool claims_may_follow) {
     const Claim* claim = scene_.snapshot().All<Claim>().Find(pod.profile.name_space + "/" + name);
-    if (claim == nullptr && claims_may_follow) {
+    const auto coming = std::ranges::find(pod.spec.new_claims, name, &Claim::name);
+    if (claim == nullptr && (claims_may_follow || coming != pod.spec.new_claims.end())) {
       scene_.not_modelled().push_back(
-          absl::StrCat("claim ", Quoted(name), ", which does not exist yet"));
+          absl::StrCat("the volume of claim ", Quoted(name), ", which does not exist yet"));
+      if (coming == pod.spec.new_claims.end()) return;
+      const auto* storage =
+          scene_.snapshot().All<StorageClass>().Find(coming->storage_class.value_or(""));
+      if (storage != nullptr) AddProvisioning(*coming, *storage);
+      AddSharing(pod, *coming);
     } else if (claim == nullptr) {
       Lacks(Kind::kPersistentVolumeClaim, name);
     } else if (claim->unusable) {
@@ -150,6 +156,10 @@ class VolumeRules {
       NoteExistingVolumes();
       return;
     }
+    NoteIfHidden(scene_.snapshot(), Kind::kCsiDriver, scene_.not_modelled());
+    const CsiDriver* driver = scene_.snapshot().All<CsiDriver>().Find(storage.provisioner);
+    if (driver != nullptr && driver->reports_capacity)
+      scene_.not_modelled().push_back("the storage capacity of " + Quoted(driver->name));
     conditions_.KeepTo(
         About(claim,
               absl::StrCat(", outside the topologies of StorageClass ", Quoted(storage.name))),
@@ -166,7 +176,7 @@ class VolumeRules {
                                        About(claim, ", which is ReadWriteOnce and so on one node"),
                                        scene_.ByNode());
     const auto uses_it = [&](const PodProfile& other) {
-      return other.name_space == claim.name_space &&
+      return other.name_space == pod.profile.name_space &&
              std::ranges::count(other.claims, claim.name) > 0;
     };
     scene_.snapshot().pods.with_claims.ForEach([&](const PodGroup& group) {

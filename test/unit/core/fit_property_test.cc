@@ -18,21 +18,23 @@ struct World {
   std::vector<int64_t> pods;
   PodTemplate pod;
 
-  int64_t PodsIn(const std::string& key, const std::string& value) const {
-    int64_t count = 0;
-    for (size_t i = 0; i < nodes.size(); ++i) count += nodes[i].at(key) == value ? pods[i] : 0;
-    return count;
+  // By label key, then value.
+  using Census = std::map<std::string, std::map<std::string, int64_t>>;
+
+  Census Count() const {
+    Census census;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      for (const auto& [key, value] : nodes[i]) census[key][value] += pods[i];
+    }
+    return census;
   }
 
-  bool Allows(size_t node) const {
+  bool Allows(const Census& census, size_t node) const {
     const auto beside = [&](const auto& rule) {
-      return PodsIn(rule.topology_key, nodes[node].at(rule.topology_key));
+      return census.at(rule.topology_key).at(nodes[node].at(rule.topology_key));
     };
     const auto keeps_skew = [&](const SpreadConstraint& spread) {
-      std::map<std::string, int64_t> domains;
-      for (const Labels& each : nodes)
-        domains[each.at(spread.topology_key)] =
-            PodsIn(spread.topology_key, each.at(spread.topology_key));
+      const auto& domains = census.at(spread.topology_key);
       const int64_t least = std::ranges::min_element(domains, {}, [](const auto& each) {
                               return each.second;
                             })->second;
@@ -40,15 +42,16 @@ struct World {
              spread.max_skew;
     };
     return free[node] > 0 && std::ranges::none_of(pod.anti_affinity, beside) &&
-           (std::ranges::max(pods) == 0 || std::ranges::all_of(pod.affinity, beside)) &&
+           (std::ranges::all_of(pod.affinity, beside) || std::ranges::max(pods) == 0) &&
            std::ranges::all_of(pod.spread, keeps_skew);
   }
 
   int FillAtRandom() {
     for (int count = 0;; ++count) {
+      const Census census = Count();
       std::vector<size_t> allowed;
       for (size_t node = 0; node < nodes.size(); ++node) {
-        if (Allows(node)) allowed.push_back(node);
+        if (Allows(census, node)) allowed.push_back(node);
       }
       if (allowed.empty()) return count;
       const size_t node = allowed[Between(0, std::ssize(allowed) - 1)];

@@ -20,6 +20,13 @@ absl::StatusOr<int> CpusFreeIn(const std::string& dump) {
   return Replicas(**snapshot, "cpu=1");
 }
 
+absl::StatusOr<std::vector<kube::WorkloadManifest>> Load(const std::string& path) {
+  kube::WorkloadFiles files;
+  const absl::Status status = kube::LoadWorkloads(path, files);
+  if (!status.ok()) return status;
+  return files.workloads;
+}
+
 std::string Utf16(const std::string& ascii) {
   std::string wide = "\xFF\xFE";
   for (const char c : ascii) wide += {c, '\0'};
@@ -34,6 +41,10 @@ TEST(SnapshotFile, ReadsADumpHoweverItWasSaved) {
       absl::StrReplaceAll(kNode, {{"\n", "\r\n"}}),
       absl::StrCat("\xEF\xBB\xBF", kNode),
       Utf16(kNode),
+
+      absl::StrReplaceAll(kNode, {{"cpu: 4", "cpu: 4, cpu: 4"}}),
+      absl::StrCat(kNode,
+                   "---\n{apiVersion: a.io/v1, kind: Menu, items: [a, b], spec: {a: 1, a: 2}}"),
       absl::StrCat("---\n# nothing\n---\napiVersion: v1\nkind: Service\n---\n", kNode, "---\n"),
       absl::StrCat(kNode, "---\n", kNode),
       absl::StrCat(kNode, "spec:\n  taints:\n"),
@@ -74,6 +85,10 @@ TEST(SnapshotFile, NamesTheLineAndTheCause) {
       {"", "dump.yaml: holds no Kubernetes object"},
       {"{apiVersion: v1, kind: List, metadata: {annotations: {plimsoll/format: '2'}}}",
        "a newer Plimsoll"},
+      {absl::StrReplaceAll(kNode, {{"cpu: 4", "cpu: 4, cpu: 5"}}),
+       "line 5: key \"cpu\" appears twice"},
+      {"{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 1}}}",
+       "status: is missing"},
       {"NAME STATUS\nn1 Ready\n", "line 1: expected a Kubernetes object"},
       {"apiVersion: v1\nitems:\n- {apiVersion: v1, kind: Node, metadata: {name: n}}\n",
        "is the file whole?"},
@@ -113,7 +128,7 @@ TEST(SnapshotFile, RefusesAliasesThatExpandWithoutBound) {
 
 TEST(WorkloadFile, FindsThePodTemplateOfEachKind) {
   const TempDir dir;
-  const auto workloads = kube::LoadWorkloads(dir.Write("all.yaml", R"(
+  const auto workloads = Load(dir.Write("all.yaml", R"(
 apiVersion: v1
 kind: List
 items:
@@ -130,7 +145,7 @@ items:
     EXPECT_EQ(workload.workload.pod_template().spec().containers(0).name(), "app")
         << NamesOf(workload.kind).kind;
   }
-  EXPECT_THAT(kube::LoadWorkloads(dir.Write("node.yaml", kNode)), Gives(testing::IsEmpty()));
+  EXPECT_THAT(Load(dir.Write("node.yaml", kNode)), Gives(testing::IsEmpty()));
 }
 
 constexpr const char* kDeployment = R"(apiVersion: apps/v1
@@ -157,8 +172,7 @@ spec:
 TEST(WorkloadFile, ASlipThatWouldChangeTheCountIsAnErrorWithItsLine) {
   const TempDir dir;
   const auto load = [&](const std::string& from, const std::string& to) {
-    return kube::LoadWorkloads(
-        dir.Write("web.yaml", absl::StrReplaceAll(kDeployment, {{from, to}})));
+    return Load(dir.Write("web.yaml", absl::StrReplaceAll(kDeployment, {{from, to}})));
   };
   EXPECT_THAT(load("", ""), Gives(testing::SizeIs(1)));
   const struct {
@@ -187,6 +201,13 @@ TEST(WorkloadFile, ASlipThatWouldChangeTheCountIsAnErrorWithItsLine) {
       {"hostname: web", "podAntiAffinity: {}", "does not belong here"},
       {"  selector: {", "  nodeSelector: {", "line 6: spec.nodeSelector: does not belong here"},
       {"  name: web\nspec", "  namesapce: shop\nspec", "did you mean namespace?"},
+      {"volumeMounts: []", "securityContext: {resources: {}}",
+       "line 16: spec.template.spec.containers[0].securityContext.resources: does not belong"},
+      {"volumeMounts: []", "env: [{name: A, limits: {}}]", "env[0].limits: does not belong"},
+      {"volumeMounts: []", "restartPolicy: always", "restartPolicy: \"always\" is not one of"},
+      {"hostname: web", "priorityClass: gold", "did you mean priorityClassName?"},
+      {"kind: Deployment", "kind: Deployment\nreplicas: 3", "line 3: replicas: does not belong"},
+      {"hostname: web", "resources: {limits: {a.io/gpu: 1}}", "other resources go in a container"},
       {"Exists", "exists",
        "line 13: Deployment \"web\": spec.template.spec.tolerations[0].operator"},
       {"kind: Deployment", "kind: deployment",
@@ -202,7 +223,7 @@ TEST(WorkloadFile, ADirectoryGivesItsManifestsInOrder) {
   dir.Write("a.yaml", absl::StrReplaceAll(kDeployment, {{"name: web", "name: api"}}));
   dir.Write("empty.yaml", "# not enabled\n");
   dir.Write("README.md", "Not a manifest");
-  const auto manifests = kube::LoadWorkloads(dir.Path(""));
+  const auto manifests = Load(dir.Path(""));
   ASSERT_THAT(manifests, Gives(testing::SizeIs(2)));
   EXPECT_EQ(manifests->front().workload.name(), "api");
 }

@@ -52,8 +52,9 @@ absl::StatusOr<v1::FitResponse> Ask(const std::string& workloads, const std::str
                    "plimsoll/hidden: '", hidden, "'}}\nitems:", kNodes, objects);
   server::Clusters clusters;
   clusters.Add("member1").Set(kube::LoadSnapshotFile(dir.Write("dump", dump), kAllKinds).value());
-  const auto manifests = kube::LoadWorkloads(dir.Write("workloads", workloads));
-  for (const auto& manifest : manifests.value()) *request.add_workloads() = manifest.workload;
+  kube::WorkloadFiles files;
+  EXPECT_THAT(kube::LoadWorkloads(dir.Write("workloads", workloads), files), IsOk());
+  for (const auto& manifest : files.workloads) *request.add_workloads() = manifest.workload;
   return server::Fit(clusters, request, [] { return false; });
 }
 
@@ -96,6 +97,8 @@ TEST(Fit, NamesWhatLimitsTheCount) {
        Object("v1", "Namespace",
               "metadata: {name: default, deletionTimestamp: '2026-01-01T00:00:00Z'}"),
        "0 exact, namespace default"},
+      {"initContainers: [{resources: {limits: {hugepages-2Mi: 2Mi}}}]", "",
+       "0 exact, validation hugepages-2Mi"},
       {"priorityClassName: gold", "", "0 exact, priorityClass gold"},
       {"priorityClassName: system-node-critical", "", "9 exact, resource cpu"},
       {"runtimeClassName: kata", "", "0 exact, runtimeClass kata"},
@@ -136,6 +139,19 @@ TEST(Fit, ReplicasShareAClaimAsItsAccessModeAllows) {
   EXPECT_EQ(with("ReadWriteOncePod", user), "0 exact, volume data");
 }
 
+TEST(Fit, AClaimTemplateReplacesItsNamesakeAndCountsForTheMigratedDriver) {
+  const auto answer =
+      Ask(Set("web", "volumes: [{name: data, persistentVolumeClaim: {claimName: gone}}]",
+              "volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: gp2}}]"),
+          Object("storage.k8s.io/v1", "StorageClass",
+                 "metadata: {name: gp2}, provisioner: kubernetes.io/aws-ebs, "
+                 "volumeBindingMode: WaitForFirstConsumer") +
+              Object("storage.k8s.io/v1", "CSINode",
+                     "metadata: {name: a1}, "
+                     "spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 1}}]}"));
+  EXPECT_EQ(Summary(answer), "6 exact, resource cpu");
+}
+
 TEST(Fit, ListsWhatItDoesNotModel) {
   const auto storage = [](const std::string& fields) {
     return Object("storage.k8s.io/v1", "StorageClass", "metadata: {name: s}, " + fields);
@@ -147,6 +163,25 @@ TEST(Fit, ListsWhatItDoesNotModel) {
       {Ask(Set("web", "schedulerName: volcano")), "another scheduler"},
       {Ask(Set("web", "schedulingGates: [{name: wait}]")), "scheduling gates"},
       {Ask(Set("web", "volumes: [{iscsi: {iqn: a}}]")), "without a claim"},
+      {Ask(Set("web",
+               "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 9, whenUnsatisfiable: "
+               "DoNotSchedule, "
+               "labelSelector: {}, matchLabelKeys: [pod-template-hash]}]")),
+       "pod-template-hash"},
+      {Ask(Set("web"), Object("v1", "Namespace",
+                              "metadata: {name: default, labels: "
+                              "{pod-security.kubernetes.io/enforce: baseline}}")),
+       "Pod Security"},
+      {Ask(Set("web", "", claims),
+           storage("provisioner: a") +
+               Object("storage.k8s.io/v1", "CSIDriver",
+                      "metadata: {name: a}, spec: {storageCapacity: true}")),
+       "storage capacity"},
+      {Ask(Set("web", "", claims),
+           storage("provisioner: a") +
+               Object("v1", "ResourceQuota",
+                      "metadata: {name: q}, spec: {scopes: [VolumeAttributesClass]}")),
+       "VolumeAttributesClass"},
       {Ask(Set("web"), "", {}, "limitranges"), "limitranges (not allowed"},
       {Ask(Set("web", "runtimeClassName: kata"), "", {}, "runtimeclasses"),
        "runtimeclasses (not allowed"},
