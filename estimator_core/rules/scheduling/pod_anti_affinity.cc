@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -23,7 +24,8 @@ void BarNominees(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
   conditions.Bar({"podAntiAffinity", "", "anti-affinity with a nominated pod"}, std::move(barred));
 }
 
-void AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+// True if a bound pod has a term that keeps the pod out of some domain.
+bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
   std::map<std::string, DomainRule> by_key;
   // Calls add(rule) for each term of `other` that is about the pod.
   const auto for_each_term = [&](const PodProfile& other,
@@ -51,7 +53,13 @@ void AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions
     for_each_term(scene.new_pods()[i].profile,
                   [&](DomainRule& rule) { rule.counts_class[i] = true; });
   }
-  for (auto& [key, rule] : by_key) conditions.rules.push_back(std::move(rule));
+  bool any_bound = false;
+  for (auto& [key, rule] : by_key) {
+    any_bound =
+        any_bound || std::ranges::any_of(rule.counts, [](int64_t count) { return count > 0; });
+    conditions.rules.push_back(std::move(rule));
+  }
+  return any_bound;
 }
 
 }  // namespace
@@ -69,8 +77,10 @@ void AddPodAntiAffinity(Scene& scene, const AdmittedPod& pod, Conditions& condit
                        rule);
     conditions.rules.push_back(std::move(rule));
   }
-  AddOthersTerms(scene, pod, conditions);
-  BarNominees(scene, pod, conditions);
+  const bool bound_pods_object = AddOthersTerms(scene, pod, conditions);
+  // kube-scheduler skips this filter, nominated pods and all, if nothing else calls for it.
+  if (bound_pods_object || !pod.spec.affinity.empty() || !pod.spec.anti_affinity.empty())
+    BarNominees(scene, pod, conditions);
 }
 
 }  // namespace plimsoll

@@ -120,6 +120,16 @@ TEST(Fit, ANominatedPodLiftsTheEmptiestDomainOnItsOwnNode) {
   EXPECT_THAT(Summary(Ask(Set("web", spread), pods)), testing::StartsWith("1 "));
 }
 
+TEST(Fit, ANominatedPodsAntiAffinityCountsOnlyForAPodThatHasTermsToCheck) {
+  const std::string nominee =
+      Object("v1", "Pod",
+             "metadata: {name: p}, status: {nominatedNodeName: a1}, spec: {" +
+                 Term("podAntiAffinity", "web", "zone") + "}");
+  EXPECT_EQ(Summary(Ask(Set("web"), nominee)), "9 exact, resource cpu");
+  EXPECT_EQ(Summary(Ask(Set("web", Term("podAntiAffinity", "db", "host")), nominee)),
+            "5 exact, resource cpu");
+}
+
 TEST(Fit, ReplicasShareAClaimAsItsAccessModeAllows) {
   const auto with = [](const std::string& mode, const std::string& objects = "") {
     return Summary(Ask(Set("web", "volumes: [{persistentVolumeClaim: {claimName: data}}]"),
