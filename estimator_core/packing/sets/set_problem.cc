@@ -55,7 +55,7 @@ SetProblem MakeSetProblem(const Room& room, absl::Span<const PodClass> classes) 
       part.needs.push_back({IndexOf(resource, resources), amount});
     }
   }
-  std::ranges::stable_sort(problem.parts, {}, &SetPart::capacity);
+  std::ranges::sort(problem.parts, {}, &SetPart::capacity);
 
   std::vector<Slot> usable;
   for (Slot slot = 0; slot < problem.parts.front().alone.size(); ++slot) {
