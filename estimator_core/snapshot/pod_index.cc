@@ -14,7 +14,8 @@ void PodGroups::Count(Epoch now, const std::shared_ptr<const PodProfile>& profil
   auto count = std::ranges::lower_bound(group.counts, std::pair(slot, 0));
   if (count == group.counts.end() || count->first != slot)
     count = group.counts.emplace(count, slot, 0);
-  if ((count->second += change) == 0) group.counts.erase(count);
+  count->second += change;
+  if (count->second == 0) group.counts.erase(count);
   if (group.counts.empty()) {
     groups_.Erase(now, profile.get());
     --size_;

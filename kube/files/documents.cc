@@ -39,8 +39,8 @@ Json FieldOf(const Message& message, const FieldDescriptor& field) {
   if (!field.is_repeated()) {
     Json value = ValueOf(message, field);
     // For a claim, no class and the default class are different things.
-    const bool says_nothing =
-        (value == "" && field.name() != "storage_class_name") || value == false;
+    const bool is_blank = value.is_string() && value.get_ref<const std::string&>().empty();
+    const bool says_nothing = (is_blank && field.name() != "storage_class_name") || value == false;
     return says_nothing ? Json() : value;
   }
   const google::protobuf::Reflection& reflection = *message.GetReflection();
