@@ -22,7 +22,7 @@ absl::StatusOr<int> CpusFreeIn(const std::string& dump) {
 
 absl::StatusOr<std::vector<kube::WorkloadManifest>> Load(const std::string& path) {
   kube::WorkloadFiles files;
-  const absl::Status status = kube::LoadWorkloads(path, files);
+  absl::Status status = kube::LoadWorkloads(path, files);
   if (!status.ok()) return status;
   return files.workloads;
 }
