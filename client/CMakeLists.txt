@@ -6,6 +6,7 @@ target_link_libraries(plimsoll_client
   PRIVATE plimsoll_services)
 
 plimsoll_program(plimsoll
+  cli/all_clusters.cc
   cli/cluster_source.cc
   cli/fit_command.cc
   cli/fit_document.cc

@@ -10,6 +10,7 @@ plimsoll_library(plimsoll_core
   packing/count_by_domain.cc
   packing/count_per_node.cc
   packing/domain_rule.cc
+  packing/rate_nodes.cc
   packing/room.cc
   packing/sets/exhaustive.cc
   packing/sets/first_fit.cc
@@ -18,7 +19,7 @@ plimsoll_library(plimsoll_core
   packing/sets/pro_rata.cc
   packing/sets/set_problem.cc
   packing/simulate.cc
-  packing/spread_out.cc
+  packing/spreader.cc
   resources/format.cc
   resources/pod_resources.cc
   resources/quantity.cc
@@ -52,3 +53,5 @@ target_link_libraries(plimsoll_core
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::strings absl::time
   PRIVATE hwy::hwy)
+# Fused multiply-adds would break ties between nodes differently on different processors.
+target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)

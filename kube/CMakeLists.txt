@@ -2,10 +2,12 @@ plimsoll_library(plimsoll_kube
   api/api_client.cc
   api/api_reply.cc
   api/credentials.cc
+  api/event_loop.cc
   api/exec_plugin.cc
-  api/http_loop.cc
+  api/http_session.cc
   api/http_transfer.cc
   api/kubeconfig.cc
+  api/kubeconfig_dir.cc
   api/pacing.cc
   api/run_command.cc
   convert/cluster_objects.cc
@@ -27,6 +29,7 @@ plimsoll_library(plimsoll_kube
   files/workload_file.cc
   files/yaml_reader.cc
   watch/list_once.cc
+  watch/list_page.cc
   watch/list_watch.cc
   watch/mirror.cc
   watch/watch_frames.cc)

@@ -8,9 +8,11 @@ plimsoll_library(plimsoll_handlers
 target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
 
 plimsoll_library(plimsoll_server
-  feeds.cc
+  follow/feeds.cc
+  follow/fleet.cc
+  metrics/call_metrics.cc
+  metrics/metrics.cc
   options.cc
-  rpc/call_metrics.cc
   rpc/health_service.cc
   rpc/rpc_server.cc
   run.cc)
@@ -20,5 +22,6 @@ target_link_libraries(plimsoll_server
 
 plimsoll_program(plimsoll-estimator main.cc)
 target_link_libraries(plimsoll-estimator PRIVATE plimsoll_server)
+plimsoll_use_tcmalloc(plimsoll-estimator)
 # No code refers to the descriptor of a file that holds only a service, but reflection needs it.
 set_property(TARGET plimsoll-estimator PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,plimsoll_messages)

@@ -27,12 +27,15 @@ void ValidateTls(const TlsFiles& tls, Problems& problems) {
 
 void Options::AddFlags(FlagSet& flags) {
   flags.Section("Cluster");
-  flags.Add("--cluster-name", cluster_name, "The name that callers ask for (required)");
+  flags.Add("--cluster-name", cluster_name,
+            "The name that callers ask for. Required, except with --clusters-dir");
   flags.Add("--kubeconfig", kubeconfig.path,
             "Default: KUBECONFIG, then ~/.kube/config, then the pod's service account");
   flags.Add("--context", kubeconfig.context, "The kubeconfig context, if not the current one");
   flags.Add("--master", kubeconfig.server,
             "The API server's address, in place of the kubeconfig's");
+  flags.Add("--clusters-dir", clusters_dir,
+            "Serve one cluster for each kubeconfig in this folder, under the file's name");
   flags.Add("--snapshot", snapshot_file,
             "Serve this `kubectl get -o yaml` or `-o json` dump instead");
   flags.Add("--templates-kubeconfig", templates_kubeconfig,
@@ -62,8 +65,6 @@ void Options::AddFlags(FlagSet& flags) {
       "Other gates have no effect");
 
   endpoints.AddFlags(flags);
-  flags.Add("--enable-pprof", enable_pprof, "For compatibility: no profiles are served");
-  flags.Ignore("--profiling-bind-address");
   logs.AddFlags(flags);
 }
 
@@ -79,9 +80,15 @@ Problems Options::Validate() const {
   const auto require = [&](bool holds, std::string problem) {
     if (!holds) problems.push_back(std::move(problem));
   };
-  require(!cluster_name.empty(), "--cluster-name: is required");
-  require(snapshot_file.empty() ||
-              (kubeconfig.path.empty() && kubeconfig.context.empty() && kubeconfig.server.empty()),
+  const bool names_kubeconfig =
+      !kubeconfig.path.empty() || !kubeconfig.context.empty() || !kubeconfig.server.empty();
+  require(!cluster_name.empty() || !clusters_dir.empty(),
+          "--cluster-name: is required, unless --clusters-dir is given");
+  require(
+      clusters_dir.empty() || (cluster_name.empty() && !names_kubeconfig && snapshot_file.empty()),
+      "--clusters-dir: cannot be used with --cluster-name, --kubeconfig, --context, --master or "
+      "--snapshot");
+  require(snapshot_file.empty() || !names_kubeconfig,
           "--snapshot: cannot be used with --kubeconfig, --context or --master");
   require(kube_api_burst > 0, "--kube-api-burst: must be positive");
   require(

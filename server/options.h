@@ -18,6 +18,7 @@ namespace plimsoll::server {
 struct Options {
   std::string cluster_name;
   kube::KubeconfigOptions kubeconfig;
+  std::string clusters_dir;
   std::string snapshot_file;
   std::string templates_kubeconfig;
   double kube_api_qps = 20;
@@ -34,7 +35,6 @@ struct Options {
 
   EndpointOptions endpoints{{.port = 8080}, {.port = 10351}};
   LogOptions logs;
-  bool enable_pprof = false;
 
   void AddFlags(FlagSet& flags);
   // Fills in the values that follow from others.

@@ -1,10 +1,7 @@
 #include "server/run.h"
 
-#include <prometheus/gauge.h>
-#include <prometheus/registry.h>
-
 #include <atomic>
-#include <deque>
+#include <future>
 #include <optional>
 #include <utility>
 
@@ -12,9 +9,11 @@
 #include "estimator_core/base/errors.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
-#include "server/feeds.h"
+#include "server/follow/feeds.h"
+#include "server/follow/fleet.h"
 #include "server/rpc/rpc_server.h"
 #include "support/daemon/http_endpoints.h"
+#include "support/daemon/process_setup.h"
 #include "support/daemon/signals.h"
 #include "support/log.h"
 #include "support/version.h"
@@ -22,80 +21,109 @@
 namespace plimsoll::server {
 namespace {
 
+constexpr absl::Duration kRescanInterval = absl::Seconds(2);
+
 // A file that cannot be read will not mend itself, so it stops start-up. An API server that cannot
 // be reached may, so it does not.
-absl::Status Watch(const Options& options, const kube::KubeconfigOptions& kubeconfig,
-                   absl::Span<const Kind> kinds, kube::ObjectSink& sink, Feed& feed,
-                   kube::HttpLoop& loop, std::deque<kube::Mirror>& mirrors) {
+absl::StatusOr<kube::Connection> ConnectionIn(const kube::KubeconfigOptions& kubeconfig) {
   PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
   PLIMSOLL_RETURN_IF_ERROR(kube::ReadCredentials(connection.user).status());
-  mirrors.emplace_back(loop, std::move(connection),
-                       kube::RateLimiter(options.kube_api_qps, options.kube_api_burst), kinds, sink,
-                       feed);
-  return absl::OkStatus();
+  return connection;
 }
 
-absl::Status Load(const Options& options, ClusterFeed& feed, const SnapshotCell& cell) {
+absl::StatusOr<kube::ClusterFiles> ClustersToFollow(const Options& options) {
+  if (!options.snapshot_file.empty()) return kube::ClusterFiles();
+  if (options.clusters_dir.empty()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, ConnectionIn(options.kubeconfig));
+    return kube::ClusterFiles{{options.cluster_name, {.connection = std::move(connection)}}};
+  }
+  absl::StatusOr<kube::ClusterFiles> files = kube::LoadKubeconfigDir(options.clusters_dir);
+  if (!files.ok()) return WithContext("--clusters-dir", files.status());
+  if (files->empty()) Log(Severity::kWarning, "--clusters-dir holds no kubeconfig yet");
+  return files;
+}
+
+void Follow(const kube::ClusterFiles& files, Fleet& fleet, kube::EventLoop& loop) {
+  const auto done = std::make_shared<std::promise<void>>();
+  loop.After(absl::ZeroDuration(), [&, done] {
+    fleet.Follow(files);
+    done->set_value();
+  });
+  done->get_future().wait();
+}
+
+// Returns the name of the signal that ends it.
+const char* RescanUntilStopped(const std::string& dir, Fleet& fleet, kube::EventLoop& loop) {
+  absl::Status last;
+  while (true) {
+    if (const char* signal = WaitForStopSignal(kRescanInterval)) return signal;
+    if (dir.empty()) continue;
+    const absl::StatusOr<kube::ClusterFiles> files = kube::LoadKubeconfigDir(dir);
+    if (files.ok()) {
+      Follow(*files, fleet, loop);
+    } else if (files.status() != last) {
+      Log(Severity::kWarning, "keeping the clusters as they are",
+          {{"err", files.status().message()}});
+    }
+    last = files.status();
+  }
+}
+
+absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metrics) {
+  ClusterFeed feed(options.cluster_name, clusters, metrics.AddCluster(options.cluster_name));
   PLIMSOLL_RETURN_IF_ERROR(
       kube::ReadDump(options.snapshot_file, options.KindsToRead(), feed.sink()));
   feed.OnCurrent();
-  for (const std::string& gap : kube::GapsIn(*cell.Get())) Log(Severity::kWarning, gap);
+  for (const std::string& gap : kube::GapsIn(**clusters.Pin(options.cluster_name)))
+    Log(Severity::kWarning, gap);
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status Run(const Options& options) {
+  const bool is_fleet = !options.clusters_dir.empty();
   Log(Severity::kInfo, "starting plimsoll-estimator",
-      {{"version", Version()}, {"cluster", options.cluster_name}});
-  if (options.enable_pprof) {
-    Log(Severity::kWarning, "--enable-pprof has no effect: no profiles are served");
-  }
-
-  prometheus::Registry registry;
-  prometheus::BuildGauge()
-      .Name("plimsoll_build_info")
-      .Help("Always 1; the label gives the version")
-      .Register(registry)
-      .Add({{"version", Version()}})
-      .Set(1);
-
+      {{"version", Version()},
+       is_fleet ? LogField{"clustersDir", options.clusters_dir}
+                : LogField{"cluster", options.cluster_name}});
+  SetUpProcess();
+  Metrics metrics(/*calls_carry_cluster=*/is_fleet);
   Clusters clusters;
-  SnapshotCell& cell = clusters.Add(options.cluster_name);
-  ClusterFeed feed(options.cluster_name, cell, registry);
-  if (!options.snapshot_file.empty()) PLIMSOLL_RETURN_IF_ERROR(Load(options, feed, cell));
+  if (!options.snapshot_file.empty())
+    PLIMSOLL_RETURN_IF_ERROR(LoadDump(options, clusters, metrics));
 
   // After the load, which a signal may cut short, and before the first thread.
   HoldStopSignals();
+  kube::EventLoop loop;
   Templates templates;
   std::optional<TemplatesFeed> templates_feed;
-  kube::HttpLoop loop;
-  std::deque<kube::Mirror> mirrors;
+  std::optional<kube::Mirror> templates_mirror;
+  Fleet fleet(options, loop, clusters, metrics);
   const absl::Cleanup stop_loop = [&loop] { loop.Stop(); };
   if (!options.templates_kubeconfig.empty()) {
-    PLIMSOLL_RETURN_IF_ERROR(WithContext(
-        "--templates-kubeconfig",
-        Watch(options, {.path = options.templates_kubeconfig}, kube::kWorkloadKinds, templates,
-              templates_feed.emplace(options.cluster_name, registry), loop, mirrors)));
+    const auto connection = ConnectionIn({.path = options.templates_kubeconfig});
+    if (!connection.ok()) return WithContext("--templates-kubeconfig", connection.status());
+    templates_mirror.emplace(loop, *connection,
+                             kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
+                             kube::kWorkloadKinds, templates,
+                             templates_feed.emplace(options.cluster_name, metrics.of_process()));
   }
-  if (options.snapshot_file.empty()) {
-    PLIMSOLL_RETURN_IF_ERROR(Watch(options, options.kubeconfig, options.KindsToRead(), feed.sink(),
-                                   feed, loop, mirrors));
-  }
+  PLIMSOLL_ASSIGN_OR_RETURN(const kube::ClusterFiles files, ClustersToFollow(options));
+  Follow(files, fleet, loop);
 
   // Before the probes, so that a ready estimator always takes calls.
   PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server,
-                            RpcServer::Start(options, clusters, templates, registry));
+                            RpcServer::Start(options, clusters, templates, metrics));
   std::atomic<bool> draining = false;
-  HttpEndpoints endpoints({&registry}, [&] {
+  HttpEndpoints endpoints({&metrics}, [&] {
     if (draining) return absl::UnavailableError("stopping");
-    const bool ready = clusters.AllSynced() && (!templates_feed || templates_feed->settled());
+    const bool ready = clusters.HaveSettled() && (!templates_feed || templates_feed->settled());
     return ready ? absl::OkStatus() : absl::UnavailableError("not synced yet");
   });
-  PLIMSOLL_RETURN_IF_ERROR(
-      endpoints.Listen(options.endpoints.metrics(), options.endpoints.probes()));
+  PLIMSOLL_RETURN_IF_ERROR(endpoints.Listen(options.endpoints));
 
-  const char* signal = WaitForStopSignal();
+  const char* signal = RescanUntilStopped(options.clusters_dir, fleet, loop);
   draining = true;
   Log(Severity::kInfo, "finishing the calls under way", {{"signal", signal}});
   rpc_server.reset();

@@ -1,5 +1,7 @@
 plimsoll_library(plimsoll_support
+  daemon/cpu_profile.cc
   daemon/http_endpoints.cc
+  daemon/process_setup.cc
   daemon/signals.cc
   flags/endpoint_options.cc
   flags/feature_gates.cc
@@ -13,9 +15,9 @@ plimsoll_library(plimsoll_support
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS PLIMSOLL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plimsoll_support
-  PUBLIC plimsoll_core PkgConfig::prometheus Threads::Threads
-  PRIVATE absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::SSL
-          PkgConfig::httplib spdlog::spdlog)
+  PUBLIC plimsoll_core absl::synchronization PkgConfig::prometheus Threads::Threads
+  PRIVATE absl::cleanup absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::SSL
+          PkgConfig::httplib PkgConfig::profiler spdlog::spdlog)
 
 # Apart, so that kube/ does not link gRPC.
 plimsoll_library(plimsoll_grpc_logs grpc_logs.cc)

@@ -15,6 +15,8 @@ target_link_libraries(plimsoll_test_harness
 target_compile_definitions(plimsoll_test_harness PRIVATE
   PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+add_subdirectory(bench)
+
 # Optimising the tests themselves would take longer than running them.
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

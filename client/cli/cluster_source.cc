@@ -21,12 +21,13 @@ namespace {
 class LocalEstimator final : public client::Estimator {
  public:
   LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot) {
-    clusters_.Add(name.empty() ? "local" : name).Set(std::move(snapshot));
+    clusters_.Publish(name.empty() ? "local" : name, std::move(snapshot));
   }
 
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
     return server::Fit(clusters_, request, [] { return false; });
   }
+  absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
  private:
   server::Clusters clusters_;
@@ -93,6 +94,19 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
                                           " in namespace ", Quoted(name_space)));
 }
 
+absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
+    const std::string& name,
+    absl::FunctionRef<absl::Status(absl::Span<const Kind>, kube::ObjectSink&)> read) {
+  std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
+  std::erase_if(kinds, IsOwnerKind);
+  kube::StateSink sink;
+  PLIMSOLL_RETURN_IF_ERROR(read(kinds, sink));
+  std::shared_ptr<const Snapshot> snapshot = sink.Publish();
+  for (const std::string& gap : kube::GapsIn(*snapshot))
+    Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
+  return std::make_unique<LocalEstimator>(name, std::move(snapshot));
+}
+
 void EstimatorSource::AddFlags(FlagSet& flags) {
   flags.Section("Asking a running estimator instead");
   flags.Add("--estimator-address", address, "HOST or HOST:PORT");
@@ -107,13 +121,9 @@ absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
     RouteGrpcLogs(/*min_verbosity=*/1);
     return client::Connect(address, client);
   }
-  std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
-  std::erase_if(kinds, IsOwnerKind);
-  kube::StateSink sink;
-  PLIMSOLL_RETURN_IF_ERROR(cluster.Read(kinds, sink));
-  std::shared_ptr<const Snapshot> snapshot = sink.Publish();
-  for (const std::string& gap : kube::GapsIn(*snapshot)) Warn(gap);
-  return std::make_unique<LocalEstimator>(cluster_name, std::move(snapshot));
+  return OpenLocally(cluster_name, [&](absl::Span<const Kind> kinds, kube::ObjectSink& sink) {
+    return cluster.Read(kinds, sink);
+  });
 }
 
 }  // namespace plimsoll::cli

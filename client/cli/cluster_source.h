@@ -29,6 +29,11 @@ struct ClusterSource {
                                             const std::string& name) const;
 };
 
+// The server's handlers in this process, for the cluster that `read` supplies. `name` may be empty.
+absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
+    const std::string& name,
+    absl::FunctionRef<absl::Status(absl::Span<const Kind>, kube::ObjectSink&)> read);
+
 // Where a command gets its answers: a running estimator, or else the server's handlers in this
 // process.
 struct EstimatorSource {

@@ -3,12 +3,15 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/all_clusters.h"
 #include "client/cli/cluster_source.h"
 #include "client/cli/commands.h"
 #include "client/cli/fit_result.h"
 #include "client/cli/terminal.h"
 #include "client/cli/workload_options.h"
 #include "kube/convert/selectors.h"
+#include "support/log.h"
 
 namespace plimsoll::cli {
 namespace {
@@ -21,8 +24,9 @@ constexpr const char* kDescription =
   plimsoll fit --cpu 2 --memory 4Gi --per-label topology.kubernetes.io/zone
   helm template shop ./chart | plimsoll fit -f - --together --require 1
   plimsoll fit statefulset/db --without-nodes topology.kubernetes.io/zone=zone-a
+  plimsoll fit -f deployment.yaml --all-clusters --estimator-address HOST
 
-Exits with 1 if fewer fit than --require asks for, and with 2 on an error.
+Exits with 1 if fewer fit than --require asks for, and with 2 on an error, in any cluster.
 )";
 
 struct FitOptions {
@@ -36,6 +40,7 @@ struct FitOptions {
   std::string per_label;
   ClusterSource cluster;
   EstimatorSource estimator;
+  AllClusters all_clusters;
 
   void AddFlags(FlagSet& flags) {
     workloads.AddFlags(flags);
@@ -54,16 +59,20 @@ struct FitOptions {
     flags.Add("--per-label", per_label, "Add the new replicas for each value of this node label");
     cluster.AddFlags(flags);
     estimator.AddFlags(flags);
+    all_clusters.AddFlags(flags);
   }
 
   void Validate(Problems& problems) const {
     workloads.Validate(problems);
     cluster.Validate(problems);
     estimator.client.Validate(problems);
-    if (!estimator.address.empty() && workloads.references.empty() &&
+    all_clusters.Validate(cluster, estimator, problems);
+    if ((!estimator.address.empty() || !all_clusters.dir.empty()) && workloads.references.empty() &&
         (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
       problems.emplace_back(
-          "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
+          absl::StrCat("choose one cluster: ",
+                       estimator.address.empty() ? "--clusters-dir" : "--estimator-address",
+                       ", --snapshot, or --kubeconfig and --context"));
     }
     if (!output.empty() && output != "json" && output != "yaml")
       problems.push_back(absl::StrCat("-o: ", Quoted(output), " is not json or yaml"));
@@ -78,8 +87,8 @@ struct FitOptions {
 };
 
 absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options) {
-  const bool ask_kubeconfig =
-      options.estimator.address.empty() || !options.workloads.references.empty();
+  const bool ask_kubeconfig = (options.estimator.address.empty() && !options.all_clusters.wanted) ||
+                              !options.workloads.references.empty();
   PLIMSOLL_ASSIGN_OR_RETURN(auto manifests,
                             options.workloads.Load(options.cluster, ask_kubeconfig));
   std::vector<FitResult> questions;
@@ -99,26 +108,68 @@ absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options) {
   return questions;
 }
 
+absl::Status Ask(const FitOptions& options, client::Estimator& estimator, FitResult& result) {
+  v1::FitRequest request;
+  request.set_cluster(result.cluster.empty() ? options.estimator.cluster_name : result.cluster);
+  for (const auto& manifest : result.workloads) *request.add_workloads() = manifest.workload;
+  request.mutable_without_nodes()->Add(options.without_nodes.begin(), options.without_nodes.end());
+  if (options.per_node) request.set_per_node(true);
+  if (!options.per_label.empty()) request.set_per_label(options.per_label);
+  PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator.Fit(request));
+  return absl::OkStatus();
+}
+
+absl::Status AskOneCluster(const FitOptions& options, std::vector<FitResult>& results) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster));
+  for (FitResult& result : results) PLIMSOLL_RETURN_IF_ERROR(Ask(options, *estimator, result));
+  return absl::OkStatus();
+}
+
+// Turns the questions into one of each for every cluster.
+absl::Status AskAllClusters(const FitOptions& options, std::vector<FitResult>& results) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto members,
+                            options.all_clusters.List(options.cluster, options.estimator));
+  const std::vector<FitResult> questions = results;
+  results.resize(members.size() * questions.size());
+  ForEachAtOnce(members.size(), [&](size_t member) {
+    const auto estimator = members[member].open();
+    for (size_t i = 0; i < questions.size(); ++i) {
+      FitResult& result = results[member * questions.size() + i] = questions[i];
+      result.cluster = members[member].name;
+      result.problem = estimator.ok() ? Ask(options, **estimator, result) : estimator.status();
+    }
+  });
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
   PLIMSOLL_ASSIGN_OR_RETURN(std::vector<FitResult> results, QuestionsIn(options));
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster));
-  for (FitResult& result : results) {
-    v1::FitRequest request;
-    request.set_cluster(options.estimator.cluster_name);
-    for (const auto& manifest : result.workloads) *request.add_workloads() = manifest.workload;
-    request.mutable_without_nodes()->Add(options.without_nodes.begin(),
-                                         options.without_nodes.end());
-    if (options.per_node) request.set_per_node(true);
-    if (!options.per_label.empty()) request.set_per_label(options.per_label);
-    PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator->Fit(request));
-  }
-  if (!options.without_nodes.empty() && results.front().answer.nodes_removed() == 0) {
+  PLIMSOLL_RETURN_IF_ERROR(options.all_clusters.wanted ? AskAllClusters(options, results)
+                                                       : AskOneCluster(options, results));
+  const auto kept_all_nodes = [](const FitResult& each) {
+    return each.problem.ok() && each.answer.nodes_removed() == 0;
+  };
+  if (!options.without_nodes.empty() && std::ranges::all_of(results, kept_all_nodes)) {
     // A slip in the selector must not pass a gate.
     constexpr const char* kNoMatch = "--without-nodes matches no node";
     if (options.required > 0) return absl::InvalidArgumentError(kNoMatch);
     Warn(kNoMatch);
   }
   return results;
+}
+
+std::string TextOf(const FitOptions& options, const std::vector<FitResult>& results) {
+  const TextStyle style{options.explain, WantsColour(),
+                        options.per_node ? "NODE" : options.per_label};
+  std::vector<std::string> parts;
+  if (options.all_clusters.wanted) parts.push_back(FormatAsClusterTable(results));
+  const bool wants_details = parts.empty() || style.explain || !style.placement_by.empty();
+  for (const FitResult& result : results) {
+    if (!wants_details || !result.problem.ok()) continue;
+    parts.push_back((result.cluster.empty() ? "" : "Cluster " + Printable(result.cluster) + "\n") +
+                    FormatAsText(result, style));
+  }
+  return absl::StrJoin(parts, "\n");
 }
 
 }  // namespace
@@ -134,16 +185,15 @@ int RunFit(const std::vector<std::string>& arguments) {
   const absl::StatusOr<std::vector<FitResult>> results = Fit(options);
   if (!results.ok()) return Fail(results.status().message());
   if (options.output.empty()) {
-    const TextStyle style{options.explain, WantsColour(),
-                          options.per_node ? "NODE" : options.per_label};
-    for (const FitResult& result : *results)
-      std::cout << (&result == &results->front() ? "" : "\n") << FormatAsText(result, style);
+    std::cout << TextOf(options, *results);
   } else {
     const kube::Json document = AsDocument(*results);
     std::cout << (options.output == "json" ? kube::FormatJson(document)
                                            : kube::FormatYaml(document));
   }
 
+  if (!std::ranges::all_of(*results, &absl::Status::ok, &FitResult::problem))
+    return FlushOutput(Fail("the count is unknown for some clusters"));
   const bool too_few = std::ranges::any_of(
       *results, [&](const FitResult& each) { return each.answer.replicas() < options.required; });
   if (too_few) std::cerr << "fewer than the required " << options.required << " fit\n";

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "client/cli/fit_result.h"
+#include "support/log.h"
 
 namespace plimsoll::cli {
 namespace {
@@ -41,7 +42,7 @@ Json DetailsOf(const v1::FitResponse::WorkloadReport& report) {
   return details;
 }
 
-Json ItemFor(const FitResult& result) {
+Json AnswerIn(const FitResult& result) {
   const v1::FitResponse& answer = result.answer;
   Json item = result.of_sets ? Json{{"sets", answer.replicas()}} : NameOf(result.workloads.front());
   item.update({{"replicas", answer.replicas()},
@@ -75,10 +76,22 @@ Json ItemFor(const FitResult& result) {
   return item;
 }
 
+Json ItemFor(const FitResult& result) {
+  if (result.cluster.empty()) return AnswerIn(result);
+  Json item = {{"cluster", Printable(result.cluster)}};
+  if (result.problem.ok()) {
+    item.update(AnswerIn(result));
+  } else {
+    item.update(result.of_sets ? Json{{"sets", nullptr}} : NameOf(result.workloads.front()));
+    item.update({{"replicas", nullptr}, {"error", Printable(result.problem.message())}});
+  }
+  return item;
+}
+
 }  // namespace
 
 Json AsDocument(const std::vector<FitResult>& results) {
-  if (results.size() == 1) return ItemFor(results.front());
+  if (results.size() == 1 && results.front().cluster.empty()) return ItemFor(results.front());
   Json document;
   for (const FitResult& result : results) document["items"].push_back(ItemFor(result));
   return document;

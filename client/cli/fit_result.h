@@ -14,6 +14,9 @@ struct FitResult {
   // The answer counts sets, as with --together.
   bool of_sets = false;
   v1::FitResponse answer;
+  // With --all-clusters: whose answer it is, and why there is none.
+  std::string cluster;
+  absl::Status problem;
 };
 
 struct TextStyle {
@@ -25,7 +28,10 @@ struct TextStyle {
 
 std::string FormatAsText(const FitResult& result, const TextStyle& style);
 
-// One object for one result, and `items` for several.
+// A row for each result.
+std::string FormatAsClusterTable(const std::vector<FitResult>& results);
+
+// One object for one result, and `items` for several or for results with a cluster.
 kube::Json AsDocument(const std::vector<FitResult>& results);
 
 }  // namespace plimsoll::cli

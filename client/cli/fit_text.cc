@@ -149,6 +149,27 @@ std::string Explanation(const Report& report, int32_t nodes) {
 
 }  // namespace
 
+std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
+  const bool of_sets = results.front().of_sets;
+  Rows rows = {
+      {"CLUSTER", "WORKLOAD", of_sets ? "MORE SETS" : "MORE REPLICAS", "EXACT", "LIMITED BY"}};
+  for (const FitResult& result : results) {
+    const v1::FitResponse& answer = result.answer;
+    auto& row = rows.emplace_back();
+    row = {Printable(result.cluster), Title(result.workloads.front())};
+    if (result.problem.ok()) {
+      row.insert(row.end(), {absl::StrCat(answer.replicas()), answer.exact() ? "yes" : "no",
+                             Printable(answer.limited_by().message())});
+    } else {
+      row.insert(row.end(), {"unknown", "-", Printable(result.problem.message())});
+    }
+  }
+  if (results.size() == 1 || results[0].cluster != results[1].cluster) {
+    for (auto& row : rows) row.erase(row.begin() + 1);
+  }
+  return FormatTable(rows);
+}
+
 std::string FormatAsText(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
   std::string text = absl::StrCat(Verdict(result, style), "\n", RoomTable(result, style));

@@ -11,7 +11,7 @@
 
 namespace plimsoll::cli {
 
-void Warn(absl::string_view message) { std::cerr << "warning: " << Printable(message) << "\n"; }
+void Warn(absl::string_view message) { std::cerr << "warning: " + Printable(message) + "\n"; }
 
 int Fail(absl::string_view message) {
   std::cerr << "error: " << Printable(message) << "\n";

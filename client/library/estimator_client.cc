@@ -54,15 +54,26 @@ class RemoteEstimator final : public Estimator {
       : stub_(channel), timeout_(timeout) {}
 
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
+    return Call(&v1::Estimator::Stub::Fit, request);
+  }
+  absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
+    return Call(&v1::Estimator::Stub::ListClusters, v1::ListClustersRequest());
+  }
+
+ private:
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (v1::Estimator::Stub::*method)(grpc::ClientContext*,
+                                                                            const Request&,
+                                                                            Response*),
+                                const Request& request) {
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(absl::Now() + timeout_));
-    v1::FitResponse response;
-    const grpc::Status status = stub_.Fit(&context, request, &response);
+    Response response;
+    const grpc::Status status = (stub_.*method)(&context, request, &response);
     if (status.ok()) return response;
     return absl::Status(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
   }
 
- private:
   v1::Estimator::Stub stub_;
   absl::Duration timeout_;
 };

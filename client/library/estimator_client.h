@@ -19,6 +19,7 @@ class Estimator {
   virtual ~Estimator() = default;
 
   virtual absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) = 0;
+  virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
 };
 
 // `address` is HOST or HOST:PORT. Only bad options or TLS files fail here; the connection is made

@@ -6,7 +6,7 @@
 
 #include "estimator_core/packing/room.h"
 #include "estimator_core/packing/sets/pack_sets.h"
-#include "estimator_core/packing/spread_out.h"
+#include "estimator_core/packing/spreader.h"
 #include "estimator_core/rules/admission/quota.h"
 
 namespace plimsoll {
@@ -43,14 +43,16 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
 void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Room& room,
                   ShouldStop should_stop) {
   const std::vector<PodClass> classes = DistinctClasses(snapshot, assumed, should_stop);
-  std::vector<std::pair<int64_t, size_t>> by_capacity;
+  if (classes.empty()) return;
+  std::vector<std::pair<double, size_t>> by_capacity;
   for (size_t i = 0; i < classes.size() && !should_stop(); ++i) {
-    by_capacity.emplace_back(room.Count(classes[i]), i);
+    by_capacity.emplace_back(room.RoughCount(classes[i]), i);
   }
   std::ranges::sort(by_capacity);
+  Spreader spreader(room);
   for (const auto& [capacity, i] : by_capacity) {
     if (should_stop()) return;
-    SpreadOut(classes[i], room);
+    spreader.Place(classes[i]);
   }
 }
 

@@ -1,26 +1,74 @@
 #include "estimator_core/model/labels.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "absl/hash/hash.h"
 
 namespace plimsoll {
 
-PackedLabels::PackedLabels(const Labels& labels) {
-  for (const auto& [key, value] : labels) {
-    // Up to the first zero byte, which no valid label has.
-    bytes_.append(key.c_str()).push_back('\0');    // NOLINT(readability-redundant-string-cstr)
-    bytes_.append(value.c_str()).push_back('\0');  // NOLINT(readability-redundant-string-cstr)
+namespace {
+
+using Label = PackedLabels::Label;
+
+// Three bits leave about one false match in forty for a pod with eight labels.
+LabelBits BitsOf(const Label& label) {
+  const size_t hash = absl::Hash<Label>()(label);
+  return LabelBits{1} << hash % 64 | LabelBits{1} << hash / 64 % 64 |
+         LabelBits{1} << hash / 4096 % 64;
+}
+
+// Takes the first label off `bytes`.
+Label Next(absl::string_view& bytes) {
+  const absl::string_view key = bytes.substr(0, bytes.find('\0'));
+  const absl::string_view value(&bytes[key.size() + 1]);
+  bytes.remove_prefix(key.size() + value.size() + 2);
+  return {key, value};
+}
+
+}  // namespace
+
+LabelBits BitsRequiredBy(const LabelSelector& selector) {
+  LabelBits bits = 0;
+  for (const Requirement& each : selector) {
+    if (each.op == SelectorOperator::kIn && each.values.size() == 1)
+      bits |= BitsOf({each.key, each.values.front()});
   }
-  bytes_.shrink_to_fit();
+  return bits;
+}
+
+PackedLabels::PackedLabels(const Labels& labels) : PackedLabels(From(labels)) {}
+
+PackedLabels PackedLabels::Sorted(absl::Span<Label> labels) {
+  std::ranges::sort(labels, {}, &Label::first);
+  size_t size = 0;
+  for (auto& [key, value] : labels) {
+    // No valid label has a zero byte.
+    key = key.substr(0, key.find('\0'));
+    value = value.substr(0, value.find('\0'));
+    size += key.size() + value.size() + 2;
+  }
+  PackedLabels packed;
+  packed.bytes_.resize(size);
+  char* next = packed.bytes_.data();
+  for (const auto& [key, value] : labels) {
+    next = std::ranges::copy(key, next).out + 1;
+    next = std::ranges::copy(value, next).out + 1;
+  }
+  return packed;
 }
 
 std::optional<absl::string_view> PackedLabels::Find(absl::string_view key) const {
-  for (size_t at = 0; at < bytes_.size();) {
-    const absl::string_view own_key(&bytes_[at]);
-    const absl::string_view value(&bytes_[at + own_key.size() + 1]);
-    if (own_key == key) return value;
-    at += own_key.size() + value.size() + 2;
+  for (absl::string_view rest = bytes_; !rest.empty();) {
+    if (const Label label = Next(rest); label.first == key) return label.second;
   }
   return std::nullopt;
+}
+
+LabelBits PackedLabels::Bits() const {
+  LabelBits bits = 0;
+  for (absl::string_view rest = bytes_; !rest.empty();) bits |= BitsOf(Next(rest));
+  return bits;
 }
 
 bool PackedLabels::Match(const LabelSelector& selector) const {

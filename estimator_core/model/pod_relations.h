@@ -23,6 +23,12 @@ struct PodAffinityTerm {
   std::vector<std::string> mismatch_label_keys;
 
   bool operator==(const PodAffinityTerm&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const PodAffinityTerm& term) {
+    if (term.selector) hash = Hash::combine(std::move(hash), *term.selector);
+    return Hash::combine(std::move(hash), term.namespaces, term.topology_key);
+  }
 };
 
 // One with whenUnsatisfiable: DoNotSchedule. The others exclude no node.
@@ -60,6 +66,7 @@ struct PodProfile {
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const PodProfile& pod) {
     return Hash::combine(std::move(hash), pod.name_space, pod.labels.bytes(), pod.claims,
+                         pod.anti_affinity,
                          pod.host_ports.empty() ? 0 : pod.host_ports.front().port);
   }
 };

@@ -62,7 +62,10 @@ int64_t CountBlock(absl::Span<const Demand> demands, size_t first, uint64_t memb
       // An integer below 2^52, written into the mantissa of 2^52, is that much more than 2^52.
       const auto mantissa = hn::BitCast(reals, hn::And(bits, hn::Set(words, kExactBelow - 1)));
       const auto free = hn::Sub(hn::Or(mantissa, two_to_52), two_to_52);
-      count = hn::Min(count, hn::Div(free, hn::Set(reals, static_cast<double>(demand.amount))));
+      count =
+          hn::Min(count, demand.amount == 1
+                             ? free
+                             : hn::Div(free, hn::Set(reals, static_cast<double>(demand.amount))));
     }
     count = hn::Floor(count);
     hn::StoreU(hn::DemoteTo(narrow, count), narrow, counts + i);

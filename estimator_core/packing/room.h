@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
 #include "estimator_core/model/pod_shape.h"
 #include "estimator_core/snapshot/snapshot.h"
@@ -24,7 +23,9 @@ PodClass Classify(const Snapshot& snapshot, const Component& component);
 class Room {
  public:
   // `snapshot` must outlive the room.
-  explicit Room(const Snapshot& snapshot) : snapshot_(snapshot) {}
+  explicit Room(const Snapshot& snapshot);
+
+  size_t slots() const { return slots_; }
 
   // Empty if no node offers the resource.
   absl::Span<const int64_t> Free(absl::string_view resource) const;
@@ -34,22 +35,34 @@ class Room {
   // count a slot.
   int64_t Count(const PodClass& pods, std::vector<int32_t>* per_node = nullptr) const;
 
-  // Requires: that many fit there.
-  void Place(const PodClass& pods, Slot slot, int64_t count);
+  // Count, worked out from a few hundred of the eligible nodes.
+  double RoughCount(const PodClass& pods) const;
+
+  // For placing pods. It stays valid as long as the room. Empty if no node offers the resource.
+  absl::Span<int64_t> Editable(absl::string_view resource);
 
   // Takes a pod's room whether or not it fits.
   void Reserve(const Amounts& footprint, Slot slot);
 
   // Adds a resource that nodes do not list, such as attachable volumes.
-  void AddResource(const std::string& resource, Column free) {
-    changed_[resource] = std::move(free);
-  }
+  void AddResource(const std::string& resource, Column free);
 
  private:
-  Column& Editable(const std::string& resource);
+  int64_t Count(const Amounts& footprint, const NodeSet& nodes, int32_t* per_node) const;
 
-  const Snapshot& snapshot_;
-  absl::flat_hash_map<std::string, Column> changed_;
+  // Past the end if there is none.
+  size_t PositionOf(absl::string_view resource) const;
+
+  struct Resource {
+    std::string name;
+    absl::Span<const int64_t> allocatable;
+    absl::Span<const int64_t> free_in_snapshot;
+    // Takes the place of that, unless it is empty.
+    Column free;
+  };
+
+  size_t slots_;
+  std::vector<Resource> resources_;
 };
 
 }  // namespace plimsoll

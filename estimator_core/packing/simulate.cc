@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "estimator_core/packing/placer.h"
+
 namespace plimsoll {
 namespace {
 
@@ -32,31 +34,35 @@ bool IsCoarse(const DomainRule& rule) {
 // heap, so that a blocked zone costs one look and not one for each of its nodes.
 class Chooser {
  public:
-  Chooser(const RuledClass& ruled, const Room& room, const std::vector<int32_t>& per_node)
-      : ruled_(ruled), room_(room), per_node_(per_node) {
+  Chooser(const RuledClass& ruled, Room& room, const std::vector<int32_t>& per_node)
+      : ruled_(ruled), placer_(ruled.pods.footprint, room), per_node_(per_node) {
     std::map<std::vector<int32_t>, size_t> cells;
+    std::vector<int32_t> domains;
     cell_of_.resize(per_node.size());
     ruled.pods.eligible.ForEach([&](Slot slot) {
-      std::vector<int32_t> domains;
+      domains.clear();
       for (const DomainRule& rule : ruled.rules) {
         if (IsCoarse(rule)) domains.push_back(rule.topology->domain_of[slot]);
         // Such a node has a heap of its own, under a number that is no domain.
         if (rule.nominated.contains(slot)) domains.push_back(-2 - static_cast<int32_t>(slot));
       }
-      cell_of_[slot] = cells.try_emplace(std::move(domains), cells.size()).first->second;
+      cell_of_[slot] = cells.try_emplace(domains, cells.size()).first->second;
       waiting_.push_back(slot);
     });
     heaps_.resize(cells.size());
     Reconsider();
   }
 
-  std::optional<Slot> Best() {
+  // Takes its room too.
+  std::optional<Slot> PlaceOne() {
     const Candidate* best = nullptr;
     for (Heap& heap : heaps_) {
       const Candidate* top = TopOf(heap);
       if (top != nullptr && (best == nullptr || *best < *top)) best = top;
     }
-    return best != nullptr ? std::optional(best->slot) : std::nullopt;
+    if (best == nullptr) return std::nullopt;
+    placer_.Place(best->slot, 1);
+    return best->slot;
   }
 
   // After a rule that is not coarse has let in more nodes.
@@ -68,7 +74,7 @@ class Chooser {
     std::vector<int> blocked(ruled_.rules.size());
     ruled_.pods.eligible.ForEach([&](Slot slot) {
       const DomainRule* rule = Obstacle(slot);
-      if (rule != nullptr && HasRoom(slot)) ++blocked[rule - ruled_.rules.data()];
+      if (rule != nullptr && placer_.HasRoom(slot)) ++blocked[rule - ruled_.rules.data()];
     });
     const auto most = std::ranges::max_element(blocked);
     if (most == blocked.end() || *most == 0) return std::nullopt;
@@ -85,7 +91,7 @@ class Chooser {
       const DomainRule* obstacle = Obstacle(slot);
       if (obstacle != nullptr && (IsCoarse(*obstacle) || obstacle->nominated.contains(slot)))
         return nullptr;
-      const bool has_room = HasRoom(slot);
+      const bool has_room = placer_.HasRoom(slot);
       if (obstacle == nullptr && has_room && heap.top().placed == per_node_[slot])
         return &heap.top();
       heap.pop();
@@ -105,28 +111,10 @@ class Chooser {
     return rule == ruled_.rules.end() ? nullptr : &*rule;
   }
 
-  bool HasRoom(Slot slot) const {
-    return std::ranges::all_of(ruled_.pods.footprint, [&](const auto& need) {
-      const absl::Span<const int64_t> free = room_.Free(need.first);
-      return !free.empty() && free[slot] >= need.second;
-    });
-  }
-
-  // The free shares of CPU and memory, added, once the pod is here.
-  Candidate Rate(Slot slot) const {
-    Candidate candidate{.placed = per_node_[slot], .slot = slot};
-    for (const absl::string_view resource : {kCpu, kMemory}) {
-      const absl::Span<const int64_t> allocatable = room_.Allocatable(resource);
-      if (allocatable.empty() || allocatable[slot] == 0) continue;
-      candidate.emptiness += static_cast<double>(room_.Free(resource)[slot] -
-                                                 AmountOf(ruled_.pods.footprint, resource)) /
-                             static_cast<double>(allocatable[slot]);
-    }
-    return candidate;
-  }
+  Candidate Rate(Slot slot) const { return {placer_.EmptinessAfter(slot), per_node_[slot], slot}; }
 
   const RuledClass& ruled_;
-  const Room& room_;
+  Placer placer_;
   const std::vector<int32_t>& per_node_;
   std::vector<size_t> cell_of_;
   std::vector<Heap> heaps_;
@@ -174,9 +162,9 @@ class Simulation {
   bool PlacePod(size_t i) {
     constexpr int64_t kPodsBetweenChecks = 256;
     if (pods_ % kPodsBetweenChecks == 0 && should_stop_()) return false;
-    const std::optional<Slot> slot = choosers_[i].Best();
+    const std::optional<Slot> slot = choosers_[i].PlaceOne();
     if (!slot) return false;
-    room_.Place(classes_[i].pods, *slot, 1);
+
     ++per_node_[*slot];
     ++pods_;
     for (size_t other = 0; other < classes_.size(); ++other) {

@@ -24,7 +24,8 @@ struct Scale {
 };
 
 absl::string_view ConsumeDigits(absl::string_view& text) {
-  const absl::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const absl::string_view digits = text.substr(
+      0, std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }) - text.begin());
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -115,6 +116,15 @@ absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
                      text.size() > kLongestWorthAHint
                          ? ""
                          : Suggestion(text.substr(0, text.size() - suffix.size()), suffix)));
+  }
+  // The usual case, such as "250m" or "4Gi", which cannot overflow.
+  if (constexpr size_t kFewDigits = 12; fraction.empty() && whole.size() <= kFewDigits &&
+                                        (scale->decimal == 0 || scale->decimal == -3)) {
+    int64_t number = 0;
+    for (const char digit : whole) number = number * 10 + (digit - '0');
+    const absl::int128 millis = absl::int128(scale->decimal == 0 ? number * 1000 : number)
+                                << scale->binary;
+    return FromMillis(negative ? -millis : millis);
   }
   const absl::int128 millis =
       TimesPowerOfTen(TimesPowerOfTwo(absl::StrCat(whole, fraction), scale->binary),

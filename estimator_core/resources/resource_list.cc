@@ -34,6 +34,8 @@ Quantity ResourceList::Get(absl::string_view resource) const {
 }
 
 Quantity& ResourceList::operator[](absl::string_view resource) {
+  // CPU, memory and a pod slot.
+  entries_.reserve(3);
   auto entry = LowerBound(entries_, resource);
   if (entry == entries_.end() || entry->first != resource) {
     entry = entries_.emplace(entry, std::string(resource), Quantity());
@@ -42,6 +44,10 @@ Quantity& ResourceList::operator[](absl::string_view resource) {
 }
 
 void ResourceList::Add(const ResourceList& other) {
+  if (empty()) {
+    entries_ = other.entries_;
+    return;
+  }
   for (const auto& [resource, quantity] : other) {
     Quantity& sum = (*this)[resource];
     sum = sum + quantity;
@@ -63,6 +69,8 @@ void ResourceList::FillFrom(const ResourceList& other) {
 
 Amounts ToAmounts(const ResourceList& resources) {
   Amounts amounts;
+  // With room for a pod slot.
+  amounts.reserve(resources.end() - resources.begin() + 1);
   for (const auto& [resource, quantity] : resources) {
     if (!quantity.positive()) continue;
     const absl::int128 millis = quantity.millis();
@@ -72,9 +80,13 @@ Amounts ToAmounts(const ResourceList& resources) {
   return amounts;
 }
 
-Amounts PodFootprint(ResourceList requests) {
-  requests[kPods] = Quantity::FromUnits(1);
-  return ToAmounts(requests);
+Amounts PodFootprint(const ResourceList& requests) {
+  Amounts amounts = ToAmounts(requests);
+  auto slot = LowerBound(amounts, kPods);
+  if (slot == amounts.end() || slot->first != kPods)
+    slot = amounts.emplace(slot, std::string(kPods), 1);
+  slot->second = 1;
+  return amounts;
 }
 
 int64_t AmountOf(const Amounts& amounts, absl::string_view resource) {

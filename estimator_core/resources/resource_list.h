@@ -56,7 +56,7 @@ using Amounts = std::vector<std::pair<std::string, int64_t>>;
 Amounts ToAmounts(const ResourceList& resources);
 
 // What a pod with these requests takes from a node: the requests and one pod slot.
-Amounts PodFootprint(ResourceList requests);
+Amounts PodFootprint(const ResourceList& requests);
 
 // Zero if absent.
 int64_t AmountOf(const Amounts& amounts, absl::string_view resource);

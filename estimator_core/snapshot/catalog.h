@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "estimator_core/model/kind.h"
-#include "estimator_core/snapshot/copy_on_write.h"
+#include "estimator_core/snapshot/shared_map.h"
 
 namespace plimsoll {
 

@@ -113,8 +113,13 @@ void ClusterState::StartList(Kind kind) {
 }
 
 void ClusterState::AddToList(ClusterObject object) {
-  WithRecord(std::move(object), [](auto& table, std::string key, auto record) {
-    table.AddToList(std::move(key), std::move(record));
+  // With no reader yet, the pods can be booked while the rest of them arrive. Nodes come first, so
+  // that they take their slots in order of name.
+  const bool at_once =
+      epoch_ == Epoch{} && draft_.Lists(Kind::kNode) && std::holds_alternative<Pod>(object);
+  WithRecord(std::move(object), [&](auto& table, std::string key, auto record) {
+    at_once ? table.AddAtOnce(std::move(key), std::move(record))
+            : table.AddToList(std::move(key), std::move(record));
   });
 }
 
@@ -147,11 +152,16 @@ NodeRecord ClusterState::RecordOf(const Node& node) {
 ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
   PodRecord record;
   if (pod.finished) return record;
-  Amounts footprint = PodFootprint(std::move(pod.requests));
+  Amounts footprint = PodFootprint(pod.requests);
   if (!pod.node.empty()) {
     record.node = node_names_.Intern(pod.node);
     record.footprint = footprints_.Intern(footprint);
-    record.profile = profiles_.Intern({std::make_shared<const PodProfile>(std::move(pod.profile))});
+    const auto intern = [&](PodProfile& half) {
+      return profiles_.Intern({std::make_shared<const PodProfile>(std::move(half))});
+    };
+    if (std::optional<PodProfile> demands = TakeDemands(pod.profile))
+      record.demands = intern(*demands);
+    record.identity = intern(pod.profile);
     return record;
   }
   if (pod.unschedulable_since && !pod.profile.terminating) {
@@ -183,7 +193,8 @@ void ClusterState::ChangePod(const std::string& key, const PodRecord* before,
 void ClusterState::Book(const PodRecord& pod, int sign) {
   if (!pod.node) return;
   const Slot slot = ledger_.Book(*pod.node, *pod.footprint, sign);
-  draft_.pods.Count(epoch_, pod.profile->value, slot, sign);
+  draft_.pods.CountIdentity(epoch_, pod.identity->value, slot, sign);
+  if (pod.demands) draft_.pods.CountDemands(epoch_, pod.demands->value, slot, sign);
 }
 
 void ClusterState::AddWorkload(const std::shared_ptr<const Workload>& workload) {

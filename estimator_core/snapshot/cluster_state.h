@@ -31,7 +31,8 @@ class ClusterState {
   // Forgets the objects of a kind that the source may not read, until its next list.
   void Hide(Kind kind);
 
-  // Shares all that has not changed since the last call.
+  // Shares all that has not changed since the last call. The first call must not come in the middle
+  // of a list of pods.
   std::shared_ptr<const Snapshot> Publish();
 
  private:
@@ -50,10 +51,12 @@ class ClusterState {
   };
 
   struct PodRecord {
-    // These three are null unless the pod holds room.
+    // These are null unless the pod holds room.
     Interned<std::string> node;
     Interned<Amounts> footprint;
-    Interned<Shared<PodProfile>> profile;
+    // The halves of its profile. `demands` is null if it makes none.
+    Interned<Shared<PodProfile>> identity;
+    Interned<Shared<PodProfile>> demands;
     Shared<StuckPod> stuck;
     Shared<NominatedPod> nominated;
 

@@ -29,6 +29,23 @@ size_t NodeSet::Count() const {
   return count;
 }
 
+double NodeSet::Thin(size_t blocks) {
+  const size_t in_use = words_.size() - std::ranges::count(words_, 0);
+  if (in_use <= blocks) return 1;
+  const size_t stride = (in_use + blocks - 1) / blocks;
+  size_t kept = 0;
+  size_t seen = 0;
+  for (uint64_t& word : words_) {
+    if (word == 0) continue;
+    if (seen++ == kept * stride) {
+      ++kept;
+    } else {
+      word = 0;
+    }
+  }
+  return static_cast<double>(in_use) / static_cast<double>(kept);
+}
+
 void NodeSet::Add(const NodeSet& other) {
   for (size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
 }

@@ -53,10 +53,27 @@ class NodeSet {
   explicit NodeSet(size_t slots) : words_((slots + kSlotsPerBlock - 1) / kSlotsPerBlock) {}
 
   void Insert(Slot slot) { words_[slot / kSlotsPerBlock] |= uint64_t{1} << slot % kSlotsPerBlock; }
+  void Erase(Slot slot) {
+    words_[slot / kSlotsPerBlock] &= ~(uint64_t{1} << slot % kSlotsPerBlock);
+  }
   bool Contains(Slot slot) const {
     return (words_[slot / kSlotsPerBlock] >> slot % kSlotsPerBlock & 1) != 0;
   }
   size_t Count() const;
+  // Empties all but `blocks` of its blocks at most, evenly spaced. Returns the blocks that had
+  // members for each that still has.
+  double Thin(size_t blocks);
+
+  // Tests the first `slots` slots, which are whole blocks.
+  template <typename Test>
+  void InsertIf(size_t slots, Test passes) {
+    for (size_t block = 0; block < slots / kSlotsPerBlock; ++block) {
+      uint64_t bits = 0;
+      for (size_t i = 0; i < kSlotsPerBlock; ++i)
+        bits |= uint64_t{passes(static_cast<Slot>(block * kSlotsPerBlock + i))} << i;
+      words_[block] |= bits;
+    }
+  }
 
   // In order of slot.
   template <typename Visitor>

@@ -4,32 +4,41 @@
 
 namespace plimsoll {
 
+std::optional<PodProfile> TakeDemands(PodProfile& profile) {
+  if (profile.anti_affinity.empty() && profile.host_ports.empty()) return std::nullopt;
+  return PodProfile{.name_space = profile.name_space,
+                    .anti_affinity = std::exchange(profile.anti_affinity, {}),
+                    .host_ports = std::exchange(profile.host_ports, {})};
+}
+
 void PodGroups::Count(Epoch now, const std::shared_ptr<const PodProfile>& profile, Slot slot,
                       int change) {
-  PodGroup& group = groups_.Edit(now, profile.get()).Edit(now);
+  Entry& entry = groups_.Edit(now, profile.get());
+  PodGroup& group = entry.group.Edit(now);
   if (!group.profile) {
     group.profile = profile;
-    ++size_;
+    entry.label_bits = profile->labels.Bits();
   }
-  auto count = std::ranges::lower_bound(group.counts, std::pair(slot, 0));
+  auto* count = std::ranges::lower_bound(group.counts, std::pair(slot, 0));
   if (count == group.counts.end() || count->first != slot)
     count = group.counts.emplace(count, slot, 0);
   count->second += change;
   if (count->second == 0) group.counts.erase(count);
-  if (group.counts.empty()) {
-    groups_.Erase(now, profile.get());
-    --size_;
-  }
+  if (group.counts.empty()) groups_.Erase(now, profile.get());
 }
 
-void PodIndex::Count(Epoch now, const std::shared_ptr<const PodProfile>& profile, Slot slot,
-                     int change) {
-  PodGroups& in_namespace = by_namespace.Edit(now, profile->name_space);
-  in_namespace.Count(now, profile, slot, change);
-  if (in_namespace.empty()) by_namespace.Erase(now, profile->name_space);
-  if (!profile->anti_affinity.empty()) with_anti_affinity.Count(now, profile, slot, change);
-  if (!profile->host_ports.empty()) with_host_ports.Count(now, profile, slot, change);
-  if (!profile->claims.empty()) with_claims.Count(now, profile, slot, change);
+void PodIndex::CountIdentity(Epoch now, const std::shared_ptr<const PodProfile>& identity,
+                             Slot slot, int change) {
+  PodGroups& in_namespace = by_namespace.Edit(now, identity->name_space);
+  in_namespace.Count(now, identity, slot, change);
+  if (in_namespace.empty()) by_namespace.Erase(now, identity->name_space);
+  if (!identity->claims.empty()) with_claims.Count(now, identity, slot, change);
+}
+
+void PodIndex::CountDemands(Epoch now, const std::shared_ptr<const PodProfile>& demands, Slot slot,
+                            int change) {
+  if (!demands->anti_affinity.empty()) with_anti_affinity.Count(now, demands, slot, change);
+  if (!demands->host_ports.empty()) with_host_ports.Count(now, demands, slot, change);
 }
 
 }  // namespace plimsoll

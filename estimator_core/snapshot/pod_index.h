@@ -1,21 +1,28 @@
+// A profile is filed in two halves: the pod's identity (labels, claims, whether it is terminating)
+// and its demands on other pods (anti-affinity, host ports). Both have the namespace. A
+// StatefulSet's pods all differ in the first, but share the second.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "estimator_core/model/pod_relations.h"
-#include "estimator_core/snapshot/copy_on_write.h"
 #include "estimator_core/snapshot/node_set.h"
+#include "estimator_core/snapshot/shared_map.h"
 
 namespace plimsoll {
 
-// The bound pods that have one profile.
+// Leaves the identity in `profile`. Unset if the pod makes no demands.
+std::optional<PodProfile> TakeDemands(PodProfile& profile);
+
+// The bound pods that have one half of a profile in common. Its other half is empty.
 struct PodGroup {
   std::shared_ptr<const PodProfile> profile;
   // Sorted, and no count is zero. A slot's node may be missing.
-  std::vector<std::pair<Slot, int32_t>> counts;
+  absl::InlinedVector<std::pair<Slot, int32_t>, 2> counts;
 };
 
 // Groups by the address of their interned profile.
@@ -23,26 +30,41 @@ class PodGroups {
  public:
   template <typename Visitor>
   void ForEach(Visitor visit) const {
-    groups_.ForEach([&](const CopyOnWrite<PodGroup>& group) { visit(*group); });
+    ForEachThatMayMatch({}, visit);
   }
-  bool empty() const { return size_ == 0; }
+  // Skips most groups that do not match, without a look at their labels.
+  template <typename Visitor>
+  void ForEachThatMayMatch(const LabelSelector& selector, Visitor visit) const {
+    const LabelBits required = BitsRequiredBy(selector);
+    groups_.ForEach([&](const Entry& entry) {
+      if ((entry.label_bits & required) == required) visit(*entry.group);
+    });
+  }
+  bool empty() const { return groups_.size() == 0; }
 
   void Count(Epoch now, const std::shared_ptr<const PodProfile>& profile, Slot slot, int change);
 
  private:
-  SharedMap<CopyOnWrite<PodGroup>, const PodProfile*> groups_;
-  size_t size_ = 0;
+  struct Entry {
+    LabelBits label_bits = 0;
+    CopyOnWrite<PodGroup> group;
+  };
+  SharedMap<Entry, const PodProfile*> groups_;
 };
 
-// Every group is under its namespace, and also in each of the others that applies to it.
 struct PodIndex {
+  // Identities.
   SharedMap<PodGroups> by_namespace;
+  PodGroups with_claims;
+  // Demands.
   PodGroups with_anti_affinity;
   PodGroups with_host_ports;
-  PodGroups with_claims;
 
   // `change` is 1 or -1. Equal profiles must be the same object.
-  void Count(Epoch now, const std::shared_ptr<const PodProfile>& profile, Slot slot, int change);
+  void CountIdentity(Epoch now, const std::shared_ptr<const PodProfile>& identity, Slot slot,
+                     int change);
+  void CountDemands(Epoch now, const std::shared_ptr<const PodProfile>& demands, Slot slot,
+                    int change);
 };
 
 }  // namespace plimsoll

@@ -17,6 +17,7 @@
 #include "estimator_core/snapshot/copy_on_write.h"
 #include "estimator_core/snapshot/node_index.h"
 #include "estimator_core/snapshot/pod_index.h"
+#include "estimator_core/snapshot/shared_map.h"
 
 namespace plimsoll {
 

@@ -7,14 +7,14 @@
 
 namespace plimsoll::kube {
 
-ApiClient::ApiClient(HttpLoop& loop, Connection connection, RateLimiter limiter)
-    : loop_(loop), connection_(std::move(connection)), limiter_(limiter) {}
+ApiClient::ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter)
+    : tasks_(loop), session_(loop), connection_(std::move(connection)), limiter_(limiter) {}
 
 void ApiClient::Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done) {
-  loop_.After(limiter_.Reserve(std::chrono::steady_clock::now()),
-              [this, call = Call{std::move(request), std::move(on_body), std::move(done)}] {
-                Authenticate(call);
-              });
+  tasks_.After(limiter_.Reserve(std::chrono::steady_clock::now()),
+               [this, call = Call{std::move(request), std::move(on_body), std::move(done)}] {
+                 Authenticate(call);
+               });
 }
 
 void ApiClient::Authenticate(Call call) {
@@ -24,9 +24,12 @@ void ApiClient::Authenticate(Call call) {
   }
   awaiting_credentials_.push_back(std::move(call));
   if (awaiting_credentials_.size() > 1) return;
+  if (!connection_.user.has_exec()) {
+    Resume(ReadCredentials(connection_.user));
+    return;
+  }
   fetcher_ = std::jthread([this](const std::stop_token& stop) {
-    loop_.After(absl::ZeroDuration(),
-                [this, fetched = FetchCredentials(connection_, stop)] { Resume(fetched); });
+    tasks_.Soon([this, fetched = FetchCredentials(connection_, stop)] { Resume(fetched); });
   });
 }
 
@@ -49,13 +52,13 @@ void ApiClient::Send(Call call) {
     call.done({transfer.status()});
     return;
   }
-  loop_.Start(*std::move(transfer),
-              [this, used = credentials_, done = std::move(call.done)](ApiResult result) {
-                if (absl::IsUnauthenticated(result.status) && credentials_ == used) {
-                  credentials_.reset();
-                }
-                done(std::move(result));
-              });
+  session_.Start(*std::move(transfer),
+                 [this, used = credentials_, done = std::move(call.done)](ApiResult result) {
+                   if (absl::IsUnauthenticated(result.status) && credentials_ == used) {
+                     credentials_.reset();
+                   }
+                   done(std::move(result));
+                 });
 }
 
 }  // namespace plimsoll::kube

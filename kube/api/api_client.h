@@ -8,17 +8,17 @@
 #include "kube/api/api_reply.h"
 #include "kube/api/api_request.h"
 #include "kube/api/credentials.h"
-#include "kube/api/http_loop.h"
+#include "kube/api/http_session.h"
 #include "kube/api/kubeconfig.h"
 #include "kube/api/pacing.h"
 
 namespace plimsoll::kube {
 
 // Sends requests to one API server within its rate limit, and renews credentials when they expire
-// or are refused. For the loop's thread only.
+// or are refused. For the loop's thread only. Its destructor drops the requests under way.
 class ApiClient {
  public:
-  ApiClient(HttpLoop& loop, Connection connection, RateLimiter limiter);
+  ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter);
 
   // Calls `done` once, and never from within Get.
   void Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done);
@@ -34,12 +34,13 @@ class ApiClient {
   void Resume(const absl::StatusOr<Credentials>& fetched);
   void Send(Call call);
 
-  HttpLoop& loop_;
+  TaskScope tasks_;
+  HttpSession session_;
   const Connection connection_;
   RateLimiter limiter_;
   std::shared_ptr<const Credentials> credentials_;
   std::vector<Call> awaiting_credentials_;
-  // Lives only while credentials are fetched, which would hold up the loop.
+  // Lives only while an exec plugin runs, which would hold up the loop.
   std::jthread fetcher_;
 };
 

@@ -49,11 +49,11 @@ ApiResult FailureFrom(int http_code, absl::string_view body) {
   return {absl::Status(CodeFor(code),
                        absl::StrCat("the API server answered ", code,
                                     status.message().empty() ? "" : ": ", status.message())),
-          absl::Seconds(status.details().retry_after_seconds())};
+          absl::Seconds(status.details().retry_after_seconds()), /*answered=*/true};
 }
 
 absl::StatusOr<std::string> Unwrap(absl::string_view body) {
-  if (!absl::ConsumePrefix(&body, absl::string_view("k8s\0", 4))) {
+  if (!absl::ConsumePrefix(&body, kProtobufPrefix)) {
     return absl::DataLossError("the reply is not Kubernetes protobuf");
   }
   k8s::Envelope envelope;

@@ -17,12 +17,16 @@ struct ApiResult {
   absl::Status status;
   // How long the server asked us to stay away.
   absl::Duration retry_after;
+  // The server was reached, and began a reply.
+  bool answered = false;
 };
 
 // `body` may hold a Status, whose code is used if `http_code` is 0.
 ApiResult FailureFrom(int http_code, absl::string_view body);
 
-// The object inside "k8s\0" and its envelope.
+inline constexpr absl::string_view kProtobufPrefix("k8s\0", 4);
+
+// The object inside that prefix and its envelope.
 absl::StatusOr<std::string> Unwrap(absl::string_view body);
 
 // DATA_LOSS if the bytes are no such message.

@@ -18,6 +18,9 @@ struct ApiRequest {
   std::string accept;
   // For the whole transfer.
   absl::Duration timeout;
+  // The reply may be huge. It gets an HTTP/1.1 connection of its own, which is faster, and keeps it
+  // from holding up the watches.
+  bool is_bulky = false;
 };
 
 // Takes the next piece of a successful reply's body. Returning false ends the transfer.

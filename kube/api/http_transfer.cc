@@ -42,8 +42,12 @@ absl::StatusOr<std::unique_ptr<HttpTransfer>> HttpTransfer::Create(const Connect
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer.get());
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->error_text_.data());
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-  // A connection for each watch: one that dies takes no other with it.
-  curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  // Or giving up on a slow look-up of the server's name would wait for it, and hold up the loop.
+  curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+  if (request.is_bulky) {
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+    curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
+  }
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 10L);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, long{absl::ToInt64Milliseconds(request.timeout)});
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -124,6 +128,16 @@ void HttpTransfer::AddHeader(absl::string_view name, absl::string_view value) {
   headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
 }
 
+void HttpTransfer::WhenConnected(std::function<void()> notify) {
+  on_connected_ = std::move(notify);
+  curl_easy_setopt(handle(), CURLOPT_PREREQDATA, this);
+  curl_easy_setopt(
+      handle(), CURLOPT_PREREQFUNCTION, +[](void* transfer, char*, char*, int, int) {
+        static_cast<HttpTransfer*>(transfer)->on_connected_();
+        return CURL_PREREQFUNC_OK;
+      });
+}
+
 int HttpTransfer::HttpCode() const {
   long code = 0;
   curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &code);
@@ -146,10 +160,12 @@ ApiResult HttpTransfer::Result(CURLcode outcome) const {
     result.retry_after = std::max(result.retry_after, absl::Seconds(seconds));
     return result;
   }
-  if (outcome == CURLE_OK) return {};
+  if (outcome == CURLE_OK) return {.answered = true};
   // libcurl's own text for a bad proxy repeats its URL, password and all.
   const bool may_quote = error_text_[0] != '\0' && !absl::StrContains(error_text_.data(), '@');
-  return {absl::UnavailableError(may_quote ? error_text_.data() : curl_easy_strerror(outcome))};
+  return {.status =
+              absl::UnavailableError(may_quote ? error_text_.data() : curl_easy_strerror(outcome)),
+          .answered = HttpCode() != 0};
 }
 
 }  // namespace plimsoll::kube

@@ -23,6 +23,8 @@ class HttpTransfer {
                                                               BodyHandler on_body);
 
   CURL* handle() const { return handle_.get(); }
+  // `notify` is called from inside libcurl, just before the request is sent.
+  void WhenConnected(std::function<void()> notify);
   ApiResult Result(CURLcode outcome) const;
 
  private:
@@ -39,6 +41,7 @@ class HttpTransfer {
   static size_t Receive(char* data, size_t size, size_t count, void* transfer);
 
   BodyHandler on_body_;
+  std::function<void()> on_connected_;
   std::string error_body_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   Strings headers_{nullptr, curl_slist_free_all};

@@ -145,6 +145,14 @@ absl::StatusOr<Connection> Complete(Connection connection) {
 
 }  // namespace
 
+absl::StatusOr<std::set<std::string>> ContextsIn(const std::string& path) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const Kubeconfig config, MergeFiles(path));
+  std::set<std::string> names;
+  for (const auto& context : config.contexts()) names.insert(context.name());
+  names.erase("");
+  return names;
+}
+
 absl::StatusOr<Connection> LoadKubeconfig(const KubeconfigOptions& options) {
   PLIMSOLL_ASSIGN_OR_RETURN(const Kubeconfig config, MergeFiles(options.path));
   const std::string& name = options.context.empty() ? config.current_context() : options.context;
@@ -152,7 +160,7 @@ absl::StatusOr<Connection> LoadKubeconfig(const KubeconfigOptions& options) {
     // Falling back would answer for the cluster that this process runs in, not the one meant.
     if (!options.path.empty()) {
       return absl::InvalidArgumentError(
-          absl::StrCat(options.path, " has no current-context; choose one with --context"));
+          absl::StrCat(options.path, " has no current-context, and no --context was given"));
     }
     PLIMSOLL_ASSIGN_OR_RETURN(Connection in_cluster, InCluster(options.service_account_dir));
     return Complete(std::move(in_cluster));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,6 +27,9 @@ struct Connection {
   // The context's; may be empty.
   std::string name_space;
 };
+
+// The names of the contexts. `path` is as in KubeconfigOptions.
+absl::StatusOr<std::set<std::string>> ContextsIn(const std::string& path);
 
 // Follows kubectl's rules. Runs no exec plugin, and reads no credential file.
 absl::StatusOr<Connection> LoadKubeconfig(const KubeconfigOptions& options);

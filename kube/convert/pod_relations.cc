@@ -87,7 +87,7 @@ std::vector<PortUse> HostPortsOf(const k8s::PodSpec& spec) {
 absl::Status ConvertProfile(const k8s::Pod& pod, PodProfile& out) {
   const k8s::ObjectMeta& metadata = pod.metadata();
   out.name_space = NamespaceOf(metadata);
-  out.labels = PackedLabels(Labels(metadata.labels().begin(), metadata.labels().end()));
+  out.labels = PackedLabels::From(metadata.labels());
   out.terminating = metadata.has_deletion_timestamp();
   out.host_ports = HostPortsOf(pod.spec());
   for (const k8s::Volume& volume : pod.spec().volumes()) {

@@ -41,9 +41,10 @@ absl::Status ListOnce(Connection connection, absl::Span<const Kind> kinds, Objec
                       const Scope& scope) {
   FirstLists observer;
   std::future<absl::Status> future = observer.Future();
-  HttpLoop loop;
+  EventLoop loop;
   // Each kind has one request under way at a time, which is limit enough.
-  Mirror mirror(loop, std::move(connection), RateLimiter(0, 0), kinds, sink, observer, scope);
+  Mirror mirror(loop, std::move(connection), RateLimiter(0, 0), kinds, sink, observer,
+                {.scope = scope, .latest = true});
   absl::Status result = future.get();
   loop.Stop();
   return result;

@@ -10,7 +10,7 @@
 namespace plimsoll::kube {
 namespace {
 
-constexpr size_t kLargestPage = size_t{1} << 30;
+constexpr const char* kAnyVersion = "0";
 constexpr absl::Duration kLongestRetryAfter = absl::Minutes(5);
 constexpr absl::Duration kHiddenRetry = absl::Seconds(30);
 
@@ -18,7 +18,7 @@ bool IsRefusal(const absl::Status& status) {
   return absl::IsPermissionDenied(status) || absl::IsNotFound(status);
 }
 
-// A few megabytes a page. Fewer pods a page would make the rate limit slow the first sync.
+// Fewer pods a page would make the rate limit slow the first sync.
 int PageSize(Kind kind) { return kind == Kind::kPod ? 2000 : 500; }
 
 std::string AcceptFor(bool only_metadata, absl::string_view metadata_form) {
@@ -29,8 +29,13 @@ std::string AcceptFor(bool only_metadata, absl::string_view metadata_form) {
 
 }  // namespace
 
-ListWatch::ListWatch(Kind kind, ObjectSink& sink, unsigned seed, Scope scope)
-    : kind_(kind), scope_(std::move(scope)), sink_(sink), random_(seed), backoff_(seed) {}
+ListWatch::ListWatch(Kind kind, ObjectSink& sink, unsigned seed, const ListOptions& options)
+    : kind_(kind),
+      scope_(options.scope),
+      sink_(sink),
+      oldest_version_(options.latest ? "" : kAnyVersion),
+      random_(seed),
+      backoff_(seed) {}
 
 ApiRequest ListWatch::Begin() {
   const KindNames& names = NamesOf(kind_);
@@ -44,12 +49,7 @@ ApiRequest ListWatch::Begin() {
     request.query.emplace_back("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
   }
   if (const auto* listing = std::get_if<Listing>(&state_)) {
-    request.query.emplace_back("limit", absl::StrCat(PageSize(kind_)));
-    if (!listing->continue_token.empty()) {
-      request.query.emplace_back("continue", listing->continue_token);
-    }
-    request.accept = AcceptFor(sink_.NeedsOnlyMetadata(kind_), "PartialObjectMetadataList");
-    request.timeout = absl::Minutes(2);
+    AskForPage(*listing, request);
     return request;
   }
   // Random, so that the watches of a fleet do not all end together.
@@ -64,12 +64,30 @@ ApiRequest ListWatch::Begin() {
   return request;
 }
 
+// The cache ignores the limit of a first list, and answers with one page.
+void ListWatch::AskForPage(const Listing& listing, ApiRequest& request) {
+  request.accept = AcceptFor(sink_.NeedsOnlyMetadata(kind_), "PartialObjectMetadataList");
+  request.timeout = absl::Minutes(2);
+  request.is_bulky = kind_ == Kind::kPod && !oldest_version_.empty() && !always_pages_;
+  bool is_limited = true;
+  if (!listing.continue_token.empty()) {
+    request.query.emplace_back("continue", listing.continue_token);
+  } else {
+    sink_.StartList(kind_);
+    if (!oldest_version_.empty()) request.query.emplace_back("resourceVersion", oldest_version_);
+    if (!oldest_version_.empty() && oldest_version_ != kAnyVersion) {
+      request.query.emplace_back("resourceVersionMatch", "NotOlderThan");
+      is_limited = always_pages_;
+    }
+  }
+  if (is_limited) request.query.emplace_back("limit", absl::StrCat(PageSize(kind_)));
+}
+
 bool ListWatch::Receive(absl::string_view chunk) {
   if (auto* listing = std::get_if<Listing>(&state_)) {
-    listing->page.append(chunk.data(), chunk.size());
-    if (listing->page.size() > kLargestPage) {
-      fault_.status = absl::DataLossError("a page of the list is over 1 GiB");
-    }
+    fault_.status = listing->page.Add(chunk, [&](absl::string_view item) {
+      return sink_.AddToList(kind_, [&](auto& message) { return ParseMessage(item, message); });
+    });
   } else {
     auto& watch = std::get<Watching>(state_);
     fault_.status =
@@ -109,6 +127,7 @@ absl::Status ListWatch::ApplyEvent(absl::string_view frame, Watching& watch) {
 ListWatch::Outcome ListWatch::End(ApiResult result, absl::Duration lasted) {
   const bool bad_stream = !fault_.status.ok();
   if (bad_stream) result = std::exchange(fault_, {});
+  result.answered |= bad_stream;
   auto ended = std::exchange(state_, Listing());
 
   if (auto* listing = std::get_if<Listing>(&ended)) {
@@ -117,7 +136,7 @@ ListWatch::Outcome ListWatch::End(ApiResult result, absl::Duration lasted) {
       state_ = Listing{std::move(listing->continue_token)};
       return Retry(result);
     }
-    return EndPage(std::move(listing->page), std::move(result));
+    return EndPage(*listing, std::move(result));
   }
 
   // After a lost connection or a busy server, the server can replay what we missed. After an
@@ -125,39 +144,36 @@ ListWatch::Outcome ListWatch::End(ApiResult result, absl::Duration lasted) {
   const Watching& watch = std::get<Watching>(ended);
   const bool needs_list = absl::IsOutOfRange(result.status) || IsRefusal(result.status) ||
                           (bad_stream && !absl::IsResourceExhausted(result.status));
+  oldest_version_ = watch.resource_version;
   if (!needs_list) state_ = Watching{watch.resource_version};
   return EndWatch(watch, result, lasted);
 }
 
-ListWatch::Outcome ListWatch::EndPage(std::string page, ApiResult result) {
-  if (result.status.ok()) result.status = ApplyPage(std::move(page));
+ListWatch::Outcome ListWatch::EndPage(const Listing& listing, ApiResult result) {
+  if (result.status.ok()) result.status = FinishPage(listing);
   if (result.status.ok()) return {.listed = std::holds_alternative<Watching>(state_)};
 
   // Drops the pages so far. The next list starts from the first.
   sink_.StartList(kind_);
+  // The cache may never reach the version, as after a restore, or the list be too long for a reply.
+  if (result.answered && !IsRefusal(result.status) && !absl::IsUnauthenticated(result.status))
+    oldest_version_.clear();
   if (sink_.IsEssential(kind_) || !IsRefusal(result.status)) return Retry(result);
   sink_.Hide(kind_);
   changed_ = true;
   return {.wait = kHiddenRetry, .problem = result.status, .hidden = true};
 }
 
-absl::Status ListWatch::ApplyPage(std::string page) {
-  PLIMSOLL_ASSIGN_OR_RETURN(page, Unwrap(page));
-  k8s::List list;
-  PLIMSOLL_RETURN_IF_ERROR(ParseMessage(page, list));
-  if (list.metadata().resource_version().empty())
-    return absl::DataLossError("a list has no version");
-  for (const std::string& item : list.items()) {
-    PLIMSOLL_RETURN_IF_ERROR(
-        sink_.AddToList(kind_, [&](auto& message) { return ParseMessage(item, message); }));
-  }
-  if (!list.metadata().continue_token().empty()) {
-    state_ = Listing{list.metadata().continue_token()};
+absl::Status ListWatch::FinishPage(const Listing& listing) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const k8s::List::Meta page, listing.page.Finish());
+  if (!page.continue_token().empty()) {
+    always_pages_ |= oldest_version_ == kAnyVersion;
+    state_ = Listing{page.continue_token()};
     return absl::OkStatus();
   }
   sink_.FinishList(kind_);
   changed_ = true;
-  state_ = Watching{list.metadata().resource_version()};
+  state_ = Watching{page.resource_version()};
   return absl::OkStatus();
 }
 

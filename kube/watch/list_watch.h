@@ -10,6 +10,7 @@
 #include "kube/api/api_reply.h"
 #include "kube/api/api_request.h"
 #include "kube/api/pacing.h"
+#include "kube/watch/list_page.h"
 #include "kube/watch/object_sink.h"
 #include "kube/watch/watch_frames.h"
 
@@ -19,6 +20,13 @@ namespace plimsoll::kube {
 struct Scope {
   std::string name_space;
   std::string name;
+};
+
+struct ListOptions {
+  Scope scope;
+  // Reads storage, and not the API server's cache. That is several times slower, and needless where
+  // a watch follows and makes up for the cache's lag.
+  bool latest = false;
 };
 
 // Keeps one kind in a sink equal to the API server's. It has no socket and no clock: the
@@ -36,7 +44,7 @@ class ListWatch {
   };
 
   // `sink` must outlive this.
-  ListWatch(Kind kind, ObjectSink& sink, unsigned seed, Scope scope = {});
+  ListWatch(Kind kind, ObjectSink& sink, unsigned seed, const ListOptions& options = {});
 
   Kind kind() const { return kind_; }
 
@@ -52,7 +60,7 @@ class ListWatch {
   struct Listing {
     // Empty on the first page.
     std::string continue_token;
-    std::string page;
+    ListPage page;
   };
   struct Watching {
     std::string resource_version;
@@ -61,8 +69,9 @@ class ListWatch {
   };
 
   absl::Status ApplyEvent(absl::string_view frame, Watching& watch);
-  absl::Status ApplyPage(std::string page);
-  Outcome EndPage(std::string page, ApiResult result);
+  void AskForPage(const Listing& listing, ApiRequest& request);
+  absl::Status FinishPage(const Listing& listing);
+  Outcome EndPage(const Listing& listing, ApiResult result);
   Outcome EndWatch(const Watching& watch, const ApiResult& result, absl::Duration lasted);
   Outcome Retry(const ApiResult& failure);
 
@@ -70,6 +79,10 @@ class ListWatch {
   const Scope scope_;
   ObjectSink& sink_;
   std::variant<Listing, Watching> state_;
+  // The next list may come from the cache, at this version or later. Empty if it must not.
+  std::string oldest_version_;
+  // The server has no cache, so that a list without a limit would all come from storage at once.
+  bool always_pages_ = false;
   // What made Receive end the transfer.
   ApiResult fault_;
   bool changed_ = false;

@@ -6,16 +6,16 @@
 
 namespace plimsoll::kube {
 
-Mirror::Mirror(HttpLoop& loop, Connection connection, RateLimiter limiter,
+Mirror::Mirror(EventLoop& loop, Connection connection, RateLimiter limiter,
                absl::Span<const Kind> kinds, ObjectSink& sink, MirrorObserver& observer,
-               const Scope& scope)
-    : loop_(loop),
+               const ListOptions& options)
+    : tasks_(loop),
       observer_(observer),
       client_(loop, std::move(connection), limiter),
       awaited_(kinds.begin(), kinds.end()) {
   std::random_device seeds;
-  for (const Kind kind : kinds) watches_.emplace_back(kind, sink, seeds(), scope);
-  loop_.After(absl::ZeroDuration(), [this] {
+  for (const Kind kind : kinds) watches_.emplace_back(kind, sink, seeds(), options);
+  tasks_.Soon([this] {
     for (ListWatch& watch : watches_) Request(watch);
   });
 }
@@ -31,7 +31,7 @@ void Mirror::Request(ListWatch& watch) {
         watch.End(std::move(result), absl::FromChrono(std::chrono::steady_clock::now() - start));
     if (outcome.listed || outcome.hidden) awaited_.erase(watch.kind());
     if (observer_.OnOutcome(watch.kind(), outcome))
-      loop_.After(outcome.wait, [this, &watch] { Request(watch); });
+      tasks_.After(outcome.wait, [this, &watch] { Request(watch); });
     ReportSoonIfChanged(watch);
   };
   client_.Get(watch.Begin(), on_body, done);
@@ -40,7 +40,7 @@ void Mirror::Request(ListWatch& watch) {
 // Once the loop has read all that has arrived, so that a burst of events makes one snapshot.
 void Mirror::ReportSoonIfChanged(ListWatch& watch) {
   if (!watch.TakeChanged() || !awaited_.empty() || std::exchange(report_pending_, true)) return;
-  loop_.After(absl::ZeroDuration(), [this] {
+  tasks_.Soon([this] {
     report_pending_ = false;
     observer_.OnCurrent();
   });

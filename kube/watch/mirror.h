@@ -5,7 +5,7 @@
 
 #include "absl/types/span.h"
 #include "kube/api/api_client.h"
-#include "kube/api/http_loop.h"
+#include "kube/api/event_loop.h"
 #include "kube/watch/list_watch.h"
 
 namespace plimsoll::kube {
@@ -21,18 +21,18 @@ class MirrorObserver {
   virtual bool OnOutcome(Kind kind, const ListWatch::Outcome& outcome) = 0;
 };
 
-// Keeps a sink equal to an API server, from its construction until the loop stops. That must come
-// before the destruction of the mirror, the sink and the observer.
+// Keeps a sink equal to an API server. Destroy it before the sink and the observer: in a task of
+// the loop, or once that has stopped.
 class Mirror {
  public:
-  Mirror(HttpLoop& loop, Connection connection, RateLimiter limiter, absl::Span<const Kind> kinds,
-         ObjectSink& sink, MirrorObserver& observer, const Scope& scope = {});
+  Mirror(EventLoop& loop, Connection connection, RateLimiter limiter, absl::Span<const Kind> kinds,
+         ObjectSink& sink, MirrorObserver& observer, const ListOptions& options = {});
 
  private:
   void Request(ListWatch& watch);
   void ReportSoonIfChanged(ListWatch& watch);
 
-  HttpLoop& loop_;
+  TaskScope tasks_;
   MirrorObserver& observer_;
   ApiClient client_;
   std::deque<ListWatch> watches_;

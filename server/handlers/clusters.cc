@@ -1,27 +1,94 @@
 #include "server/handlers/clusters.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
+#include "support/log.h"
 
 namespace plimsoll::server {
 
-absl::StatusOr<std::shared_ptr<const Snapshot>> Clusters::Pin(const std::string& name) const {
-  if (name.empty()) return kube::FieldError("cluster", "is missing");
-  const auto cell = cells_.find(name);
-  if (cell == cells_.end()) {
-    const std::string sole = SoleName();
-    return absl::NotFoundError(absl::StrCat("cluster: this estimator does not serve ", Quoted(name),
-                                            sole.empty() ? "" : " but " + Quoted(sole)));
-  }
-  if (std::shared_ptr<const Snapshot> snapshot = cell->second.Get()) return snapshot;
-  return absl::UnavailableError(absl::StrCat("cluster ", Quoted(name), " has not synced yet"));
+void Clusters::Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot) {
+  // The old snapshot goes with the parameter, after the lock is released.
+  const std::lock_guard lock(mutex_);
+  clusters_[name].snapshot.swap(snapshot);
 }
 
-bool Clusters::AllSynced() const {
-  return std::ranges::all_of(cells_, [](const auto& cell) { return cell.second.Get() != nullptr; });
+void Clusters::SetProblem(const std::string& name, std::string problem) {
+  const std::lock_guard lock(mutex_);
+  clusters_[name].problem = std::move(problem);
+}
+
+void Clusters::SetAlias(const std::string& name, std::string alias) {
+  const std::lock_guard lock(mutex_);
+  clusters_[name].alias = std::move(alias);
+}
+
+void Clusters::Remove(const std::string& name) {
+  ByName::node_type freed_after_the_lock;
+  const std::lock_guard lock(mutex_);
+  freed_after_the_lock = clusters_.extract(name);
+}
+
+Clusters::ByName::const_iterator Clusters::Find(const std::string& name) const {
+  const auto cluster = clusters_.find(name);
+  if (cluster != clusters_.end() || name.empty()) return cluster;
+  return std::ranges::find_if(clusters_,
+                              [&](const auto& each) { return each.second.alias == name; });
+}
+
+absl::StatusOr<std::shared_ptr<const Snapshot>> Clusters::Pin(const std::string& name) const {
+  if (name.empty()) return kube::FieldError("cluster", "is missing");
+  const std::lock_guard lock(mutex_);
+  const auto found = Find(name);
+  if (found == clusters_.end()) {
+    return absl::NotFoundError(
+        absl::StrCat("cluster: this estimator does not serve ", Quoted(name),
+                     clusters_.size() == 1 ? " but " + Quoted(clusters_.begin()->first) : ""));
+  }
+  const Cluster& cluster = found->second;
+  if (cluster.snapshot) return cluster.snapshot;
+  return absl::UnavailableError(absl::StrCat("cluster ", Quoted(name), " has not synced yet",
+                                             cluster.problem.empty() ? "" : ": ",
+                                             Printable(cluster.problem)));
+}
+
+std::string Clusters::Resolve(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto cluster = Find(name);
+  return cluster == clusters_.end() ? name : cluster->first;
+}
+
+std::string Clusters::SoleName() const {
+  const std::lock_guard lock(mutex_);
+  return clusters_.size() == 1 ? clusters_.begin()->first : "";
+}
+
+v1::ListClustersResponse Clusters::List() const {
+  v1::ListClustersResponse list;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, cluster] : clusters_) {
+    v1::ListClustersResponse::Cluster& row = *list.add_clusters();
+    // proto3 wants valid UTF-8.
+    row.set_name(Printable(name));
+    row.set_synced(cluster.snapshot != nullptr);
+    if (!cluster.snapshot) row.set_problem(Printable(cluster.problem));
+  }
+  return list;
+}
+
+bool Clusters::HaveSettled() const {
+  const std::lock_guard lock(mutex_);
+  bool any_synced = clusters_.empty();
+  bool any_under_way = false;
+  for (const auto& [name, cluster] : clusters_) {
+    any_synced |= cluster.snapshot != nullptr;
+    any_under_way |= !cluster.snapshot && cluster.problem.empty();
+  }
+  settled_ |= any_synced && !any_under_way;
+  return settled_;
 }
 
 }  // namespace plimsoll::server

@@ -2,29 +2,53 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "estimator_core/snapshot/snapshot_cell.h"
+#include "estimator_core/snapshot/snapshot.h"
+#include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::server {
 
-// The clusters that a process answers for, by name.
+// Hands each cluster's snapshots from its writer to the calls. For any number of threads; the lock
+// covers a look-up and a pointer copy.
 class Clusters {
  public:
-  // Before any other thread uses this. The cluster's writer publishes to the cell.
-  SnapshotCell& Add(const std::string& name) { return cells_[name]; }
+  // These three add the cluster if it is new.
+  void Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot);
+  // Why it has no snapshot yet.
+  void SetProblem(const std::string& name, std::string problem);
+  // A second name that calls may use, or "".
+  void SetAlias(const std::string& name, std::string alias);
+  void Remove(const std::string& name);
 
   // The current snapshot. NOT_FOUND for another name, and UNAVAILABLE before the first sync.
   absl::StatusOr<std::shared_ptr<const Snapshot>> Pin(const std::string& name) const;
 
+  // The name of the cluster with this alias, or else `name` itself.
+  std::string Resolve(const std::string& name) const;
   // Empty unless there is exactly one cluster.
-  std::string SoleName() const { return cells_.size() == 1 ? cells_.begin()->first : ""; }
+  std::string SoleName() const;
 
-  bool AllSynced() const;
+  v1::ListClustersResponse List() const;
+
+  // True from the moment when each cluster has a snapshot or a problem, and not all a problem.
+  bool HaveSettled() const;
 
  private:
-  std::map<std::string, SnapshotCell> cells_;
+  struct Cluster {
+    std::shared_ptr<const Snapshot> snapshot;
+    std::string problem;
+    std::string alias;
+  };
+  using ByName = std::map<std::string, Cluster>;
+
+  ByName::const_iterator Find(const std::string& name) const;
+
+  mutable std::mutex mutex_;
+  ByName clusters_;
+  mutable bool settled_ = false;
 };
 
 }  // namespace plimsoll::server

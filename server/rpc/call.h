@@ -9,18 +9,29 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "server/rpc/call_metrics.h"
+#include "server/handlers/clusters.h"
+#include "server/metrics/metrics.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
 
+// What all calls share. The references must outlive the server.
+struct CallSetting {
+  const Clusters& clusters;
+  Metrics& metrics;
+  absl::Duration timeout;
+};
+
 // What every RPC has in common: a deadline, a log line and its metrics.
 class Call {
  public:
-  Call(const grpc::ServerContext& context, const CallMetrics& metrics, absl::Duration timeout)
-      : context_(context),
-        metrics_(metrics),
-        allowed_(std::min(timeout, absl::FromChrono(context.deadline()) - absl::Now())) {}
+  Call(const CallSetting& setting, const grpc::ServerContext& context, Rpc rpc,
+       const std::string& cluster)
+      : setting_(setting),
+        context_(context),
+        rpc_(rpc),
+        cluster_(setting.clusters.Resolve(cluster)),
+        allowed_(std::min(setting.timeout, absl::FromChrono(context.deadline()) - absl::Now())) {}
 
   // A ShouldStop.
   bool operator()() const { return Elapsed() >= allowed_; }
@@ -28,15 +39,19 @@ class Call {
   // `count` is the answer, for the log.
   grpc::Status Finish(const absl::Status& status, int32_t count) const {
     const absl::Duration took = Elapsed();
-    metrics_.Record(status.ok(), took);
+    setting_.metrics.RecordCall(cluster_, rpc_, status.ok(), took);
     if (!status.ok()) {
       Log(Severity::kWarning, "call failed",
-          {{"method", metrics_.method()}, {"object", Object()}, {"err", status.message()}});
+          {{"method", NameOf(rpc_)},
+           {"cluster", cluster_},
+           {"object", Object()},
+           {"err", status.message()}});
       return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
     }
     if (LogVerbosityIsAtLeast(2)) {
       Log(Severity::kInfo, "call answered",
-          {{"method", metrics_.method()},
+          {{"method", NameOf(rpc_)},
+           {"cluster", cluster_},
            {"object", Object()},
            {"count", absl::StrCat(count)},
            {"took", absl::FormatDuration(took)}});
@@ -56,8 +71,10 @@ class Call {
     return absl::FromChrono(std::chrono::steady_clock::now() - start_);
   }
 
+  const CallSetting& setting_;
   const grpc::ServerContext& context_;
-  const CallMetrics& metrics_;
+  const Rpc rpc_;
+  const std::string cluster_;
   const absl::Duration allowed_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

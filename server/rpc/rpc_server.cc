@@ -37,11 +37,11 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Op
 class RunningServer final : public RpcServer {
  public:
   RunningServer(const Options& options, const Clusters& clusters, const Templates& templates,
-                prometheus::Registry& registry)
-      : karmada_(options, clusters, templates, registry),
-        plimsoll_(options, clusters, registry),
+                Metrics& metrics)
+      : karmada_(options, clusters, templates, metrics),
+        plimsoll_(options, clusters, metrics),
         health_({KarmadaEstimator::service_full_name(), v1::Estimator::service_full_name()},
-                [&clusters] { return clusters.AllSynced(); }),
+                [&clusters] { return clusters.HaveSettled(); }),
         drain_time_(options.call_timeout + absl::Seconds(1)) {}
 
   ~RunningServer() override {
@@ -85,9 +85,9 @@ class RunningServer final : public RpcServer {
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Options& options,
                                                             const Clusters& clusters,
                                                             const Templates& templates,
-                                                            prometheus::Registry& registry) {
+                                                            Metrics& metrics) {
   RouteGrpcLogs(/*min_verbosity=*/0);
-  auto server = std::make_unique<RunningServer>(options, clusters, templates, registry);
+  auto server = std::make_unique<RunningServer>(options, clusters, templates, metrics);
   PLIMSOLL_RETURN_IF_ERROR(server->Listen(options));
   return server;
 }

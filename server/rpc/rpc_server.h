@@ -1,12 +1,11 @@
 #pragma once
 
-#include <prometheus/registry.h>
-
 #include <memory>
 
 #include "absl/status/statusor.h"
 #include "server/handlers/clusters.h"
 #include "server/handlers/templates.h"
+#include "server/metrics/metrics.h"
 #include "server/options.h"
 
 namespace plimsoll::server {
@@ -19,7 +18,7 @@ class RpcServer {
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const Options& options,
                                                           const Clusters& clusters,
                                                           const Templates& templates,
-                                                          prometheus::Registry& registry);
+                                                          Metrics& metrics);
   virtual ~RpcServer() = default;
 };
 

@@ -16,18 +16,15 @@ using KarmadaEstimator = ::github::com::karmada_io::karmada::pkg::estimator::ser
 class KarmadaService final : public KarmadaEstimator::Service {
  public:
   KarmadaService(const Options& options, const Clusters& clusters, const Templates& templates,
-                 prometheus::Registry& registry)
+                 Metrics& metrics)
       : handlers_(clusters, options.feature_gates.Enabled("SchedulingOvercommitProtection")),
         templates_(templates),
-        timeout_(options.call_timeout),
-        replicas_(registry, "MaxAvailableReplicas"),
-        sets_(registry, "MaxAvailableComponentSets"),
-        unschedulable_(registry, "GetUnschedulableReplicas") {}
+        setting_{clusters, metrics, options.call_timeout} {}
 
   grpc::Status MaxAvailableReplicas(grpc::ServerContext* context,
                                     const karmada::MaxAvailableReplicasRequest* request,
                                     karmada::MaxAvailableReplicasResponse* response) override {
-    const Call call(*context, replicas_, timeout_);
+    const Call call(setting_, *context, Rpc::kReplicas, request->cluster());
     const absl::StatusOr<int32_t> count =
         handlers_.MaxAvailableReplicas(*request, call, templates_.Find(call.Object()).get());
     response->set_maxreplicas(count.value_or(0));
@@ -37,7 +34,7 @@ class KarmadaService final : public KarmadaEstimator::Service {
   grpc::Status MaxAvailableComponentSets(
       grpc::ServerContext* context, const karmada::MaxAvailableComponentSetsRequest* request,
       karmada::MaxAvailableComponentSetsResponse* response) override {
-    const Call call(*context, sets_, timeout_);
+    const Call call(setting_, *context, Rpc::kComponentSets, request->cluster());
     const absl::StatusOr<int32_t> count = handlers_.MaxAvailableComponentSets(*request, call);
     response->set_maxsets(count.value_or(0));
     return call.Finish(count.status(), response->maxsets());
@@ -46,7 +43,7 @@ class KarmadaService final : public KarmadaEstimator::Service {
   grpc::Status GetUnschedulableReplicas(grpc::ServerContext* context,
                                         const karmada::UnschedulableReplicasRequest* request,
                                         karmada::UnschedulableReplicasResponse* response) override {
-    const Call call(*context, unschedulable_, timeout_);
+    const Call call(setting_, *context, Rpc::kUnschedulable, request->cluster());
     const absl::StatusOr<int32_t> count = handlers_.GetUnschedulableReplicas(*request, absl::Now());
     response->set_unschedulablereplicas(count.value_or(0));
     return call.Finish(count.status(), response->unschedulablereplicas());
@@ -55,29 +52,32 @@ class KarmadaService final : public KarmadaEstimator::Service {
  private:
   const KarmadaHandlers handlers_;
   const Templates& templates_;
-  const absl::Duration timeout_;
-  const CallMetrics replicas_;
-  const CallMetrics sets_;
-  const CallMetrics unschedulable_;
+  const CallSetting setting_;
 };
 
 class PlimsollService final : public v1::Estimator::Service {
  public:
-  PlimsollService(const Options& options, const Clusters& clusters, prometheus::Registry& registry)
-      : clusters_(clusters), timeout_(options.call_timeout), fit_(registry, "Fit") {}
+  PlimsollService(const Options& options, const Clusters& clusters, Metrics& metrics)
+      : setting_{clusters, metrics, options.call_timeout} {}
 
   grpc::Status Fit(grpc::ServerContext* context, const v1::FitRequest* request,
                    v1::FitResponse* response) override {
-    const Call call(*context, fit_, timeout_);
-    absl::StatusOr<v1::FitResponse> answer = server::Fit(clusters_, *request, call);
+    const Call call(setting_, *context, Rpc::kFit,
+                    request->cluster().empty() ? setting_.clusters.SoleName() : request->cluster());
+    absl::StatusOr<v1::FitResponse> answer = server::Fit(setting_.clusters, *request, call);
     if (answer.ok()) response->Swap(&*answer);
     return call.Finish(answer.status(), response->replicas());
   }
 
+  grpc::Status ListClusters(grpc::ServerContext* /*context*/,
+                            const v1::ListClustersRequest* /*request*/,
+                            v1::ListClustersResponse* response) override {
+    *response = setting_.clusters.List();
+    return grpc::Status::OK;
+  }
+
  private:
-  const Clusters& clusters_;
-  const absl::Duration timeout_;
-  const CallMetrics fit_;
+  const CallSetting setting_;
 };
 
 }  // namespace plimsoll::server

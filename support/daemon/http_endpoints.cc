@@ -7,8 +7,11 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
+#include "support/daemon/cpu_profile.h"
 #include "support/log.h"
 
 namespace plimsoll {
@@ -24,11 +27,16 @@ bool SameAddress(const HostPort& a, const HostPort& b) {
          (a.host == b.host || (IsEveryAddress(a.host) && IsEveryAddress(b.host)));
 }
 
+void Reply(int status, absl::string_view text, httplib::Response& response) {
+  response.status = status;
+  response.set_content(std::string(text), "text/plain");
+}
+
 }  // namespace
 
 class HttpEndpoints::Listener {
  public:
-  Listener() {
+  explicit Listener(HostPort wanted) : address(std::move(wanted)) {
     // httplib's default lets a second process share the port unnoticed.
     server.set_socket_options([](socket_t socket) {
       const int yes = 1;
@@ -48,7 +56,7 @@ class HttpEndpoints::Listener {
   }
 
   // Returns the port, or -1.
-  int Start(const HostPort& address) {
+  int Start() {
     int port = Bind(IsEveryAddress(address.host) ? "::" : address.host, address.port);
     // A machine without IPv6.
     if (port < 0 && IsEveryAddress(address.host)) port = Bind("0.0.0.0", address.port);
@@ -59,7 +67,10 @@ class HttpEndpoints::Listener {
     return port;
   }
 
+  const HostPort address;
   httplib::Server server;
+  // What it serves, for the log.
+  std::vector<std::string> serves;
 
  private:
   int Bind(const std::string& host, int port) {
@@ -74,52 +85,74 @@ HttpEndpoints::HttpEndpoints(std::vector<const prometheus::Collectable*> metrics
                              std::function<absl::Status()> readiness)
     : metrics_(std::move(metrics)), readiness_(std::move(readiness)) {}
 
-HttpEndpoints::~HttpEndpoints() = default;
+HttpEndpoints::~HttpEndpoints() { stopping_.Notify(); }
 
-absl::Status HttpEndpoints::Listen(const std::optional<HostPort>& metrics_address,
-                                   const std::optional<HostPort>& probes_address) {
-  if (metrics_address && probes_address && SameAddress(*metrics_address, *probes_address)) {
-    return AddListener(*metrics_address, true, true);
+absl::Status HttpEndpoints::Listen(const EndpointOptions& options) {
+  if (options.metrics()) ServeMetrics(ListenerAt(*options.metrics()));
+  if (options.probes()) ServeProbes(ListenerAt(*options.probes()));
+  if (options.profiles()) ServeProfiles(ListenerAt(*options.profiles()));
+  for (const std::unique_ptr<Listener>& listener : listeners_) {
+    const std::string serves = absl::StrJoin(listener->serves, " and ");
+    const int port = listener->Start();
+    if (port < 0) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot serve ", serves, " on ", Quoted(listener->address.ToString()),
+                       ": the port is taken, or the host is not this machine"));
+    }
+    Log(Severity::kInfo, "serving " + serves,
+        {{"address", HostPort{listener->address.host, port}.ToString()}});
   }
-  if (metrics_address) PLIMSOLL_RETURN_IF_ERROR(AddListener(*metrics_address, true, false));
-  return probes_address ? AddListener(*probes_address, false, true) : absl::OkStatus();
+  return absl::OkStatus();
 }
 
-absl::Status HttpEndpoints::AddListener(const HostPort& address, bool serves_metrics,
-                                        bool serves_probes) {
-  Listener& listener = *listeners_.emplace_back(std::make_unique<Listener>());
-  if (serves_metrics) {
-    listener.server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
-      std::string text;
-      for (const auto* source : metrics_) {
-        text += prometheus::TextSerializer().Serialize(source->Collect());
-      }
-      response.set_content(text, "text/plain; version=0.0.4; charset=utf-8");
-    });
+HttpEndpoints::Listener& HttpEndpoints::ListenerAt(const HostPort& address) {
+  for (const std::unique_ptr<Listener>& listener : listeners_) {
+    if (SameAddress(listener->address, address)) return *listener;
   }
-  if (serves_probes) {
-    listener.server.Get("/healthz", [](const httplib::Request&, httplib::Response& response) {
-      response.set_content("ok", "text/plain");
-    });
-    listener.server.Get("/readyz", [this](const httplib::Request&, httplib::Response& response) {
-      const absl::Status ready = readiness_();
-      response.status = ready.ok() ? 200 : 503;
-      response.set_content(ready.ok() ? "ok" : std::string(ready.message()), "text/plain");
-    });
-  }
+  return *listeners_.emplace_back(std::make_unique<Listener>(address));
+}
 
-  const absl::string_view serves = !serves_probes   ? "metrics"
-                                   : serves_metrics ? "metrics and probes"
-                                                    : "probes";
-  const int port = listener.Start(address);
-  if (port < 0) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot serve ", serves, " on ", Quoted(address.ToString()),
-                     ": the port is taken, or the host is not this machine"));
-  }
-  Log(Severity::kInfo, absl::StrCat("serving ", serves),
-      {{"address", HostPort{address.host, port}.ToString()}});
-  return absl::OkStatus();
+void HttpEndpoints::ServeMetrics(Listener& listener) {
+  listener.serves.emplace_back("metrics");
+  listener.server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
+    std::string text;
+    for (const auto* source : metrics_) {
+      text += prometheus::TextSerializer().Serialize(source->Collect());
+    }
+    response.set_content(text, "text/plain; version=0.0.4; charset=utf-8");
+  });
+}
+
+void HttpEndpoints::ServeProbes(Listener& listener) {
+  listener.serves.emplace_back("probes");
+  listener.server.Get("/healthz", [](const httplib::Request&, httplib::Response& response) {
+    Reply(200, "ok", response);
+  });
+  listener.server.Get("/readyz", [this](const httplib::Request&, httplib::Response& response) {
+    const absl::Status ready = readiness_();
+    Reply(ready.ok() ? 200 : 503, ready.ok() ? "ok" : ready.message(), response);
+  });
+}
+
+void HttpEndpoints::ServeProfiles(Listener& listener) {
+  listener.serves.emplace_back("profiles");
+  listener.server.Get(
+      "/debug/pprof/profile", [this](const httplib::Request& request, httplib::Response& response) {
+        int seconds = 30;
+        if (request.has_param("seconds") &&
+            (!absl::SimpleAtoi(request.get_param_value("seconds"), &seconds) || seconds < 1 ||
+             seconds > 300)) {
+          Reply(400, "seconds must be a whole number from 1 to 300", response);
+          return;
+        }
+        const absl::StatusOr<std::string> profile = ProfileCpu(absl::Seconds(seconds), stopping_);
+        if (profile.ok()) {
+          response.set_content(*profile, "application/octet-stream");
+        } else {
+          Reply(absl::IsFailedPrecondition(profile.status()) ? 409 : 500,
+                profile.status().message(), response);
+        }
+      });
 }
 
 }  // namespace plimsoll

@@ -4,15 +4,16 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "support/flags/host_port.h"
+#include "absl/synchronization/notification.h"
+#include "support/flags/endpoint_options.h"
 
 namespace plimsoll {
 
-// Serves /metrics, /healthz and /readyz over plain HTTP until it is destroyed.
+// Serves /metrics, /healthz, /readyz and /debug/pprof/profile over plain HTTP until it is
+// destroyed.
 class HttpEndpoints {
  public:
   // Both are called from the listeners' threads. /readyz is 503 while `readiness` gives an error.
@@ -21,15 +22,18 @@ class HttpEndpoints {
   ~HttpEndpoints();
 
   // An unset address is not served. Equal addresses share a listener.
-  absl::Status Listen(const std::optional<HostPort>& metrics_address,
-                      const std::optional<HostPort>& probes_address);
+  absl::Status Listen(const EndpointOptions& options);
 
  private:
   class Listener;
-  absl::Status AddListener(const HostPort& address, bool serves_metrics, bool serves_probes);
+  Listener& ListenerAt(const HostPort& address);
+  void ServeMetrics(Listener& listener);
+  void ServeProbes(Listener& listener);
+  void ServeProfiles(Listener& listener);
 
   std::vector<const prometheus::Collectable*> metrics_;
   std::function<absl::Status()> readiness_;
+  absl::Notification stopping_;
   std::vector<std::unique_ptr<Listener>> listeners_;
 };
 

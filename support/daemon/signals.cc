@@ -21,10 +21,11 @@ void HoldStopSignals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-const char* WaitForStopSignal() {
+const char* WaitForStopSignal(absl::Duration timeout) {
   const sigset_t signals = StopSignals();
-  int signal = 0;
-  sigwait(&signals, &signal);
+  const timespec limit = absl::ToTimespec(timeout);
+  const int signal = sigtimedwait(&signals, nullptr, &limit);
+  if (signal < 0) return nullptr;
   return signal == SIGINT ? "SIGINT" : "SIGTERM";
 }
 

@@ -26,7 +26,7 @@ void EndpointOptions::AddFlags(FlagSet& flags) {
                   absl::StrCat("HOST:PORT=", endpoint.address.value_or(HostPort()).ToString()),
                   take, absl::StrCat("Where to serve ", serves, "; 0 for nowhere"));
   };
-  flags.Section("Metrics and probes");
+  flags.Section("Metrics, probes and profiles");
   add("--metrics-bind-address", metrics_, "/metrics");
   add("--health-probe-bind-address", probes_, "/healthz and /readyz");
 
@@ -46,6 +46,9 @@ void EndpointOptions::AddFlags(FlagSet& flags) {
         return absl::OkStatus();
       },
       "Deprecated: the port for whichever of those two is not set");
+
+  flags.Add("--enable-pprof", serves_profiles_, "Serve CPU profiles, to anyone who can connect");
+  add("--profiling-bind-address", profiles_, "/debug/pprof/profile");
 }
 
 void EndpointOptions::Complete() {

@@ -8,7 +8,7 @@
 
 namespace plimsoll {
 
-// Where a daemon serves its metrics and probes.
+// Where a daemon serves its metrics, probes and profiles.
 class EndpointOptions {
  public:
   EndpointOptions(HostPort default_metrics, HostPort default_probes);
@@ -21,6 +21,9 @@ class EndpointOptions {
   // Unset if turned off.
   const std::optional<HostPort>& metrics() const { return metrics_.address; }
   const std::optional<HostPort>& probes() const { return probes_.address; }
+  std::optional<HostPort> profiles() const {
+    return serves_profiles_ ? profiles_.address : std::nullopt;
+  }
 
  private:
   struct Endpoint {
@@ -30,6 +33,8 @@ class EndpointOptions {
 
   Endpoint metrics_;
   Endpoint probes_;
+  Endpoint profiles_{HostPort{.port = 6060}};
+  bool serves_profiles_ = false;
   HostPort deprecated_;
   bool deprecated_given_ = false;
 };

@@ -14,7 +14,7 @@
 #include "kube/watch/list_once.h"
 #include "kube/watch/state_sink.h"
 #include "test/harness/builders.h"
-#include "test/harness/control_plane.h"
+#include "test/harness/control_plane_fixture.h"
 #include "test/harness/matchers.h"
 
 namespace plimsoll::test {
@@ -196,7 +196,7 @@ TEST(ApiClient, PassesOnRetryAfterAndEscapesTheQuery) {
   const std::jthread serving([&] { busy.listen_after_bind(); });
 
   std::promise<kube::ApiResult> done;
-  kube::HttpLoop loop;
+  kube::EventLoop loop;
   kube::ApiClient client(loop, connection, kube::RateLimiter(0, 0));
   loop.After(absl::ZeroDuration(), [&] {
     client.Get(

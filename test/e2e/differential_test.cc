@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "test/e2e/scenario.h"
-#include "test/harness/control_plane.h"
+#include "test/harness/control_plane_fixture.h"
 
 namespace plimsoll::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
-#include "test/harness/control_plane.h"
+#include "test/harness/control_plane_fixture.h"
 #include "test/harness/matchers.h"
 
 namespace plimsoll::test {

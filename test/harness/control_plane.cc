@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
+#include "absl/time/clock.h"
 
 namespace plimsoll::test {
 namespace {
@@ -27,37 +28,32 @@ std::string FindProgram(const std::string& name) {
 
 }  // namespace
 
-ControlPlaneTest::ControlPlaneTest()
-    : client_(std::make_unique<httplib::SSLClient>("127.0.0.1", port_)) {
-  client_->set_ca_cert_path(certificates_.Path("ca.crt"));
-  client_->set_bearer_token_auth("admin-token");
-  client_->set_read_timeout(60);
-  client_->set_keep_alive(true);
-  client_->set_tcp_nodelay(true);
+ControlPlane::ControlPlane() = default;
+ControlPlane::~ControlPlane() = default;
+
+std::string ControlPlane::MissingProgram() {
+  for (const char* name : {"etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager"}) {
+    if (FindProgram(name).empty()) return name;
+  }
+  return "";
 }
 
-ControlPlaneTest::~ControlPlaneTest() = default;
-
-void ControlPlaneTest::SetUp() {
-  for (const char* name : {"etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager"}) {
-    if (!FindProgram(name).empty()) continue;
-    ASSERT_EQ(std::getenv("CI"), nullptr) << name << " is not installed";
-    GTEST_SKIP() << name << " is not in KUBEBUILDER_ASSETS or PATH";
-  }
+void ControlPlane::Start(const std::string& etcd_dir) {
   const std::string clients = absl::StrCat("http://127.0.0.1:", etcd_port_);
   const std::string peers = absl::StrCat("http://127.0.0.1:", FreePort());
-  etcd_.emplace(Arguments{FindProgram("etcd"), "--data-dir=" + dir_.Path("etcd"),
-                          "--unsafe-no-fsync", "--listen-client-urls=" + clients,
-                          "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
-                          "--initial-advertise-peer-urls=" + peers,
-                          "--initial-cluster=default=" + peers});
-  ASSERT_TRUE(Eventually([&] { return HttpGet(etcd_port_, "/version").status == 200; }))
-      << etcd_->Errors();
+  etcd_.emplace(Arguments{
+      FindProgram("etcd"), "--data-dir=" + (etcd_dir.empty() ? dir_.Path("etcd") : etcd_dir),
+      "--quota-backend-bytes=8000000000", "--unsafe-no-fsync", "--listen-client-urls=" + clients,
+      "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
+      "--initial-advertise-peer-urls=" + peers, "--initial-cluster=default=" + peers});
+  if (!Eventually([&] { return HttpGet(etcd_port_, "/version").status == 200; }))
+    throw std::runtime_error("etcd did not start: " + etcd_->Errors());
   dir_.Write("tokens.csv", "admin-token,admin,1,system:masters\nreader-token,reader,2\n");
   StartApiServer();
 }
 
-void ControlPlaneTest::StartApiServer() {
+void ControlPlane::StartApiServer() {
+  idle_clients_.clear();
   api_server_.emplace(Arguments{
       FindProgram("kube-apiserver"), absl::StrCat("--etcd-servers=http://127.0.0.1:", etcd_port_),
       "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
@@ -78,21 +74,21 @@ void ControlPlaneTest::StartApiServer() {
   if (!ready) throw std::runtime_error("kube-apiserver did not start: " + api_server_->Errors());
 }
 
-Arguments ControlPlaneTest::ClientFlags() {
+Arguments ControlPlane::ClientFlags() {
   return {"--kubeconfig=" + Kubeconfig(), "--leader-elect=false", "--secure-port=0",
           "--kube-api-qps=1000", "--kube-api-burst=1000"};
 }
 
-void ControlPlaneTest::StartScheduler() {
+void ControlPlane::StartScheduler() {
   scheduler_.emplace(Arguments{FindProgram("kube-scheduler")} + ClientFlags());
 }
 
-void ControlPlaneTest::StartControllers(const std::string& names) {
+void ControlPlane::StartControllers(const std::string& names) {
   controllers_.emplace(Arguments{FindProgram("kube-controller-manager"), "--controllers=" + names} +
                        ClientFlags());
 }
 
-std::string ControlPlaneTest::Kubeconfig(const std::string& user, std::string cluster) {
+std::string ControlPlane::Kubeconfig(const std::string& user, std::string cluster) {
   if (cluster.empty()) {
     cluster = absl::StrCat("server: '", Url(),
                            "', certificate-authority: ", certificates_.Path("ca.crt"));
@@ -108,20 +104,45 @@ users: [{name: test, user: {$1}}]
                                                                                 cluster, user));
 }
 
-HttpReply ControlPlaneTest::Request(const std::string& method, const std::string& path,
-                                    const std::string& body) {
+HttpReply ControlPlane::Request(const std::string& method, const std::string& path,
+                                const std::string& body) {
   httplib::Request request;
   request.method = method;
   request.path = path;
   request.body = body;
-  request.set_header("Content-Type",
-                     method == "PATCH" ? "application/merge-patch+json" : "application/yaml");
-  const httplib::Result reply = client_->send(request);
+  request.set_header("Content-Type", method == "PATCH"         ? "application/merge-patch+json"
+                                     : body.starts_with("{\"") ? "application/json"
+                                                               : "application/yaml");
+  std::unique_ptr<httplib::SSLClient> client = TakeClient();
+  const httplib::Result reply = client->send(request);
+  const std::lock_guard lock(mutex_);
+  idle_clients_.emplace(absl::Now(), std::move(client));
   return reply ? HttpReply{reply->status, reply->body} : HttpReply{};
 }
 
-nlohmann::json ControlPlaneTest::Must(const std::string& method, const std::string& path,
-                                      const std::string& body) {
+void ControlPlane::Stream(const std::string& path,
+                          const std::function<bool(absl::string_view)>& take) {
+  TakeClient()->Get(path, [&](const char* data, size_t size) { return take({data, size}); });
+}
+
+std::unique_ptr<httplib::SSLClient> ControlPlane::TakeClient() {
+  const std::lock_guard lock(mutex_);
+  // The server closes a connection after 90 idle seconds, and httplib does not notice.
+  idle_clients_.erase(idle_clients_.begin(),
+                      idle_clients_.lower_bound(absl::Now() - absl::Minutes(1)));
+  if (!idle_clients_.empty())
+    return std::move(idle_clients_.extract(idle_clients_.begin()).mapped());
+  auto client = std::make_unique<httplib::SSLClient>("127.0.0.1", port_);
+  client->set_ca_cert_path(certificates_.Path("ca.crt"));
+  client->set_bearer_token_auth("admin-token");
+  client->set_read_timeout(60);
+  client->set_keep_alive(true);
+  client->set_tcp_nodelay(true);
+  return client;
+}
+
+nlohmann::json ControlPlane::Must(const std::string& method, const std::string& path,
+                                  const std::string& body) {
   const HttpReply reply = Request(method, path, body);
   if (reply.status / 100 != 2) {
     throw std::runtime_error(absl::StrCat(method, " ", path, ": ", reply.status, " ", reply.body));
@@ -129,23 +150,23 @@ nlohmann::json ControlPlaneTest::Must(const std::string& method, const std::stri
   return nlohmann::json::parse(reply.body);
 }
 
-void ControlPlaneTest::CreateNode(const std::string& name, const std::string& cpu) {
+void ControlPlane::CreateNode(const std::string& name, const std::string& cpu) {
   Create("/api/v1/nodes", absl::Substitute(R"(
 metadata: {name: $0}
 status: {capacity: {cpu: "$1", memory: 64Gi, pods: "110"}})",
                                            name, cpu));
 }
 
-void ControlPlaneTest::CreatePod(const std::string& name, const std::string& node,
-                                 const std::string& cpu) {
+void ControlPlane::CreatePod(const std::string& name, const std::string& node,
+                             const std::string& cpu) {
   Create("/api/v1/namespaces/default/pods", absl::Substitute(R"(
 metadata: {name: $0}
 spec: {nodeName: "$1", containers: [{name: app, image: app, resources: {requests: {cpu: "$2"}}}]})",
                                                              name, node, cpu));
 }
 
-void ControlPlaneTest::Allow(const std::string& user, const std::string& resources,
-                             const std::string& verbs) {
+void ControlPlane::Allow(const std::string& user, const std::string& resources,
+                         const std::string& verbs) {
   const std::string name = absl::StrCat("grant-", next_name_++);
   const std::string rbac = "/apis/rbac.authorization.k8s.io/v1/";
   Create(rbac + "clusterroles", absl::Substitute(R"(

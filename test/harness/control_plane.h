@@ -1,12 +1,14 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
+#include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
+#include "absl/time/time.h"
 #include "test/harness/process.h"
 #include "test/harness/running_estimator.h"
 
@@ -16,17 +18,20 @@ class SSLClient;
 
 namespace plimsoll::test {
 
-// A test with its own etcd and kube-apiserver. It is skipped if they are not in KUBEBUILDER_ASSETS
-// or PATH, or fails if CI is set.
+// An etcd and a kube-apiserver on loopback, from KUBEBUILDER_ASSETS or PATH.
 //
 // The token "admin-token" may do anything. "reader-token" and the client certificate are the users
 // "reader" and "plimsoll-client", who may do what Allow grants.
-class ControlPlaneTest : public testing::Test {
- protected:
-  ControlPlaneTest();
-  ~ControlPlaneTest() override;
-  void SetUp() override;
+class ControlPlane {
+ public:
+  ControlPlane();
+  virtual ~ControlPlane();
 
+  // The first of the control plane's programs that is not installed, or "".
+  static std::string MissingProgram();
+
+  // etcd's data goes in `etcd_dir`, which may hold some already, or else in a temporary folder.
+  void Start(const std::string& etcd_dir = "");
   void StartApiServer();
   void KillApiServer() { api_server_.reset(); }
   void StartScheduler();
@@ -41,7 +46,7 @@ class ControlPlaneTest : public testing::Test {
   // `user` and `cluster` are the inside of YAML flow mappings. An empty `cluster` is this one.
   std::string Kubeconfig(const std::string& user = "token: admin-token", std::string cluster = "");
 
-  // `body` is YAML, or JSON for a PATCH, which is a merge patch.
+  // `body` is YAML or JSON. A PATCH is a JSON merge patch. Any number of threads may send requests.
   HttpReply Request(const std::string& method, const std::string& path,
                     const std::string& body = "");
   // These throw if the server refuses.
@@ -52,6 +57,9 @@ class ControlPlaneTest : public testing::Test {
   void Patch(const std::string& path, const std::string& json) { Must("PATCH", path, json); }
   void Delete(const std::string& path) { Must("DELETE", path + "?gracePeriodSeconds=0", ""); }
 
+  // Passes the body of a GET to `take` as it arrives, until that returns false.
+  void Stream(const std::string& path, const std::function<bool(absl::string_view)>& take);
+
   void CreateNode(const std::string& name, const std::string& cpu);
   void CreatePod(const std::string& name, const std::string& node, const std::string& cpu);
   // `resources` and `verbs` are comma-separated, and of any API group.
@@ -61,13 +69,16 @@ class ControlPlaneTest : public testing::Test {
  private:
   nlohmann::json Must(const std::string& method, const std::string& path, const std::string& body);
   Arguments ClientFlags();
+  std::unique_ptr<httplib::SSLClient> TakeClient();
 
   TempDir dir_;
   Certificates certificates_;
   int etcd_port_ = FreePort();
   int port_ = FreePort();
   int next_name_ = 0;
-  std::unique_ptr<httplib::SSLClient> client_;
+  std::mutex mutex_;
+  // By the time of their last use.
+  std::multimap<absl::Time, std::unique_ptr<httplib::SSLClient>> idle_clients_;
   std::optional<Process> etcd_;
   std::optional<Process> api_server_;
   std::optional<Process> scheduler_;

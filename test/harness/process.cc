@@ -39,13 +39,25 @@ Process::~Process() {
   Wait();
 }
 
+void Process::Reap(int options) {
+  int status = 0;
+  if (exit_code_ || waitpid(pid_, &status, options) == 0) return;
+  exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 int Process::Wait() {
-  if (!exit_code_) {
-    int status = 0;
-    waitpid(pid_, &status, 0);
-    exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  }
+  Reap(0);
   return *exit_code_;
+}
+
+bool Process::HasEnded() {
+  Reap(WNOHANG);
+  return exit_code_.has_value();
+}
+
+int64_t Process::Status(const std::string& field) const {
+  const std::string status = Contents("/proc/" + std::to_string(pid_) + "/status");
+  return std::stoll(status.substr(status.find(field + ":")).substr(field.size() + 1));
 }
 
 void Process::Signal(int signal) const {

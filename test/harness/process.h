@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -23,11 +24,16 @@ class Process {
   // The exit code, or 128 plus the signal that killed it.
   int Wait();
   void Signal(int signal) const;
+  bool HasEnded();
+  // The number after `field` in /proc/PID/status, such as "Threads" or "VmHWM" (in KiB).
+  int64_t Status(const std::string& field) const;
 
   std::string Output() const { return Contents(files_.Path("out")); }
   std::string Errors() const { return Contents(files_.Path("err")); }
 
  private:
+  void Reap(int options);
+
   TempDir files_;
   pid_t pid_;
   std::optional<int> exit_code_;

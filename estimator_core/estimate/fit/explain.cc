@@ -55,19 +55,33 @@ int64_t At(absl::Span<const int64_t> column, Slot slot) {
   return column.empty() ? 0 : column[slot];
 }
 
+absl::int128 SumOver(const NodeSet& nodes, absl::Span<const int64_t> column) {
+  if (column.empty()) return 0;
+  // In halves, which cannot overflow and are quicker than one wide sum.
+  uint64_t high = 0;
+  uint64_t low = 0;
+  nodes.ForEach([&](Slot slot) {
+    high += column[slot] >> 32;
+    low += static_cast<uint32_t>(column[slot]);
+  });
+  return (absl::int128(high) << 32) + low;
+}
+
 // For each resource of the footprint, the eligible nodes on which it is the first to run out.
 std::vector<int32_t> NodesLimitedBy(const PodClass& pods, const Room& room,
                                     const std::vector<int32_t>& fits, bool only_full_nodes) {
   std::vector<int32_t> nodes;
   NodeSet unexplained = pods.eligible;
+  if (only_full_nodes) {
+    NodeSet with_room(fits.size());
+    with_room.InsertIf(fits.size(), [&](Slot slot) { return fits[slot] > 0; });
+    unexplained.Remove(with_room);
+  }
   for (const auto& need : pods.footprint) {
     const absl::Span<const int64_t> free = room.Free(need.first);
     NodeSet limited(fits.size());
     unexplained.ForEach([&](Slot slot) {
-      if ((!only_full_nodes || fits[slot] == 0) &&
-          At(free, slot) - need.second * fits[slot] < need.second) {
-        limited.Insert(slot);
-      }
+      if (At(free, slot) - need.second * fits[slot] < need.second) limited.Insert(slot);
     });
     unexplained.Remove(limited);
     nodes.push_back(static_cast<int32_t>(limited.Count()));
@@ -81,7 +95,7 @@ WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const 
   const PodClass& pods = prepared.ruled.pods;
   WorkloadReport report{.excluded_nodes = prepared.excluded_nodes};
   std::vector<int32_t> fits;
-  room.Count(pods, &fits);
+  const int64_t total = room.Count(pods, &fits);
   report.usable_nodes =
       static_cast<int32_t>(std::ranges::count_if(fits, [](int32_t n) { return n > 0; }));
   const std::vector<int32_t> full_nodes =
@@ -94,16 +108,9 @@ WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const 
     if (full_nodes[i] > 0) report.excluded_nodes.emplace_back(shortage, full_nodes[i]);
     if (shortage.rule != "resource") continue;
 
-    absl::int128 allocatable = 0;
-    absl::int128 free = 0;
-    absl::int128 taken = 0;
-    const absl::Span<const int64_t> allocatable_column = room.Allocatable(resource);
-    const absl::Span<const int64_t> free_column = room.Free(resource);
-    pods.eligible.ForEach([&](Slot slot) {
-      allocatable += At(allocatable_column, slot);
-      free += At(free_column, slot);
-      taken += amount * fits[slot];
-    });
+    const absl::int128 allocatable = SumOver(pods.eligible, room.Allocatable(resource));
+    const absl::int128 free = SumOver(pods.eligible, room.Free(resource));
+    const absl::int128 taken = absl::int128(amount) * total;
     const auto quantity = [&](absl::int128 value) {
       return Quantity::FromMillis(resource == kCpu ? value : value * 1000);
     };

@@ -67,6 +67,7 @@ bool IsBestEffort(const PodResources& pod) {
 // A pod rides out a node's short outage unless it has a toleration for that key already, even one
 // whose value matches nothing.
 void AddDefaultTolerations(std::vector<Toleration>& tolerations) {
+  tolerations.reserve(tolerations.size() + 2);
   for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
     const bool has_own = std::ranges::any_of(tolerations, [&](const Toleration& own) {
       return (!own.key || own.key == key) && (!own.effect || own.effect == TaintEffect::kNoExecute);

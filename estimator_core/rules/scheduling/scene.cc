@@ -86,13 +86,16 @@ bool Scene::Covers(const PodAffinityTerm& term, const std::string& home,
 }
 
 bool Scene::Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod) {
+  // The cheapest test first: most terms are about their own namespace.
+  if (term.namespaces.empty() && !term.namespace_selector && pod.name_space != home) return false;
   return term.selector && pod.labels.Match(*term.selector) && Covers(term, home, pod.name_space);
 }
 
 void Scene::ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
                                  absl::FunctionRef<void(const PodGroup&)> visit) {
+  if (!term.selector) return;
   const auto search = [&](const PodGroups& groups) {
-    groups.ForEach([&](const PodGroup& group) {
+    groups.ForEachThatMayMatch(*term.selector, [&](const PodGroup& group) {
       if (Matches(term, home, *group.profile)) visit(group);
     });
   };

@@ -48,8 +48,9 @@ DomainRule RuleFor(Scene& scene, const AdmittedPod& pod, const SpreadConstraint&
   const auto is_counted = [&](const PodProfile& other) {
     return is_selected(other) && !other.terminating && !spread.selector->empty();
   };
-  if (const PodGroups* groups = scene.snapshot().pods.by_namespace.Find(pod.profile.name_space)) {
-    groups->ForEach([&](const PodGroup& group) {
+  const PodGroups* groups = scene.snapshot().pods.by_namespace.Find(pod.profile.name_space);
+  if (groups != nullptr && spread.selector) {
+    groups->ForEachThatMayMatch(*spread.selector, [&](const PodGroup& group) {
       if (is_counted(*group.profile)) scene.Count(group, rule);
     });
   }

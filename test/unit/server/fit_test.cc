@@ -51,7 +51,7 @@ absl::StatusOr<v1::FitResponse> Ask(const std::string& workloads, const std::str
       absl::StrCat("apiVersion: v1\nkind: List\nmetadata: {annotations: {plimsoll/format: '1', ",
                    "plimsoll/hidden: '", hidden, "'}}\nitems:", kNodes, objects);
   server::Clusters clusters;
-  clusters.Add("member1").Set(kube::LoadSnapshotFile(dir.Write("dump", dump), kAllKinds).value());
+  clusters.Publish("member1", kube::LoadSnapshotFile(dir.Write("dump", dump), kAllKinds).value());
   kube::WorkloadFiles files;
   EXPECT_THAT(kube::LoadWorkloads(dir.Write("workloads", workloads), files), IsOk());
   for (const auto& manifest : files.workloads) *request.add_workloads() = manifest.workload;

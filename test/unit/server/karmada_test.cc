@@ -21,7 +21,7 @@ class Karmada : public testing::Test {
   Karmada() {
     Node tainted = NodeWith("tainted", "cpu=8", {{"pool", "b"}});
     tainted.taints = {{"t"}};
-    clusters_.Add("member1").Set(SnapshotOf({NodeWith("plain", "cpu=4"), tainted}));
+    clusters_.Publish("member1", SnapshotOf({NodeWith("plain", "cpu=4"), tainted}));
   }
 
   absl::StatusOr<int32_t> AskReplicas(const std::string& text, bool count_assumed = true) {
@@ -128,7 +128,7 @@ TEST_F(Karmada, RefusesARequestPastALimit) {
 
 TEST(Clusters, AnswerOnlyForTheirOwnNamesAndOnceSynced) {
   server::Clusters clusters;
-  clusters.Add("member1");
+  clusters.SetProblem("member1", "");
   EXPECT_THAT(clusters.Pin(""), IsInvalid("cluster: is missing"));
   EXPECT_THAT(clusters.Pin("member2"),
               Fails(absl::StatusCode::kNotFound, "\"member2\" but \"member1\""));

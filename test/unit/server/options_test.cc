@@ -68,7 +68,7 @@ TEST(Options, AreSpeltAsForPflag) {
   EXPECT_EQ(parsed.options.server_port, 2);
   EXPECT_EQ(parsed.options.logs.verbosity, 4);
   EXPECT_EQ(parsed.options.call_timeout, absl::Seconds(90));
-  EXPECT_FALSE(parsed.options.enable_pprof);
+  EXPECT_FALSE(parsed.options.endpoints.profiles());
   EXPECT_TRUE(parsed.options.skip_client_verification);
   EXPECT_EQ(parsed.options.kube_api_qps, -1);
   EXPECT_EQ(parsed.options.kubeconfig.context, "a=b,[c]");

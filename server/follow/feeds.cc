@@ -1,4 +1,4 @@
-#include "server/feeds.h"
+#include "server/follow/feeds.h"
 
 #include <utility>
 
@@ -22,10 +22,11 @@ prometheus::Family<prometheus::Counter>& Counters(prometheus::Registry& registry
 
 Feed::Feed(std::string cluster, const std::string& source, prometheus::Registry& registry)
     : cluster_(std::move(cluster)),
+      labels_({{"cluster", Printable(cluster_)}}),
       source_(source),
       synced_(
           Gauges(registry, "plimsoll_" + source + "_synced", "1 once the first full sync is done")
-              .Add({{"cluster", cluster_}})),
+              .Add(labels_)),
       hidden_kinds_(Gauges(registry, "plimsoll_" + source + "_resource_hidden",
                            "1 while the API server refuses to list this resource")),
       lists_(
@@ -41,7 +42,8 @@ bool Feed::MarkSynced() {
 
 bool Feed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
   const std::string resource(NamesOf(kind).plural);
-  const prometheus::Labels labels = {{"cluster", cluster_}, {"resource", resource}};
+  prometheus::Labels labels = labels_;
+  labels["resource"] = resource;
   const LogField from = {"from", source_};
   errors_.Add(labels).Increment(outcome.problem.ok() ? 0 : 1);
   if (outcome.listed) {
@@ -72,14 +74,17 @@ bool Feed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
   return true;
 }
 
-ClusterFeed::ClusterFeed(const std::string& cluster, SnapshotCell& cell,
+ClusterFeed::ClusterFeed(const std::string& cluster, Clusters& clusters,
                          prometheus::Registry& registry)
     : Feed(cluster, "cluster", registry),
-      cell_(cell),
-      nodes_(Gauges(registry, "plimsoll_cluster_nodes", "Nodes in the current snapshot")
-                 .Add({{"cluster", cluster}})),
+      clusters_(clusters),
+      kubeconfig_invalid_(Gauges(registry, "plimsoll_cluster_kubeconfig_invalid",
+                                 "1 while its file in --clusters-dir cannot be used")
+                              .Add(labels_)),
+      nodes_(
+          Gauges(registry, "plimsoll_cluster_nodes", "Nodes in the current snapshot").Add(labels_)),
       pods_(Gauges(registry, "plimsoll_cluster_bound_pods", "Pods that hold room on a node")
-                .Add({{"cluster", cluster}})) {}
+                .Add(labels_)) {}
 
 void ClusterFeed::OnCurrent() {
   const std::shared_ptr<const Snapshot> snapshot = sink_.Publish();
@@ -87,13 +92,37 @@ void ClusterFeed::OnCurrent() {
   nodes_.Set(static_cast<double>(nodes));
   pods_.Set(static_cast<double>(snapshot->bound_pods));
   const bool is_first = MarkSynced();
-  cell_.Set(snapshot);
+  clusters_.Publish(cluster_, snapshot);
   if (is_first) {
     Log(Severity::kInfo, "synced",
         {{"cluster", cluster_},
          {"nodes", absl::StrCat(nodes)},
          {"pods", absl::StrCat(snapshot->bound_pods)}});
   }
+}
+
+bool ClusterFeed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
+  if (!outcome.problem.ok() && !outcome.hidden) {
+    clusters_.SetProblem(cluster_, absl::StrCat("cannot list ", NamesOf(kind).plural, ": ",
+                                                outcome.problem.message()));
+  } else if (!had_outcome_) {
+    clusters_.SetProblem(cluster_, "");
+  }
+  had_outcome_ = true;
+  return Feed::OnOutcome(kind, outcome);
+}
+
+void ClusterFeed::OnKubeconfig(const absl::Status& status) {
+  if (std::exchange(kubeconfig_status_, status) == status) return;
+  kubeconfig_invalid_.Set(status.ok() ? 0 : 1);
+  clusters_.SetProblem(cluster_, std::string(status.message()));
+  if (status.ok()) return;
+  Log(Severity::kWarning, "cannot use this kubeconfig; any earlier one stays in use",
+      {{"cluster", cluster_}, {"err", status.message()}});
+}
+
+void ClusterFeed::NoteIfSilent() {
+  if (!had_outcome_) clusters_.SetProblem(cluster_, "its API server has not answered");
 }
 
 void TemplatesFeed::OnCurrent() {

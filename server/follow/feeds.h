@@ -9,9 +9,9 @@
 #include <set>
 #include <string>
 
-#include "estimator_core/snapshot/snapshot_cell.h"
 #include "kube/watch/mirror.h"
 #include "kube/watch/state_sink.h"
+#include "server/handlers/clusters.h"
 
 namespace plimsoll::server {
 
@@ -29,6 +29,7 @@ class Feed : public kube::MirrorObserver {
   bool MarkSynced();
 
   const std::string cluster_;
+  const prometheus::Labels labels_;
 
  private:
   const std::string source_;
@@ -42,14 +43,22 @@ class Feed : public kube::MirrorObserver {
 // Publishes a member cluster's snapshots to its callers.
 class ClusterFeed final : public Feed {
  public:
-  ClusterFeed(const std::string& cluster, SnapshotCell& cell, prometheus::Registry& registry);
+  ClusterFeed(const std::string& cluster, Clusters& clusters, prometheus::Registry& registry);
 
   kube::ObjectSink& sink() { return sink_; }
   void OnCurrent() override;
+  bool OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) override;
+  // After each reading of the cluster's kubeconfig.
+  void OnKubeconfig(const absl::Status& status);
+  // Gives callers that as the cause, if no request has ended yet.
+  void NoteIfSilent();
 
  private:
   kube::StateSink sink_;
-  SnapshotCell& cell_;
+  Clusters& clusters_;
+  bool had_outcome_ = false;
+  absl::Status kubeconfig_status_;
+  prometheus::Gauge& kubeconfig_invalid_;
   prometheus::Gauge& nodes_;
   prometheus::Gauge& pods_;
 };

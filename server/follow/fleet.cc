@@ -1,0 +1,88 @@
+#include "server/follow/fleet.h"
+
+#include <optional>
+#include <utility>
+
+#include "server/follow/feeds.h"
+#include "support/log.h"
+
+namespace plimsoll::server {
+namespace {
+
+// How long a silent API server may keep the others from being ready.
+constexpr absl::Duration kPatience = absl::Seconds(3);
+
+bool operator==(const kube::Connection& a, const kube::Connection& b) {
+  return a.cluster.SerializeAsString() == b.cluster.SerializeAsString() &&
+         a.user.SerializeAsString() == b.user.SerializeAsString();
+}
+
+}  // namespace
+
+class Fleet::Member {
+ public:
+  Member(Fleet& fleet, const std::string& name)
+      : fleet_(fleet),
+        name_(name),
+        feed_(name, fleet.clusters_, fleet.metrics_.AddCluster(name)),
+        tasks_(fleet.loop_) {
+    fleet_.clusters_.SetProblem(name, "");
+  }
+
+  ~Member() {
+    mirror_.reset();
+    fleet_.clusters_.Remove(name_);
+    fleet_.metrics_.RemoveCluster(name_);
+  }
+
+  // At another address it may be another cluster, about which the old state says nothing.
+  bool MovesTo(const kube::ClusterFile& file) const {
+    return connection_ && file.connection.ok() &&
+           file.connection->cluster.server() != connection_->cluster.server();
+  }
+
+  void Use(const kube::ClusterFile& file) {
+    fleet_.clusters_.SetAlias(name_, file.file_name);
+    feed_.OnKubeconfig(file.connection.status());
+    if (!file.connection.ok() || (connection_ && *connection_ == *file.connection)) return;
+    Log(Severity::kInfo, connection_ ? "the kubeconfig has changed" : "following a cluster",
+        {{"cluster", name_}});
+    connection_ = *file.connection;
+    const Options& options = fleet_.options_;
+    mirror_.emplace(fleet_.loop_, *connection_,
+                    kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
+                    options.KindsToRead(), feed_.sink(), feed_);
+    tasks_.After(kPatience, [this] { feed_.NoteIfSilent(); });
+  }
+
+ private:
+  Fleet& fleet_;
+  const std::string name_;
+  ClusterFeed feed_;
+  kube::TaskScope tasks_;
+  std::optional<kube::Connection> connection_;
+  std::optional<kube::Mirror> mirror_;
+};
+
+Fleet::Fleet(const Options& options, kube::EventLoop& loop, Clusters& clusters, Metrics& metrics)
+    : options_(options), loop_(loop), clusters_(clusters), metrics_(metrics) {}
+
+Fleet::~Fleet() = default;
+
+void Fleet::Follow(const kube::ClusterFiles& files) {
+  std::erase_if(members_, [&](const auto& member) {
+    const auto file = files.find(member.first);
+    if (file != files.end() && !member.second->MovesTo(file->second)) return false;
+    Log(Severity::kInfo,
+        file == files.end() ? "a cluster's kubeconfig is gone" : "a cluster has a new address",
+        {{"cluster", member.first}});
+    return true;
+  });
+  for (const auto& [name, file] : files) {
+    std::unique_ptr<Member>& member = members_[name];
+    if (!member) member = std::make_unique<Member>(*this, name);
+    member->Use(file);
+  }
+}
+
+}  // namespace plimsoll::server

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <prometheus/collectable.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/registry.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/metrics/call_metrics.h"
+
+namespace plimsoll::server {
+
+// The process's series, and each cluster's, which go when it does. For any number of threads.
+class Metrics final : public prometheus::Collectable {
+ public:
+  // Otherwise calls have the labels of Karmada's estimator, and no more.
+  explicit Metrics(bool calls_carry_cluster);
+
+  prometheus::Registry& of_process() { return process_; }
+  // Valid until RemoveCluster.
+  prometheus::Registry& AddCluster(const std::string& name);
+  void RemoveCluster(const std::string& name);
+
+  // A name that was not added makes no series, since callers choose it.
+  void RecordCall(const std::string& cluster, Rpc rpc, bool succeeded, absl::Duration took);
+
+  std::vector<prometheus::MetricFamily> Collect() const override;
+
+ private:
+  struct Cluster {
+    prometheus::Registry registry;
+    std::optional<CallMetrics> calls;
+  };
+
+  std::shared_ptr<Cluster> Find(const std::string& name) const;
+
+  const bool calls_carry_cluster_;
+  prometheus::Registry process_;
+  CallMetrics other_calls_{process_, {}};
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Cluster>> clusters_;
+};
+
+}  // namespace plimsoll::server

@@ -1,0 +1,58 @@
+#include "test/bench/core/generated_cluster.h"
+
+#include <map>
+
+namespace plimsoll::bench {
+namespace {
+
+ResourceList CpuAndMemory(int64_t millicores, int64_t mebibytes) {
+  ResourceList resources;
+  resources[kCpu] = Quantity::FromMillis(millicores);
+  resources[kMemory] = Quantity::FromUnits(mebibytes << 20);
+  return resources;
+}
+
+Node NodeFor(const NodePlan& plan) {
+  Node node{.name = plan.name,
+            .labels = plan.labels,
+            .allocatable = CpuAndMemory(plan.millicores, plan.mebibytes)};
+  node.allocatable[kPods] = Quantity::FromUnits(plan.pod_slots);
+  if (plan.tainted) node.taints = {{"dedicated", "batch"}};
+  return node;
+}
+
+}  // namespace
+
+Pod PodFor(const PodPlan& plan) {
+  Pod pod{.name = plan.name,
+          .profile = {.name_space = plan.name_space, .labels = PackedLabels(plan.labels)},
+          .node = plan.node,
+          .requests = CpuAndMemory(plan.millicores, plan.mebibytes)};
+  if (!plan.claim.empty()) pod.profile.claims = {plan.claim};
+  if (plan.one_per_node) {
+    pod.profile.anti_affinity = {
+        {.selector = LabelSelector{{kAppLabel, SelectorOperator::kIn, {plan.app}}},
+         .topology_key = kHostLabel}};
+  }
+  return pod;
+}
+
+void ListInto(ClusterState& state, ClusterSize size) {
+  for (const Kind kind : kAllKinds) state.StartList(kind);
+  for (int node = 0; node < size.nodes; ++node) state.AddToList(NodeFor(PlanNode(node)));
+  for (int pod = 0; pod < size.pods; ++pod) state.AddToList(PodFor(PlanPod(pod, size.nodes)));
+  for (const Kind kind : kAllKinds) state.FinishList(kind);
+}
+
+std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes) {
+  static std::map<int64_t, std::shared_ptr<const Snapshot>> snapshots;
+  std::shared_ptr<const Snapshot>& snapshot = snapshots[nodes];
+  if (!snapshot) {
+    ClusterState state;
+    ListInto(state, {static_cast<int>(nodes), static_cast<int>(nodes * 30)});
+    snapshot = state.Publish();
+  }
+  return snapshot;
+}
+
+}  // namespace plimsoll::bench

@@ -1,0 +1,19 @@
+// The planned cluster in this process, with no API server.
+#pragma once
+
+#include <memory>
+
+#include "estimator_core/snapshot/cluster_state.h"
+#include "test/bench/cluster_plan.h"
+
+namespace plimsoll::bench {
+
+Pod PodFor(const PodPlan& plan);
+
+// Lists its nodes and pods into `state`.
+void ListInto(ClusterState& state, ClusterSize size);
+
+// With 30 pods a node. Made once for each size.
+std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes);
+
+}  // namespace plimsoll::bench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "test/bench/cluster_plan.h"
+#include "test/harness/control_plane.h"
+
+namespace plimsoll::bench {
+
+using Clock = std::chrono::steady_clock;
+
+inline double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// The planned cluster on a real API server. Each method leaves it as it found it.
+class LiveCluster {
+ public:
+  // Fills it, unless `etcd_dir` holds it from an earlier run.
+  LiveCluster(ClusterSize size, const std::string& etcd_dir);
+
+  const std::string& kubeconfig() const { return kubeconfig_; }
+
+  struct Download {
+    double seconds = 0;
+    int64_t bytes = 0;
+  };
+  // Fetches the lists that the estimator needs, and throws them away. It takes the quickest way:
+  // all at once, in one piece each, from the API server's cache.
+  Download DownloadLists();
+
+  // Deletes pods and makes them again while `action` runs. Returns the changes a second that the
+  // API server reached.
+  double WhileChurning(int changes_per_second, const std::function<void()>& action);
+
+  // A request whose answer is one lower while the probe pod exists.
+  static std::string ProbeRequest();
+
+  // Creates and deletes the probe pod in turn. Calls `arrived` as soon as each event reaches a bare
+  // watch, with whether the pod now exists.
+  void ToggleProbe(int changes, const std::function<void(bool exists)>& arrived);
+
+  // Restarts the API server, so that no watch can resume, and runs `action` with the probe pod.
+  void AfterExpiringWatches(const std::function<void()>& action);
+
+ private:
+  void Fill();
+  // Returns its resource version.
+  int64_t Create(const PodPlan& pod);
+  void Delete(const PodPlan& pod);
+
+  ClusterSize size_;
+  test::ControlPlane plane_;
+  std::string kubeconfig_;
+};
+
+}  // namespace plimsoll::bench

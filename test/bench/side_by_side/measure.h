@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "test/bench/side_by_side/contender.h"
+#include "test/bench/side_by_side/live_cluster.h"
+
+namespace plimsoll::bench {
+
+struct Settings {
+  ClusterSize size;
+  std::string estimator;
+  std::string peer;
+  std::string etcd_dir;
+  // For each measure of each server.
+  double seconds = 10;
+  int starts = 5;
+  int fleet_clusters = 100;
+};
+
+// What one server did. A measure that does not apply to it stays empty.
+struct Figures {
+  Samples start;
+  Samples plain;
+  Samples affinity;
+  Samples assumed;
+  Samples fit;
+  Samples sets;
+  Samples under_churn;
+  double churn_reached = 0;
+  double calls_per_second = 0;
+  Samples event_to_answer;
+  double peak_mebibytes = 0;
+  // To the same requests for every estimator.
+  std::vector<int32_t> replica_counts;
+  std::vector<int32_t> set_counts;
+};
+
+struct Comparison {
+  Figures ours;
+  std::optional<Figures> peer;
+  // The empty handler's. Its `start` is a bare download of the lists.
+  Figures floor;
+  int64_t list_bytes = 0;
+};
+
+// Only one estimator runs at a time.
+Comparison Compare(const Settings& settings);
+
+struct FleetFigures {
+  ClusterSize size{.nodes = 100, .pods = 3'000};
+  int clusters = 0;
+  double seconds_to_all_answers = 0;
+  double peak_mebibytes = 0;
+  int64_t threads = 0;
+  int64_t threads_for_one = 0;
+};
+
+// Every cluster of the fleet is the same API server, which the estimator follows once for each.
+FleetFigures MeasureFleet(const Settings& settings);
+
+}  // namespace plimsoll::bench
