@@ -12,8 +12,8 @@
 #include "server/follow/feeds.h"
 #include "server/follow/fleet.h"
 #include "server/rpc/rpc_server.h"
+#include "support/daemon/file_limit.h"
 #include "support/daemon/http_endpoints.h"
-#include "support/daemon/process_setup.h"
 #include "support/daemon/signals.h"
 #include "support/log.h"
 #include "support/version.h"
@@ -87,7 +87,7 @@ absl::Status Run(const Options& options) {
       {{"version", Version()},
        is_fleet ? LogField{"clustersDir", options.clusters_dir}
                 : LogField{"cluster", options.cluster_name}});
-  SetUpProcess();
+  RaiseOpenFileLimit();
   Metrics metrics(/*calls_carry_cluster=*/is_fleet);
   Clusters clusters;
   if (!options.snapshot_file.empty())

@@ -1,7 +1,6 @@
 plimsoll_library(plimsoll_support
   daemon/cpu_profile.cc
   daemon/http_endpoints.cc
-  daemon/process_setup.cc
   daemon/signals.cc
   flags/endpoint_options.cc
   flags/feature_gates.cc

@@ -39,10 +39,13 @@ plimsoll_tests(unit
   unit/core/pod_resources_test.cc
   unit/core/quantity_test.cc
   unit/core/quota_test.cc
+  unit/core/shared_map_test.cc
+  unit/core/spreader_test.cc
   unit/core/unschedulable_test.cc
   unit/kube/kubeconfig_test.cc
   unit/kube/list_watch_test.cc
   unit/kube/manifest_test.cc
+  unit/server/clusters_test.cc
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
@@ -53,6 +56,7 @@ plimsoll_tests(e2e
   e2e/api_access_test.cc
   e2e/cli_test.cc
   e2e/differential_test.cc
+  e2e/fleet_test.cc
   e2e/live_cluster_test.cc
   e2e/scenario.cc
   e2e/serving_test.cc)

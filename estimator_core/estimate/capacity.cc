@@ -4,10 +4,12 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "estimator_core/packing/room.h"
 #include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/spreader.h"
 #include "estimator_core/rules/admission/quota.h"
+#include "estimator_core/rules/scheduling/eligible_nodes.h"
 
 namespace plimsoll {
 namespace {
@@ -26,12 +28,27 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
   };
   std::ranges::sort(components, {}, identity);
 
+  // Most pods have one of a few sets of constraints.
+  constexpr size_t kMostRemembered = 8;
+  absl::InlinedVector<std::pair<const NodeConstraints*, NodeSet>, kMostRemembered> remembered;
+  const auto eligible = [&](const NodeConstraints& constraints) {
+    for (const auto& [known, nodes] : remembered) {
+      if (*known == constraints) return nodes;
+    }
+    NodeSet nodes = EligibleNodes(*snapshot.nodes, constraints);
+    if (remembered.size() < kMostRemembered) remembered.emplace_back(&constraints, nodes);
+    return nodes;
+  };
+
   std::vector<PodClass> classes;
+  classes.reserve(components.size());
   for (size_t i = 0; i < components.size() && !should_stop(); ++i) {
     if (i > 0 && identity(components[i]) == identity(components[i - 1])) {
       classes.back().replicas += components[i]->replicas;
     } else {
-      classes.push_back(Classify(snapshot, *components[i]));
+      const PodShape& pod = components[i]->shape;
+      classes.push_back(
+          {PodFootprint(pod.requests), eligible(pod.constraints), components[i]->replicas});
     }
   }
   return classes;

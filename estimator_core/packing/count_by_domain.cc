@@ -22,12 +22,11 @@ using Caps = std::vector<int32_t>;
 int64_t Sum(const Caps& caps) { return std::accumulate(caps.begin(), caps.end(), int64_t{0}); }
 
 bool SeparatesAllNodes(const DomainRule& rule, const Caps& caps) {
-  std::vector<bool> seen(rule.topology->domains);
+  std::vector<uint8_t> seen(rule.topology->domains);
   for (Slot slot = 0; slot < caps.size(); ++slot) {
     const int32_t domain = rule.topology->domain_of[slot];
     if (caps[slot] == 0 || domain == Topology::kNone) continue;
-    if (seen[domain]) return false;
-    seen[domain] = true;
+    if (seen[domain]++ > 0) return false;
   }
   return true;
 }
@@ -127,7 +126,9 @@ std::optional<Filling> CountByDomain(const RuledClass& ruled, const Room& room, 
   };
 
   for (const DomainRule* avoid : rules->node_avoids) {
-    CapDomains(*avoid, nullptr, caps);
+    for (Slot slot = 0; slot < caps.size(); ++slot)
+      caps[slot] =
+          std::min(caps[slot], avoid->topology->domain_of[slot] == Topology::kNone ? kMaxCount : 1);
     lower_to(Sum(caps), *avoid);
   }
   if (!rules->open_joins.empty()) {

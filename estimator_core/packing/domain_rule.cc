@@ -17,12 +17,7 @@ void DomainRule::FindLowest() {
   }
 }
 
-bool DomainRule::Allows(Slot slot) const {
-  const int32_t domain = topology->domain_of[slot];
-  if (domain == Topology::kNone) return type == Type::kAvoid;
-  if (type == Type::kAvoid) return counts[domain] == 0;
-  if (type == Type::kJoin) return open || counts[domain] > 0;
-
+bool DomainRule::KeepsSkew(Slot slot, int32_t domain) const {
   const int64_t with_pod = counts[domain] + (counts_self ? 1 : 0);
   if (with_pod - Floor() > max_skew) return false;
   const auto waiting = nominated.find(slot);

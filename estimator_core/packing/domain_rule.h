@@ -6,17 +6,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "estimator_core/model/reason.h"
-#include "estimator_core/snapshot/node_set.h"
+#include "estimator_core/snapshot/node_index.h"
 
 namespace plimsoll {
-
-// A division of nodes, such as into zones.
-struct Topology {
-  static constexpr int32_t kNone = -1;
-  // By slot. kNone for a node without the label.
-  std::vector<int32_t> domain_of;
-  int32_t domains = 0;
-};
 
 // One rule for one class of new pods, with the counts that it looks at.
 struct DomainRule {
@@ -34,7 +26,13 @@ struct DomainRule {
 
   // Call once the counts and the fields for the type are set.
   void FindLowest();
-  bool Allows(Slot slot) const;
+  bool Allows(Slot slot) const {
+    const int32_t domain = topology->domain_of[slot];
+    if (domain == Topology::kNone) return type == Type::kAvoid;
+    if (type == Type::kAvoid) return counts[domain] == 0;
+    return type == Type::kJoin ? open || counts[domain] > 0 : KeepsSkew(slot, domain);
+  }
+  bool KeepsSkew(Slot slot, int32_t domain) const;
   // Counts a new pod. True if that may have let in nodes that were not allowed, other than
   // those with `nominated` pods, which any change can let in.
   bool CountOn(Slot slot);

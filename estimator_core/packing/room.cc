@@ -4,15 +4,8 @@
 
 #include "absl/container/inlined_vector.h"
 #include "estimator_core/packing/count_per_node.h"
-#include "estimator_core/rules/scheduling/eligible_nodes.h"
 
 namespace plimsoll {
-
-PodClass Classify(const Snapshot& snapshot, const Component& component) {
-  return {.footprint = PodFootprint(component.shape.requests),
-          .eligible = EligibleNodes(*snapshot.nodes, component.shape.constraints),
-          .replicas = component.replicas};
-}
 
 // The three that most pods need come first, so that a search seldom goes further.
 Room::Room(const Snapshot& snapshot) : slots_(snapshot.nodes->slots) {
@@ -47,7 +40,7 @@ int64_t Room::Count(const PodClass& pods, std::vector<int32_t>* per_node) const 
 }
 
 double Room::RoughCount(const PodClass& pods) const {
-  constexpr size_t kBlocks = 4;
+  constexpr size_t kBlocks = 2;
   NodeSet sample = pods.eligible;
   const double scale = sample.Thin(kBlocks);
   return scale * static_cast<double>(Count(pods.footprint, sample, nullptr));

@@ -17,8 +17,6 @@ struct PodClass {
   int64_t replicas = 0;
 };
 
-PodClass Classify(const Snapshot& snapshot, const Component& component);
-
 // One request's view of the free resources. It copies a column only to place pods in it.
 class Room {
  public:
@@ -35,7 +33,7 @@ class Room {
   // count a slot.
   int64_t Count(const PodClass& pods, std::vector<int32_t>* per_node = nullptr) const;
 
-  // Count, worked out from a few hundred of the eligible nodes.
+  // Count, worked out from a sample of the eligible nodes; exact up to 128 slots.
   double RoughCount(const PodClass& pods) const;
 
   // For placing pods. It stays valid as long as the room. Empty if no node offers the resource.

@@ -115,8 +115,8 @@ void ClusterState::StartList(Kind kind) {
 void ClusterState::AddToList(ClusterObject object) {
   // With no reader yet, the pods can be booked while the rest of them arrive. Nodes come first, so
   // that they take their slots in order of name.
-  const bool at_once =
-      epoch_ == Epoch{} && draft_.Lists(Kind::kNode) && std::holds_alternative<Pod>(object);
+  const bool at_once = epoch_ == Epoch{} && draft_.Lists(Kind::kNode) &&
+                       !draft_.Lists(Kind::kPod) && std::holds_alternative<Pod>(object);
   WithRecord(std::move(object), [&](auto& table, std::string key, auto record) {
     at_once ? table.AddAtOnce(std::move(key), std::move(record))
             : table.AddToList(std::move(key), std::move(record));

@@ -32,7 +32,7 @@ class ClusterState {
   void Hide(Kind kind);
 
   // Shares all that has not changed since the last call. The first call must not come in the middle
-  // of a list of pods.
+  // of the first list of pods.
   std::shared_ptr<const Snapshot> Publish();
 
  private:

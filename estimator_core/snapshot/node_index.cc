@@ -13,6 +13,20 @@ void EraseFromSet(Sets& sets, const Key& key, Slot slot) {
 
 }  // namespace
 
+const Topology& LabelledNodes::AsTopology() const {
+  std::call_once(has_topology_, [this] {
+    for (const auto& [value, nodes] : by_value) {
+      nodes.ForEach([this](Slot slot) {
+        if (slot >= topology_.domain_of.size())
+          topology_.domain_of.resize(slot + 1, Topology::kNone);
+        topology_.domain_of[slot] = topology_.domains;
+      });
+      ++topology_.domains;
+    }
+  });
+  return topology_;
+}
+
 NodeSet NodeIndex::All() const {
   NodeSet nodes = None();
   nodes.Add(present);

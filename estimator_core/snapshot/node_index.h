@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
@@ -11,10 +14,31 @@
 
 namespace plimsoll {
 
+// A division of nodes, such as into zones.
+struct Topology {
+  static constexpr int32_t kNone = -1;
+  // By slot. kNone for a node without the label.
+  std::vector<int32_t> domain_of;
+  int32_t domains = 0;
+};
+
 // The nodes that have one label key.
-struct LabelledNodes {
+class LabelledNodes {
+ public:
+  LabelledNodes() = default;
+  // For the writer, which is about to change the copy.
+  LabelledNodes(const LabelledNodes& other) : all(other.all), by_value(other.by_value) {}
+
+  // A domain for each value, up to the last slot with the label. For published snapshots only: the
+  // first call works it out, which for host names takes longer than the rest of an answer.
+  const Topology& AsTopology() const;
+
   SparseNodeSet all;
   absl::flat_hash_map<std::string, SparseNodeSet> by_value;
+
+ private:
+  mutable std::once_flag has_topology_;
+  mutable Topology topology_;
 };
 
 // Resolves names, labels, taints and cordons to nodes. It holds nothing that no node has.

@@ -8,7 +8,7 @@
 namespace plimsoll::kube {
 
 ApiClient::ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter)
-    : tasks_(loop), session_(loop), connection_(std::move(connection)), limiter_(limiter) {}
+    : loop_(loop), connection_(std::move(connection)), limiter_(limiter) {}
 
 void ApiClient::Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done) {
   tasks_.After(limiter_.Reserve(std::chrono::steady_clock::now()),
@@ -52,13 +52,14 @@ void ApiClient::Send(Call call) {
     call.done({transfer.status()});
     return;
   }
-  session_.Start(*std::move(transfer),
-                 [this, used = credentials_, done = std::move(call.done)](ApiResult result) {
-                   if (absl::IsUnauthenticated(result.status) && credentials_ == used) {
-                     credentials_.reset();
-                   }
-                   done(std::move(result));
-                 });
+  const auto bulk = call.request.is_bulky ? bulk_sessions_.emplace(bulk_sessions_.end(), loop_)
+                                          : bulk_sessions_.end();
+  auto on_end = [this, bulk, used = credentials_, done = std::move(call.done)](ApiResult result) {
+    if (bulk != bulk_sessions_.end()) tasks_.Soon([this, bulk] { bulk_sessions_.erase(bulk); });
+    if (absl::IsUnauthenticated(result.status) && credentials_ == used) credentials_.reset();
+    done(std::move(result));
+  };
+  (call.request.is_bulky ? *bulk : session_).Start(*std::move(transfer), std::move(on_end));
 }
 
 }  // namespace plimsoll::kube

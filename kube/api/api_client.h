@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -34,8 +35,11 @@ class ApiClient {
   void Resume(const absl::StatusOr<Credentials>& fetched);
   void Send(Call call);
 
-  TaskScope tasks_;
-  HttpSession session_;
+  EventLoop& loop_;
+  TaskScope tasks_{loop_};
+  HttpSession session_{loop_};
+  // One for each bulky request under way. In `session_`, it would make libcurl stop multiplexing.
+  std::list<HttpSession> bulk_sessions_;
   const Connection connection_;
   RateLimiter limiter_;
   std::shared_ptr<const Credentials> credentials_;

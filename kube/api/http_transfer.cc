@@ -44,10 +44,7 @@ absl::StatusOr<std::unique_ptr<HttpTransfer>> HttpTransfer::Create(const Connect
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   // Or giving up on a slow look-up of the server's name would wait for it, and hold up the loop.
   curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
-  if (request.is_bulky) {
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
-  }
+  if (request.is_bulky) curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 10L);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, long{absl::ToInt64Milliseconds(request.timeout)});
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);

@@ -1,6 +1,7 @@
 #include "server/follow/fleet.h"
 
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "server/follow/feeds.h"
@@ -15,6 +16,11 @@ constexpr absl::Duration kPatience = absl::Seconds(3);
 bool operator==(const kube::Connection& a, const kube::Connection& b) {
   return a.cluster.SerializeAsString() == b.cluster.SerializeAsString() &&
          a.user.SerializeAsString() == b.user.SerializeAsString();
+}
+
+auto AddressOf(const kube::Connection& connection) {
+  const k8s::Kubeconfig::Cluster& cluster = connection.cluster;
+  return std::tie(cluster.server(), cluster.tls_server_name(), cluster.proxy_url());
 }
 
 }  // namespace
@@ -38,7 +44,7 @@ class Fleet::Member {
   // At another address it may be another cluster, about which the old state says nothing.
   bool MovesTo(const kube::ClusterFile& file) const {
     return connection_ && file.connection.ok() &&
-           file.connection->cluster.server() != connection_->cluster.server();
+           AddressOf(*file.connection) != AddressOf(*connection_);
   }
 
   void Use(const kube::ClusterFile& file) {

@@ -22,8 +22,10 @@ absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldSto
                             CountSets(*snapshot, wanted, assumed, should_stop));
   if (workload == nullptr || plain == 0) return plain;
   // Karmada sends a workload's claims only to the clusters that it has chosen.
-  const FitQuestion question{
-      .workloads = {*workload}, .assumed = std::move(assumed), .claims_may_follow = true};
+  const FitQuestion question{.workloads = {*workload},
+                             .assumed = std::move(assumed),
+                             .claims_may_follow = true,
+                             .explained = false};
   PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer whole, Fit(*snapshot, question, should_stop));
   return std::min(plain, whole.sets);
 }

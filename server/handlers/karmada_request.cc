@@ -120,6 +120,7 @@ absl::StatusOr<std::vector<PodSet>> ConvertAssumed(
   for (const auto& workload : workloads) components += workload.components_size();
   PLIMSOLL_RETURN_IF_ERROR(CheckLimit("assumedWorkloads", components, kube::kMaxAssumedComponents));
   std::vector<PodSet> assumed;
+  assumed.reserve(workloads.size());
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("assumedWorkloads", workloads, [&](const auto& workload) {
     if (workload.components().empty()) return absl::OkStatus();
     return ConvertSet(workload, assumed.emplace_back());

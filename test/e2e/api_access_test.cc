@@ -5,10 +5,12 @@
 #include <poll.h>
 
 #include <array>
+#include <atomic>
 #include <future>
 #include <thread>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "kube/api/api_client.h"
 #include "kube/watch/list_once.h"
@@ -209,6 +211,55 @@ TEST(ApiClient, PassesOnRetryAfterAndEscapesTheQuery) {
   busy.stop();
   EXPECT_THAT(result.status, Fails(absl::StatusCode::kResourceExhausted, "429: a+b/c=&d #"));
   EXPECT_EQ(result.retry_after, absl::Seconds(7));
+}
+
+class Watches : public ControlPlaneTest {
+ protected:
+  ~Watches() override { loop_.Stop(); }
+
+  // Watches the nodes. It gives up at the first event unless it `goes_on`.
+  std::future<absl::Status> Watch(bool goes_on, absl::Duration timeout = absl::Minutes(1)) {
+    if (!client_) {
+      client_.emplace(loop_, kube::LoadKubeconfig({Kubeconfig()}).value(), kube::RateLimiter(0, 0));
+    }
+    const auto ended = std::make_shared<std::promise<absl::Status>>();
+    const auto on_body = [this, goes_on](absl::string_view chunk) {
+      if (goes_on && absl::StrContains(chunk, "ADDED")) ++events_;
+      return goes_on;
+    };
+    loop_.After(absl::ZeroDuration(), [=, this] {
+      client_->Get({"/api/v1/nodes", {{"watch", "true"}, {"resourceVersion", "0"}}, "", timeout},
+                   on_body,
+                   [ended](const kube::ApiResult& result) { ended->set_value(result.status); });
+    });
+    return ended->get_future();
+  }
+
+  std::atomic<int> events_ = 0;
+  kube::EventLoop loop_;
+  std::optional<kube::ApiClient> client_;
+};
+
+TEST_F(Watches, OneThatGivesUpLeavesTheOthersOnItsConnectionRunning) {
+  const auto steady = Watch(/*goes_on=*/true);
+  for (int round = 1; round <= 20; ++round) {
+    auto brief = Watch(/*goes_on=*/false);
+    CreateNode(absl::StrCat("node-", round), "1");
+    EXPECT_FALSE(brief.get().ok());
+    ASSERT_TRUE(Eventually([&] { return events_ >= round; })) << round;
+  }
+}
+
+TEST_F(Watches, OneThatTimesOutEndsTheConnectionWhichMayBeDead) {
+  CreateNode("a", "1");
+  auto patient = Watch(/*goes_on=*/true, absl::Hours(1));
+  ASSERT_TRUE(Eventually([&] { return events_ == 1; }));
+  EXPECT_THAT(Watch(/*goes_on=*/true, absl::Seconds(1)).get(),
+              Fails(absl::StatusCode::kUnavailable, "timed out"));
+  EXPECT_THAT(patient.get(), Fails(absl::StatusCode::kUnavailable, "timed out"));
+  events_ = 0;
+  const auto again = Watch(/*goes_on=*/true);
+  EXPECT_TRUE(Eventually([&] { return events_ == 1; }));
 }
 
 }  // namespace

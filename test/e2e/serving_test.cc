@@ -3,6 +3,7 @@
 #include <grpcpp/channel.h>
 
 #include <csignal>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
@@ -200,6 +201,39 @@ TEST(Serving, DoesNotStartWithoutWhatItNeeds) {
   }
   EXPECT_THAT(RunToEnd({ProgramPath("plimsoll-estimator"), "version"}).output,
               testing::MatchesRegex("plimsoll-estimator [0-9.]+\n"));
+}
+
+TEST(Profiles, ShowPprofWhereTheTimeGoes) {
+  const int port = FreePort();
+  RunningEstimator estimator(
+      SmallCluster() +
+      Arguments{"--enable-pprof", absl::StrCat("--profiling-bind-address=127.0.0.1:", port)});
+  ASSERT_TRUE(estimator.Logs("serving profiles"));
+  const std::string path = "/debug/pprof/profile?seconds=";
+  EXPECT_EQ(estimator.Get(path + "1").status, 404) << "not beside the metrics";
+  for (const char* seconds : {"0", "301", "x"})
+    EXPECT_EQ(HttpGet(port, path + seconds).status, 400);
+
+  auto profile = std::async(std::launch::async, HttpGet, port, path + "2");
+  while (profile.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    ASSERT_THAT(estimator.Replicas("1"), Gives(6));
+  const TempDir dir;
+  const Finished read = RunToEnd({"google-pprof", "--text", ProgramPath("plimsoll-estimator"),
+                                  dir.Write("profile", profile.get().body)});
+  EXPECT_THAT(read.output, HasSubstr("grpc")) << read.errors;
+
+  // Of two at once, one is refused, and the other ends early when the server stops.
+  std::array<std::future<HttpReply>, 2> replies;
+  for (auto& reply : replies) reply = std::async(std::launch::async, HttpGet, port, path + "300");
+  Eventually([&] {
+    return std::ranges::any_of(replies, [](const auto& reply) {
+      return reply.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+  });
+  estimator.process().Signal(SIGTERM);
+  EXPECT_THAT((std::array{replies[0].get().status, replies[1].get().status}),
+              testing::UnorderedElementsAre(200, 409));
+  EXPECT_EQ(estimator.process().Wait(), 0);
 }
 
 }  // namespace

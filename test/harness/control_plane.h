@@ -38,6 +38,7 @@ class ControlPlane {
   void StartControllers(const std::string& names);
 
   int port() const { return port_; }
+  int etcd_port() const { return etcd_port_; }
   std::string Url() const { return "https://127.0.0.1:" + std::to_string(port_); }
   // Signed the API server's certificate, and the client's.
   const Certificates& certificates() const { return certificates_; }

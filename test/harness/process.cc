@@ -9,6 +9,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <thread>
 #include <utility>
 
@@ -58,6 +59,11 @@ bool Process::HasEnded() {
 int64_t Process::Status(const std::string& field) const {
   const std::string status = Contents("/proc/" + std::to_string(pid_) + "/status");
   return std::stoll(status.substr(status.find(field + ":")).substr(field.size() + 1));
+}
+
+int64_t Process::OpenFiles() const {
+  return std::ranges::distance(
+      std::filesystem::directory_iterator("/proc/" + std::to_string(pid_) + "/fd"));
 }
 
 void Process::Signal(int signal) const {

@@ -27,6 +27,7 @@ class Process {
   bool HasEnded();
   // The number after `field` in /proc/PID/status, such as "Threads" or "VmHWM" (in KiB).
   int64_t Status(const std::string& field) const;
+  int64_t OpenFiles() const;
 
   std::string Output() const { return Contents(files_.Path("out")); }
   std::string Errors() const { return Contents(files_.Path("err")); }

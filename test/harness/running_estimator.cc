@@ -102,9 +102,10 @@ absl::StatusOr<int> RunningEstimator::Call(const std::string& method,
 }
 
 absl::StatusOr<int> RunningEstimator::Replicas(const std::string& cpu,
-                                               const std::string& name_space) const {
+                                               const std::string& name_space,
+                                               const std::string& cluster) const {
   karmada::MaxAvailableReplicasRequest request;
-  request.set_cluster("member1");
+  request.set_cluster(cluster);
   request.mutable_replicarequirements()->set_namespace_(name_space);
   (*request.mutable_replicarequirements()->mutable_resourcerequest())["cpu"].set_string(cpu);
   return Call("MaxAvailableReplicas", request.SerializeAsString());

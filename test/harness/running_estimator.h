@@ -50,7 +50,8 @@ class RunningEstimator {
   // Sends bytes to one of Karmada's RPCs, and returns the count in its reply.
   absl::StatusOr<int> Call(const std::string& method, const std::string& request) const;
   // MaxAvailableReplicas.
-  absl::StatusOr<int> Replicas(const std::string& cpu, const std::string& name_space = "") const;
+  absl::StatusOr<int> Replicas(const std::string& cpu, const std::string& name_space = "",
+                               const std::string& cluster = "member1") const;
   absl::StatusOr<int> Unschedulable(const std::string& api_version, const std::string& kind,
                                     const std::string& name,
                                     absl::Duration threshold = absl::ZeroDuration()) const;

@@ -55,16 +55,19 @@ int64_t At(absl::Span<const int64_t> column, Slot slot) {
   return column.empty() ? 0 : column[slot];
 }
 
-absl::int128 SumOver(const NodeSet& nodes, absl::Span<const int64_t> column) {
-  if (column.empty()) return 0;
-  // In halves, which cannot overflow and are quicker than one wide sum.
-  uint64_t high = 0;
-  uint64_t low = 0;
+// Sums the allocatable and the free amounts.
+std::pair<absl::int128, absl::int128> TotalsOf(const std::string& resource, const NodeSet& nodes,
+                                               const Room& room) {
+  const absl::Span<const int64_t> allocatable = room.Allocatable(resource);
+  const absl::Span<const int64_t> free = room.Free(resource);
+  if (allocatable.empty()) return {};
+  absl::int128 all_allocatable = 0;
+  absl::int128 all_free = 0;
   nodes.ForEach([&](Slot slot) {
-    high += column[slot] >> 32;
-    low += static_cast<uint32_t>(column[slot]);
+    all_allocatable += static_cast<uint64_t>(allocatable[slot]);
+    all_free += static_cast<uint64_t>(free[slot]);
   });
-  return (absl::int128(high) << 32) + low;
+  return {all_allocatable, all_free};
 }
 
 // For each resource of the footprint, the eligible nodes on which it is the first to run out.
@@ -108,8 +111,7 @@ WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const 
     if (full_nodes[i] > 0) report.excluded_nodes.emplace_back(shortage, full_nodes[i]);
     if (shortage.rule != "resource") continue;
 
-    const absl::int128 allocatable = SumOver(pods.eligible, room.Allocatable(resource));
-    const absl::int128 free = SumOver(pods.eligible, room.Free(resource));
+    const auto [allocatable, free] = TotalsOf(resource, pods.eligible, room);
     const absl::int128 taken = absl::int128(amount) * total;
     const auto quantity = [&](absl::int128 value) {
       return Quantity::FromMillis(resource == kCpu ? value : value * 1000);

@@ -75,6 +75,14 @@ Filling Fill(const std::vector<RuledClass>& classes, const Room& room, int32_t l
   return Simulate(classes, room, limit, should_stop, per_node);
 }
 
+Reason LimitOf(const Filling& filling, const Ceiling& ceiling,
+               const std::vector<RuledClass>& classes, const Room& room) {
+  if (filling.sets == ceiling.sets) return ceiling.reason;
+  if (filling.stopped_by) return *filling.stopped_by;
+  return classes.size() == 1 ? ScarcestResource(classes[0].pods, room)
+                             : ScarcestResource(classes, room);
+}
+
 std::vector<std::string> NotModelledIn(Scene& scene) {
   std::vector<std::string> names = scene.not_modelled();
   for (const AdmittedPod& pod : scene.new_pods()) {
@@ -111,7 +119,7 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
     Prepared prepared = Prepare(scene, pod, question.claims_may_follow, room);
     if (prepared.impossible) ceiling.LowerTo(0, *prepared.impossible);
     stricter_than_scheduler |= prepared.stricter_than_scheduler;
-    answer.workloads.push_back(ReportOn(pod, prepared, room));
+    if (question.explained) answer.workloads.push_back(ReportOn(pod, prepared, room));
     prepared.ruled.pods.replicas = question.workloads[classes.size()].replicas;
     classes.push_back(std::move(prepared.ruled));
   }
@@ -120,14 +128,7 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
   answer.sets = filling.sets;
   answer.not_modelled = NotModelledIn(scene);
   answer.exact = filling.exact && !stricter_than_scheduler && answer.not_modelled.empty();
-  if (filling.sets == ceiling.sets) {
-    answer.limited_by = ceiling.reason;
-  } else if (filling.stopped_by) {
-    answer.limited_by = *filling.stopped_by;
-  } else {
-    answer.limited_by = classes.size() == 1 ? ScarcestResource(classes[0].pods, room)
-                                            : ScarcestResource(classes, room);
-  }
+  if (question.explained) answer.limited_by = LimitOf(filling, ceiling, classes, room);
 
   if (question.placement_by) {
     std::vector<int32_t> per_node;

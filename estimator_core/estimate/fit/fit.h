@@ -31,6 +31,8 @@ struct FitQuestion {
   NodeAffinity without_nodes;
   // A claim that does not exist will be made once the workload is sent to the cluster.
   bool claims_may_follow = false;
+  // Otherwise the answer has no `workloads` and no `limited_by`, and comes sooner.
+  bool explained = true;
   // Asks for `FitAnswer::placement` by this node label, or by node name if it is empty.
   // Requires: a set of one pod.
   std::optional<std::string> placement_by;

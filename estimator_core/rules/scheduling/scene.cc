@@ -26,13 +26,11 @@ const Topology& Scene::ByLabel(const std::string& key) {
   const auto [entry, is_new] = by_label_.try_emplace(key);
   Topology& topology = entry->second;
   if (!is_new) return topology;
-  topology.domain_of.assign(index().slots, Topology::kNone);
-  for (const auto& [value, nodes] : index().Labelled(key).by_value) {
-    nodes.ForEach([&](Slot slot) {
-      if (present_.Contains(slot)) topology.domain_of[slot] = topology.domains;
-    });
-    ++topology.domains;
-  }
+  topology = index().Labelled(key).AsTopology();
+  topology.domain_of.resize(index().slots, Topology::kNone);
+  NodeSet gone = index().All();
+  gone.Remove(present_);
+  gone.ForEach([&](Slot slot) { topology.domain_of[slot] = Topology::kNone; });
   return topology;
 }
 

@@ -1,6 +1,7 @@
 #include "test/bench/side_by_side/live_cluster.h"
 
 #include <curl/curl.h>
+#include <httplib.h>
 
 #include <atomic>
 #include <future>
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/model/kind.h"
@@ -46,6 +48,22 @@ PodPlan ProbePod() {
           .labels = {{kAppLabel, "probe"}},
           .millicores = 1,
           .mebibytes = 1};
+}
+
+void RemakeInEtcd(int port, const PodPlan& pod) {
+  thread_local httplib::Client etcd("127.0.0.1", port);
+  etcd.set_keep_alive(true);
+  etcd.set_tcp_nodelay(true);
+  const auto call = [](const char* path, const nlohmann::json& request) {
+    const httplib::Result reply = etcd.Post(path, request.dump(), "application/json");
+    if (!reply || reply->status != 200)
+      throw std::runtime_error(absl::StrCat("etcd refused ", path));
+    return nlohmann::json::parse(reply->body);
+  };
+  const std::string key =
+      absl::Base64Escape(absl::StrCat("/registry/pods/", pod.name_space, "/", pod.name));
+  const nlohmann::json deleted = call("/v3/kv/deleterange", {{"key", key}, {"prev_kv", true}});
+  call("/v3/kv/put", {{"key", key}, {"value", deleted.at("prev_kvs").at(0).at("value")}});
 }
 
 // Zero if the server does not give the whole list.
@@ -104,9 +122,8 @@ void LiveCluster::Fill() {
   });
 }
 
-int64_t LiveCluster::Create(const PodPlan& pod) {
-  const nlohmann::json made = plane_.Create(PodsIn(pod.name_space), ManifestOf(pod));
-  return std::stoll(made["metadata"]["resourceVersion"].get<std::string>());
+void LiveCluster::Create(const PodPlan& pod) {
+  plane_.Create(PodsIn(pod.name_space), ManifestOf(pod));
 }
 
 void LiveCluster::Delete(const PodPlan& pod) {
@@ -137,8 +154,7 @@ LiveCluster::Download LiveCluster::DownloadLists() {
 }
 
 double LiveCluster::WhileChurning(int changes_per_second, const std::function<void()>& action) {
-  // A deletion makes two watch events, and a creation one.
-  constexpr double kChangesPerPod = 3;
+  constexpr double kChangesPerPod = 2;
   const auto version_now = [&] {
     const nlohmann::json list = plane_.Get(std::string(kConfigMaps));
     return std::stod(list["metadata"]["resourceVersion"].get<std::string>());
@@ -151,9 +167,7 @@ double LiveCluster::WhileChurning(int changes_per_second, const std::function<vo
         start + std::chrono::duration<double>(number * kChangesPerPod / changes_per_second));
     if (stop) return false;
     // A step that is prime, so that the pods are of all workloads.
-    const PodPlan pod = PlanPod(int64_t{number} * 7919 % size_.pods, size_.nodes);
-    Delete(pod);
-    Create(pod);
+    RemakeInEtcd(plane_.etcd_port(), PlanPod(int64_t{number} * 7919 % size_.pods, size_.nodes));
     return true;
   });
   const absl::Cleanup end_churn = [&] { stop = true; };
@@ -171,7 +185,7 @@ void LiveCluster::ToggleProbe(int changes, const std::function<void(bool)>& arri
   const auto change_soon = [this](bool create) {
     return std::async(std::launch::async, [this, create] {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      create ? static_cast<void>(Create(ProbePod())) : Delete(ProbePod());
+      create ? Create(ProbePod()) : Delete(ProbePod());
     });
   };
   bool creating = true;

@@ -32,8 +32,9 @@ class LiveCluster {
   // all at once, in one piece each, from the API server's cache.
   Download DownloadLists();
 
-  // Deletes pods and makes them again while `action` runs. Returns the changes a second that the
-  // API server reached.
+  // Deletes pods and makes them again while `action` runs, and returns the changes a second. It
+  // writes to etcd, as a second API server would: one alone cannot take 500 writes a second beside
+  // the load.
   double WhileChurning(int changes_per_second, const std::function<void()>& action);
 
   // A request whose answer is one lower while the probe pod exists.
@@ -48,8 +49,7 @@ class LiveCluster {
 
  private:
   void Fill();
-  // Returns its resource version.
-  int64_t Create(const PodPlan& pod);
+  void Create(const PodPlan& pod);
   void Delete(const PodPlan& pod);
 
   ClusterSize size_;

@@ -4,7 +4,6 @@
 #include <exception>
 #include <iostream>
 
-#include "support/daemon/process_setup.h"
 #include "support/flags/flag_set.h"
 #include "test/bench/side_by_side/report.h"
 
@@ -59,8 +58,6 @@ int Main(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
-  // So that the floor is as fast as the estimator's gRPC can be.
-  plimsoll::SetUpProcess();
   try {
     return plimsoll::bench::Main({argv + 1, argv + argc});
   } catch (const std::exception& error) {

@@ -41,16 +41,12 @@ std::string ManifestOf(const PodPlan& pod) {
       R"({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
           {"topologyKey": "$0", "labelSelector": {"matchLabels": $1}}]}})",
       kHostLabel, JsonOf({{kAppLabel, pod.app}}));
-  const std::string volume =
-      pod.claim.empty()
-          ? R"("emptyDir": {})"
-          : absl::Substitute(R"("persistentVolumeClaim": {"claimName": "$0"})", pod.claim);
   return absl::Substitute(
       R"({"metadata": {"name": "$0", "labels": $1, "annotations": {"prometheus.io/port": "8080"}},
           "spec": {"nodeName": "$2", "affinity": $3, "containers": [$4],
-                   "volumes": [{"name": "data", $5}]}})",
+                   "volumes": [{"name": "data", "emptyDir": {}}]}})",
       pod.name, JsonOf(pod.labels), pod.node, pod.one_per_node ? affinity : "null",
-      ContainerOf(pod), volume);
+      ContainerOf(pod));
 }
 
 }  // namespace plimsoll::bench

@@ -75,9 +75,11 @@ class Run {
       figures.start.Add(server->seconds_to_first_answer());
     }
     Say(program + ": calls");
+    figures.first_answer = server->Ask(Method::kReplicas, loads_.plain.requests.front());
+    figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
+    // Only now, since Karmada answers before it has taken in all the pods.
     RecordAnswers(*server, figures);
     TimeCalls(*server, is_ours, figures);
-    figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
     Say(program + ": events and churn");
     const int32_t slots = server->Ask(Method::kReplicas, LiveCluster::ProbeRequest());
     cluster_.ToggleProbe(kProbeChanges, [&](bool exists) {

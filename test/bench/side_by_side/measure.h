@@ -33,7 +33,9 @@ struct Figures {
   double calls_per_second = 0;
   Samples event_to_answer;
   double peak_mebibytes = 0;
-  // To the same requests for every estimator.
+  // To the same requests for every estimator. The first of the replica counts is also asked for as
+  // soon as it has started.
+  int32_t first_answer = 0;
   std::vector<int32_t> replica_counts;
   std::vector<int32_t> set_counts;
 };

@@ -63,12 +63,15 @@ int64_t CountPairs(const std::vector<int32_t>& ours, const std::vector<int32_t>&
 std::string Agreement(const Figures& ours, const Figures& peer) {
   return absl::StrFormat(
       "The peer met %.0f changes a second, over %d calls.\n"
-      "Replica counts equal the peer's for %d of %d requests.\n"
+      "Replica counts equal the peer's for %d of %d requests. "
+      "Just after starting, Plimsoll answered %d and the peer %d, where they later answered %d and "
+      "%d.\n"
       "Of %d requests for sets, Plimsoll found more for %d and fewer for %d. "
       "For the timed one it found %d, and the peer %d.\n",
       peer.churn_reached, peer.under_churn.size(),
       CountPairs(ours.replica_counts, peer.replica_counts, std::equal_to()),
-      ours.replica_counts.size(), ours.set_counts.size(),
+      ours.replica_counts.size(), ours.first_answer, peer.first_answer, ours.replica_counts.front(),
+      peer.replica_counts.front(), ours.set_counts.size(),
       CountPairs(ours.set_counts, peer.set_counts, std::greater()),
       CountPairs(ours.set_counts, peer.set_counts, std::less()), ours.set_counts.front(),
       peer.set_counts.front());

@@ -1,5 +1,7 @@
 #include "estimator_core/snapshot/cluster_state.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <map>
 
@@ -40,6 +42,62 @@ TEST(ClusterState, AListShowsOnlyOnceItIsWhole) {
   EXPECT_EQ(Replicas(*state.Publish(), "cpu=1"), 1);
   state.FinishList(Kind::kNode);
   EXPECT_EQ(Replicas(*state.Publish(), "cpu=1"), 4);
+}
+
+TEST(ClusterState, AListEndsWithItsLastWordOnEachPodWhetherFirstOrLater) {
+  ClusterState state;
+  state.AddToList(NodeWith("n", "cpu=100"));
+  state.FinishList(Kind::kNode);
+  for (const char* list : {"first", "later"}) {
+    state.AddToList(PodOn("n", "abandoned", "cpu=1"));
+    state.StartList(Kind::kPod);
+    state.AddToList(PodOn("n", "twice", "cpu=2"));
+    state.AddToList(PodOn("n", "twice", "cpu=4"));
+    state.AddToList(PodOn("n", list, "cpu=8"));
+    state.FinishList(Kind::kPod);
+    EXPECT_EQ(Replicas(*state.Publish(), "cpu=1"), 88) << list;
+  }
+}
+
+TEST(ClusterState, MemoryStaysFlatWhilePodsWithFreshNamesAndLabelsComeAndGo) {
+  constexpr int kLive = 500;
+  ClusterState state;
+  int next = 0;
+  const auto heap_after = [&](int replacements) {
+    for (const int end = next + replacements; next < end; ++next) {
+      const std::string name = absl::StrCat("pod-", next);
+      Pod pod = PodOn(absl::StrCat("node-", next / 10), name, absl::StrCat("memory=", next + 1));
+      pod.profile = {.name_space = absl::StrCat("team-", next / 100),
+                     .labels = PackedLabels({{"name", name}}),
+                     .anti_affinity = {{.topology_key = name}},
+                     .claims = {name}};
+      state.Put(pod);
+      state.Erase(Kind::kPod, absl::StrCat("team-", (next - kLive) / 100),
+                  absl::StrCat("pod-", next - kLive));
+      if (next % 20 == 0) state.Publish();
+    }
+    return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const int64_t empty = heap_after(0);
+  const int64_t full = heap_after(4 * kLive);
+  EXPECT_LT(heap_after(60 * kLive) - full, (full - empty) / 5);
+  EXPECT_EQ(state.Publish()->bound_pods, kLive);
+}
+
+PROPERTY(PackedLabels, HaveTheBitsOfEverySelectorThatTheyMatch) {
+  Labels labels;
+  LabelSelector selector;
+  for (const char* key : {"a", "b", "c"}) {
+    if (Between(0, 3) > 0) labels[key] = OneOf({"", "x"});
+    if (Maybe()) continue;
+    selector.push_back(
+        {key,
+         OneOf({SelectorOperator::kIn, SelectorOperator::kIn, SelectorOperator::kNotIn}),
+         {OneOf({"", "x"})}});
+    if (Between(0, 3) == 0) selector.back().values.emplace_back("x");
+  }
+  const PackedLabels packed(labels);
+  RC_ASSERT(!packed.Match(selector) || (BitsRequiredBy(selector) & ~packed.Bits()) == 0);
 }
 
 TEST(ClusterState, SnapshotsShareWhatDidNotChange) {

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "estimator_core/packing/sets/methods.h"
 #include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/scheduling/eligible_nodes.h"
 #include "test/harness/builders.h"
 #include "test/harness/property.h"
 
@@ -150,7 +151,9 @@ PROPERTY(ComponentSets, SmallClustersGetTheOptimumAndNoMethodClaimsMore) {
     std::vector<PodClass> classes;
     classes.reserve(instance.components.size());
     for (const Component& each : instance.components)
-      classes.push_back(Classify(*instance.snapshot, each));
+      classes.push_back({PodFootprint(each.shape.requests),
+                         EligibleNodes(*instance.snapshot->nodes, each.shape.constraints),
+                         each.replicas});
     const SetProblem problem = MakeSetProblem(Room(*instance.snapshot), classes);
     RC_ASSERT(problem.upper_bound >= optimum);
     if (problem.upper_bound == optimum) continue;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "kube/api/credentials.h"
+#include "kube/api/kubeconfig_dir.h"
 #include "test/harness/files.h"
 #include "test/harness/matchers.h"
 
@@ -159,6 +160,37 @@ TEST_F(Kubeconfig, NeverQuotesACredential) {
     EXPECT_FALSE(status.ok());
     EXPECT_THAT(status.ToString(), Not(HasSubstr("secret")));
   }
+}
+
+TEST(KubeconfigDir, HasAClusterForEachKubeconfigAndNoneForWhatLiesBesideThem) {
+  const TempDir dir;
+  const std::string config = R"(
+current-context: x
+contexts: [{name: x, context: {cluster: c, user: u}}]
+clusters: [{name: c, cluster: {server: "https://api", certificate-authority: ca.crt}}]
+users: [{name: u, user: {tokenFile: ./token}}])";
+  for (const char* name : {"plain", "a.kubeconfig", "eu.west.yaml", "twice", "twice.yml", ".hidden",
+                           "plain~", "..data/plain"}) {
+    dir.Write(name, config);
+  }
+  for (const char* name : {"ca.crt", "token", "stray-token"}) dir.Write(name, "secret");
+  dir.Write("empty", "");
+
+  const kube::ClusterFiles files = kube::LoadKubeconfigDir(dir.Path("")).value();
+  std::map<std::string, bool> usable;
+  for (const auto& [name, file] : files) {
+    usable[name] = file.connection.ok();
+    EXPECT_THAT(file.connection.status().ToString(), Not(HasSubstr("secret")));
+  }
+  EXPECT_EQ(usable, (std::map<std::string, bool>{{"a", true},
+                                                 {"empty", false},
+                                                 {"eu.west", true},
+                                                 {"plain", true},
+                                                 {"stray-token", false},
+                                                 {"twice", false}}));
+  EXPECT_THAT(files.at("twice").connection, IsInvalid(R"("twice" and "twice.yml")"));
+  EXPECT_THAT(kube::LoadKubeconfigDir(dir.Path("plain")).status().ToString(),
+              HasSubstr("Not a directory"));
 }
 
 }  // namespace

@@ -54,7 +54,8 @@ std::string ErrorFrame(int code, int retry_after = 0) {
 }
 
 struct Follower {
-  explicit Follower(Kind kind = Kind::kNode) : watch(kind, cluster, /*seed=*/1) {}
+  explicit Follower(Kind kind = Kind::kNode, const kube::ListOptions& options = {})
+      : watch(kind, cluster, /*seed=*/1, options) {}
 
   kube::ListWatch::Outcome Reply(const std::string& body, const ApiResult& end = {}) {
     watch.Begin();
@@ -66,7 +67,7 @@ struct Follower {
     return {request.query.begin(), request.query.end()};
   }
   bool ListsFromTheStart() {
-    return NextQuery().contains("limit") && !NextQuery().contains("continue");
+    return !NextQuery().contains("watch") && !NextQuery().contains("continue");
   }
   int Slots() { return Replicas(*cluster.Publish(), ""); }
 
@@ -83,6 +84,74 @@ TEST(ListWatch, PagesThenWatchesFromTheListsVersion) {
   EXPECT_EQ(nodes.Slots(), 3);
   EXPECT_EQ(nodes.NextQuery()["resourceVersion"], "10");
   EXPECT_EQ(nodes.NextQuery()["allowWatchBookmarks"], "true");
+}
+
+using Query = std::map<std::string, std::string>;
+
+TEST(ListWatch, ListsFromTheCacheButNeverFromBeforeWhatItHasSeen) {
+  Follower nodes;
+  const Query first = {{"resourceVersion", "0"}, {"limit", "500"}};
+  EXPECT_EQ(nodes.NextQuery(), first);
+  for (const ApiResult& no_fault_of_the_cache :
+       {ApiResult{absl::UnavailableError("refused")}, FailureFrom(429, ""), FailureFrom(401, "")}) {
+    nodes.Reply("", no_fault_of_the_cache);
+    EXPECT_EQ(nodes.NextQuery(), first);
+  }
+  nodes.Reply(Page("1"));
+  nodes.Reply(Frame("BOOKMARK", NodeMessage("", "20")) + ErrorFrame(410));
+  EXPECT_EQ(nodes.NextQuery(),
+            (Query{{"resourceVersion", "20"}, {"resourceVersionMatch", "NotOlderThan"}}));
+
+  const Query from_storage = {{"limit", "500"}};
+  nodes.Reply("", FailureFrom(504, ""));
+  EXPECT_EQ(nodes.NextQuery(), from_storage);
+  EXPECT_EQ(Follower(Kind::kNode, {.latest = true}).NextQuery(), from_storage);
+}
+
+TEST(ListWatch, KeepsPagingWhereTheServerHasNoCache) {
+  Follower nodes;
+  nodes.Reply(Page("1", "more"));
+  EXPECT_EQ(nodes.NextQuery(), (Query{{"continue", "more"}, {"limit", "500"}}));
+  nodes.Reply(Page("2"));
+  nodes.Reply(ErrorFrame(410));
+  EXPECT_EQ(nodes.NextQuery()["limit"], "500");
+}
+
+// With the fields that a real envelope has before and after the list.
+std::string LongPage(int64_t nodes) {
+  k8s::List list;
+  list.mutable_metadata()->set_resource_version("10");
+  for (int i = 1; i <= nodes; ++i)
+    list.add_items(NodeMessage(std::to_string(i)).SerializeAsString());
+  return Wrapped(list).insert(4, "\x0a\x02v1") + std::string("\x1a\0\x22\0", 4);
+}
+
+TEST(ListWatch, NeverTakesPartOfAPageForTheWhole) {
+  const std::string page = LongPage(8);
+  for (size_t size = 0; size < page.size() - 4; ++size)
+    EXPECT_FALSE(Follower().Reply(page.substr(0, size)).problem.ok()) << size;
+  EXPECT_TRUE(Follower().Reply(page).listed);
+}
+
+TEST(ListWatch, RefusesAHugeItemBeforeItArrives) {
+  Follower nodes;
+  nodes.watch.Begin();
+  EXPECT_FALSE(
+      nodes.watch.Receive(std::string("k8s\0", 4) + "\x12\xff\xff\xff\x7f\x12\xff\xff\xff\x3f"));
+}
+
+PROPERTY(ListWatch, AnyCutsInAPageGiveTheSameState) {
+  Follower nodes;
+  const int64_t count = Between(0, 20);
+  const std::string page = LongPage(count);
+  nodes.watch.Begin();
+  for (absl::string_view rest = page; !rest.empty();) {
+    const absl::string_view chunk = rest.substr(0, Between(1, OneOf({3, 200})));
+    RC_ASSERT(nodes.watch.Receive(chunk));
+    rest.remove_prefix(chunk.size());
+  }
+  RC_ASSERT(nodes.watch.End({}, absl::ZeroDuration()).listed);
+  RC_ASSERT(nodes.Slots() == count * (count + 1) / 2);
 }
 
 TEST(ListWatch, ResumesFromTheLastWholeEventOrBookmark) {

@@ -104,6 +104,19 @@ TEST(Options, ReportEveryBadValueAtOnce) {
               ElementsAre(HasSubstr("--snapshot")));
 }
 
+TEST(Options, AFolderOfClustersStandsAlone) {
+  EXPECT_THAT(Parsed({"--cluster-name=", "--clusters-dir=d"}).problems, IsEmpty());
+  for (const char* other : {"--cluster-name=a", "--kubeconfig=a", "--master=a", "--snapshot=a"}) {
+    EXPECT_THAT(Parsed({"--cluster-name=", "--clusters-dir=d", other}).problems,
+                ElementsAre(HasSubstr("--clusters-dir")));
+  }
+}
+
+TEST(Options, ProfilesAreServedOnlyOnRequest) {
+  EXPECT_FALSE(Parsed({"--profiling-bind-address=:1"}).options.endpoints.profiles());
+  EXPECT_EQ(Parsed({"--enable-pprof"}).options.endpoints.profiles(), HostPort{.port = 6060});
+}
+
 TEST(Options, DeprecatedAddressStandsInForUnsetEndpoints) {
   EXPECT_EQ(Parsed({"--bind-address=127.0.0.1"}).Endpoints(), "127.0.0.1:10351 127.0.0.1:10351");
   EXPECT_EQ(Parsed({"--secure-port=1", "--metrics-bind-address=:8080"}).Endpoints(), ":8080 :1");
