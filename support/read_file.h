@@ -18,5 +18,7 @@ absl::StatusOr<File> OpenFile(const std::string& path);
 
 // For keys, tokens and certificates. Refuses a file over 16 MiB.
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
+// Errors say `name` in place of the path.
+absl::StatusOr<std::string> ReadSmallFile(const std::string& path, const std::string& name);
 
 }  // namespace plimsoll

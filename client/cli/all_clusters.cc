@@ -29,7 +29,7 @@ absl::Status AddServed(const EstimatorSource& source, Members& members) {
   PLIMSOLL_ASSIGN_OR_RETURN(const std::shared_ptr<client::Estimator> estimator, source.Open({}));
   PLIMSOLL_ASSIGN_OR_RETURN(const v1::ListClustersResponse list, estimator->ListClusters());
   for (const auto& cluster : list.clusters())
-    members.push_back({cluster.name(), [=] { return estimator; }});
+    members.push_back({cluster.name(), [=] { return Opened(estimator); }});
   return absl::OkStatus();
 }
 

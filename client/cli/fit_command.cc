@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iostream>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -154,6 +155,13 @@ absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
     constexpr const char* kNoMatch = "--without-nodes matches no node";
     if (options.required > 0) return absl::InvalidArgumentError(kNoMatch);
     Warn(kNoMatch);
+  } else if (!options.without_nodes.empty()) {
+    std::set<std::string> untouched;
+    for (const FitResult& result : results) {
+      if (kept_all_nodes(result)) untouched.insert(result.cluster);
+    }
+    if (!untouched.empty())
+      Warn("--without-nodes matches no node in " + absl::StrJoin(untouched, ", "));
   }
   return results;
 }

@@ -54,23 +54,39 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
   return classes;
 }
 
+// The pods with the fewest places to go come first, so that as many as possible take their room.
+// True if all do.
+bool PlaceByScarcity(const std::vector<PodClass>& classes,
+                     absl::FunctionRef<double(const PodClass&)> places_for, Room& room,
+                     ShouldStop should_stop) {
+  std::vector<std::pair<double, size_t>> order;
+  for (size_t i = 0; i < classes.size() && !should_stop(); ++i)
+    order.emplace_back(places_for(classes[i]), i);
+  std::ranges::sort(order);
+  Spreader spreader(room);
+  bool all_fit = true;
+  for (const auto& [places, i] : order) {
+    if (should_stop()) return false;
+    all_fit &= spreader.Place(classes[i]);
+  }
+  return all_fit;
+}
+
 }  // namespace
 
-// The pods with the fewest places to go come first, so that as many as possible take their room.
+// A rough order is as good as any if it places every pod. If not, it may be the cause.
 void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Room& room,
                   ShouldStop should_stop) {
   const std::vector<PodClass> classes = DistinctClasses(snapshot, assumed, should_stop);
   if (classes.empty()) return;
-  std::vector<std::pair<double, size_t>> by_capacity;
-  for (size_t i = 0; i < classes.size() && !should_stop(); ++i) {
-    by_capacity.emplace_back(room.RoughCount(classes[i]), i);
-  }
-  std::ranges::sort(by_capacity);
-  Spreader spreader(room);
-  for (const auto& [capacity, i] : by_capacity) {
-    if (should_stop()) return;
-    spreader.Place(classes[i]);
-  }
+  const Room before = room;
+  const auto roughly = [&](const PodClass& pods) { return before.RoughCount(pods); };
+  if (PlaceByScarcity(classes, roughly, room, should_stop)) return;
+  room = before;
+  const auto exactly = [&](const PodClass& pods) {
+    return static_cast<double>(before.Count(pods));
+  };
+  PlaceByScarcity(classes, exactly, room, should_stop);
 }
 
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,

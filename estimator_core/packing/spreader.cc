@@ -67,9 +67,9 @@ RoughPod Spreader::Roughly(const PodClass& pods, absl::InlinedVector<Columns*, 4
   return pod;
 }
 
-void Spreader::Place(const PodClass& pods) {
+bool Spreader::Place(const PodClass& pods) {
   Placer placer(pods.footprint, room_);
-  if (!placer.is_offered()) return;
+  if (!placer.is_offered()) return false;
   absl::InlinedVector<Columns*, 4> changed;
   const RoughPod pod = Roughly(pods, changed);
   RateBlocks(pod, best_in_block_.data());
@@ -78,7 +78,7 @@ void Spreader::Place(const PodClass& pods) {
 
   for (int64_t left = pods.replicas; left > 0;) {
     const size_t block = FindBest(best_in_block_);
-    if (best_in_block_[block] == kNoRoom) return;
+    if (best_in_block_[block] == kNoRoom) return false;
     const absl::Span<float> ratings(&ratings_[block * kSlotsPerBlock], kSlotsPerBlock);
     if (!is_rated_[block]) RateNodes(pod, block, ratings.data());
     is_rated_[block] = true;
@@ -103,6 +103,7 @@ void Spreader::Place(const PodClass& pods) {
     }
     best_in_block_[block] = ratings[FindBest(ratings)];
   }
+  return true;
 }
 
 }  // namespace plimsoll

@@ -18,8 +18,9 @@ class Spreader {
   // Nothing else may change `room` while this is in use.
   explicit Spreader(Room& room);
 
-  // Places as many of `pods.replicas` as fit. Cost follows nodes, not replicas.
-  void Place(const PodClass& pods);
+  // Places as many of `pods.replicas` as fit, and says whether all did. Cost follows nodes, not
+  // replicas.
+  bool Place(const PodClass& pods);
 
  private:
   // One resource's free amounts, exact and as floats.

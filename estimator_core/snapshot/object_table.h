@@ -69,7 +69,7 @@ class ObjectTable {
   // Ordered, so that equal lists give nodes equal slots and so equal packings.
   using Entries = absl::btree_map<std::string, Entry>;
 
-  Entry& Store(std::string key, Record record) {
+  Entry& Store(std::string&& key, Record&& record) {
     const auto [entry, is_new] = current_.try_emplace(std::move(key));
     Record& stored = entry->second.record;
     if (is_new || stored != record) {

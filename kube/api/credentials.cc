@@ -1,6 +1,7 @@
 #include "kube/api/credentials.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -16,12 +17,13 @@ absl::StatusOr<Credentials> ReadCredentials(const k8s::Kubeconfig::User& user) {
   Credentials credentials{.certificate = user.client_certificate_data(),
                           .key = user.client_key_data()};
   std::string token = user.token();
-  for (const auto& [path, contents] :
-       {std::pair(&user.token_file(), &token),
-        std::pair(&user.client_certificate(), &credentials.certificate),
-        std::pair(&user.client_key(), &credentials.key)}) {
+  for (const auto& [field, path, contents] :
+       {std::tuple("token file", &user.token_file(), &token),
+        std::tuple("client-certificate", &user.client_certificate(), &credentials.certificate),
+        std::tuple("client-key", &user.client_key(), &credentials.key)}) {
     if (path->empty()) continue;
-    PLIMSOLL_ASSIGN_OR_RETURN(*contents, ReadSmallFile(*path));
+    // Not the path: by a slip, such as client-key for client-key-data, it may be the secret itself.
+    PLIMSOLL_ASSIGN_OR_RETURN(*contents, ReadSmallFile(*path, absl::StrCat("the user's ", field)));
     credentials.expiry = absl::Now() + absl::Minutes(1);
   }
   if (!token.empty()) {

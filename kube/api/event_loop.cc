@@ -47,8 +47,9 @@ void EventLoop::Stop() {
 
 void EventLoop::Watch(int socket, uint32_t events, std::function<void(uint32_t)> on_ready) {
   epoll_event wanted{.events = events, .data = {.fd = socket}};
-  const bool is_new = sockets_.insert_or_assign(socket, std::move(on_ready)).second;
-  epoll_ctl(epoll_, is_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, socket, &wanted);
+  sockets_[socket] = std::move(on_ready);
+  if (epoll_ctl(epoll_, EPOLL_CTL_MOD, socket, &wanted) != 0)
+    epoll_ctl(epoll_, EPOLL_CTL_ADD, socket, &wanted);
 }
 
 void EventLoop::Unwatch(int socket) {

@@ -77,7 +77,9 @@ void HttpSession::Finish(void* handle, int outcome) {
     StartNext();
   }
   job.done(result);
-  for (const Job& other : failed_with_it) other.done({result.status});
+  // Never this reply's own status, which would be taken for the server's word on their requests.
+  for (const Job& other : failed_with_it)
+    other.done({absl::UnavailableError(result.status.message())});
 }
 
 int HttpSession::OnSocket(void* /*handle*/, int socket, int wanted, void* session,

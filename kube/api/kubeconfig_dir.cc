@@ -19,6 +19,13 @@ std::string ClusterNameOf(const fs::path& file) {
   return file.filename();
 }
 
+bool MayBeKubeconfig(const std::string& name) {
+  for (const char* ending : {"~", ".crt", ".key", ".pem", ".token"}) {
+    if (name.ends_with(ending)) return false;
+  }
+  return !name.starts_with('.');
+}
+
 absl::StatusOr<std::set<fs::path>> CandidatesIn(const std::string& dir) {
   std::set<fs::path> files;
   std::error_code error;
@@ -27,7 +34,7 @@ absl::StatusOr<std::set<fs::path>> CandidatesIn(const std::string& dir) {
     const std::string name = entry->path().filename();
     // While the kubelet takes a key out of a Secret, its link leads nowhere.
     std::error_code dangling;
-    if (entry->is_regular_file(dangling) && !name.starts_with('.') && !name.ends_with('~'))
+    if (entry->is_regular_file(dangling) && MayBeKubeconfig(name))
       files.insert(fs::absolute(entry->path()).lexically_normal());
   }
   if (error) return absl::ErrnoToStatus(error.value(), "cannot read " + Quoted(dir));

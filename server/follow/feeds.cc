@@ -103,10 +103,9 @@ void ClusterFeed::OnCurrent() {
 
 bool ClusterFeed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
   if (!outcome.problem.ok() && !outcome.hidden) {
-    clusters_.SetProblem(cluster_, absl::StrCat("cannot list ", NamesOf(kind).plural, ": ",
-                                                outcome.problem.message()));
+    SetProblem(absl::StrCat("cannot list ", NamesOf(kind).plural, ": ", outcome.problem.message()));
   } else if (!had_outcome_) {
-    clusters_.SetProblem(cluster_, "");
+    SetProblem("");
   }
   had_outcome_ = true;
   return Feed::OnOutcome(kind, outcome);
@@ -115,14 +114,23 @@ bool ClusterFeed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) 
 void ClusterFeed::OnKubeconfig(const absl::Status& status) {
   if (std::exchange(kubeconfig_status_, status) == status) return;
   kubeconfig_invalid_.Set(status.ok() ? 0 : 1);
-  clusters_.SetProblem(cluster_, std::string(status.message()));
+  SetProblem(std::string(status.message()));
   if (status.ok()) return;
   Log(Severity::kWarning, "cannot use this kubeconfig; any earlier one stays in use",
       {{"cluster", cluster_}, {"err", status.message()}});
 }
 
 void ClusterFeed::NoteIfSilent() {
-  if (!had_outcome_) clusters_.SetProblem(cluster_, "its API server has not answered");
+  if (!had_outcome_ && !has_problem_) SetProblem("its API server has not answered");
+}
+
+void ClusterFeed::NoteSlowness() {
+  if (!has_problem_) SetProblem("its lists are slow to arrive");
+}
+
+void ClusterFeed::SetProblem(std::string problem) {
+  has_problem_ = !problem.empty();
+  clusters_.SetProblem(cluster_, std::move(problem));
 }
 
 void TemplatesFeed::OnCurrent() {

@@ -50,13 +50,17 @@ class ClusterFeed final : public Feed {
   bool OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) override;
   // After each reading of the cluster's kubeconfig.
   void OnKubeconfig(const absl::Status& status);
-  // Gives callers that as the cause, if no request has ended yet.
+  // These give callers a cause for the lack of a snapshot, unless there is one already.
   void NoteIfSilent();
+  void NoteSlowness();
 
  private:
+  void SetProblem(std::string problem);
+
   kube::StateSink sink_;
   Clusters& clusters_;
   bool had_outcome_ = false;
+  bool has_problem_ = false;
   absl::Status kubeconfig_status_;
   prometheus::Gauge& kubeconfig_invalid_;
   prometheus::Gauge& nodes_;

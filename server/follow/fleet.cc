@@ -10,8 +10,9 @@
 namespace plimsoll::server {
 namespace {
 
-// How long a silent API server may keep the others from being ready.
-constexpr absl::Duration kPatience = absl::Seconds(3);
+// How long a silent API server, and a slow one, may keep the others from being ready.
+constexpr absl::Duration kPatienceWithSilence = absl::Seconds(3);
+constexpr absl::Duration kPatience = absl::Seconds(30);
 
 bool operator==(const kube::Connection& a, const kube::Connection& b) {
   return a.cluster.SerializeAsString() == b.cluster.SerializeAsString() &&
@@ -53,12 +54,15 @@ class Fleet::Member {
     if (!file.connection.ok() || (connection_ && *connection_ == *file.connection)) return;
     Log(Severity::kInfo, connection_ ? "the kubeconfig has changed" : "following a cluster",
         {{"cluster", name_}});
+    // The API server's cache may be behind what the last mirror has seen.
+    const kube::ListOptions lists{.latest = connection_.has_value()};
     connection_ = *file.connection;
     const Options& options = fleet_.options_;
     mirror_.emplace(fleet_.loop_, *connection_,
                     kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
-                    options.KindsToRead(), feed_.sink(), feed_);
-    tasks_.After(kPatience, [this] { feed_.NoteIfSilent(); });
+                    options.KindsToRead(), feed_.sink(), feed_, lists);
+    tasks_.After(kPatienceWithSilence, [this] { feed_.NoteIfSilent(); });
+    tasks_.After(kPatience, [this] { feed_.NoteSlowness(); });
   }
 
  private:

@@ -241,7 +241,7 @@ class Watches : public ControlPlaneTest {
 };
 
 TEST_F(Watches, OneThatGivesUpLeavesTheOthersOnItsConnectionRunning) {
-  const auto steady = Watch(/*goes_on=*/true);
+  Watch(/*goes_on=*/true);
   for (int round = 1; round <= 20; ++round) {
     auto brief = Watch(/*goes_on=*/false);
     CreateNode(absl::StrCat("node-", round), "1");
@@ -258,7 +258,7 @@ TEST_F(Watches, OneThatTimesOutEndsTheConnectionWhichMayBeDead) {
               Fails(absl::StatusCode::kUnavailable, "timed out"));
   EXPECT_THAT(patient.get(), Fails(absl::StatusCode::kUnavailable, "timed out"));
   events_ = 0;
-  const auto again = Watch(/*goes_on=*/true);
+  Watch(/*goes_on=*/true);
   EXPECT_TRUE(Eventually([&] { return events_ == 1; }));
 }
 

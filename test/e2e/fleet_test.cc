@@ -37,7 +37,8 @@ class Fleet : public ControlPlaneTest {
   void Mount(const Files& files) {
     const std::string version = absl::StrCat("..version-", ++versions_);
     fs::create_directory(secret_.Path(version));
-    for (const auto& [name, contents] : files) secret_.Write(version + "/" + name, contents);
+    for (const auto& [name, contents] : files)
+      secret_.Write(absl::StrCat(version, "/", name), contents);
     fs::create_symlink(version, secret_.Path("..data_tmp"));
     fs::rename(secret_.Path("..data_tmp"), secret_.Path("..data"));
     for (const auto& [name, contents] : files) {

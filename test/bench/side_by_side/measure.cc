@@ -12,7 +12,7 @@ namespace plimsoll::bench {
 namespace {
 
 using test::Arguments;
-using test::operator+;
+using test::operator+;  // NOLINT(misc-unused-using-decls): it is used.
 
 constexpr int kCallers = 16;
 constexpr int kChangesPerSecond = 500;
@@ -76,9 +76,10 @@ class Run {
     }
     Say(program + ": calls");
     figures.first_answer = server->Ask(Method::kReplicas, loads_.plain.requests.front());
-    figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
-    // Only now, since Karmada answers before it has taken in all the pods.
+    // Karmada answers before it has taken in all the pods.
+    server->Time(loads_.plain, Seconds());
     RecordAnswers(*server, figures);
+    figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
     TimeCalls(*server, is_ours, figures);
     Say(program + ": events and churn");
     const int32_t slots = server->Ask(Method::kReplicas, LiveCluster::ProbeRequest());

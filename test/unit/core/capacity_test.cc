@@ -52,6 +52,19 @@ TEST(AssumedPods, LargeOnesAreNotCrowdedOutBySmallOnes) {
       Sets(*cluster, Of({Pods(1, "cpu=1")}), {Of({Pods(1, "cpu=1")}), Of({Pods(1, "cpu=3")})}), 0);
 }
 
+TEST(AssumedPods, PinnedOnesAreNotCrowdedOutWhereverTheFreeNodesAre) {
+  for (const int emptiest : {1000, 1070, 1130, 1250, 1318}) {
+    std::vector<ClusterObject> nodes;
+    for (int i = 1000; i < 1320; ++i) {
+      const char* cpu = i == emptiest ? "cpu=3" : i == emptiest + 1 ? "cpu=2" : "cpu=1";
+      nodes.emplace_back(NodeWith(std::to_string(i), cpu, {{"name", std::to_string(i)}}));
+    }
+    const PodSet assumed =
+        Of({Pods(1, "cpu=2"), Pods(1, "cpu=2", {{{"name", std::to_string(emptiest)}}})});
+    EXPECT_EQ(Sets(*SnapshotOf(nodes), Of({Pods(1, "cpu=2")}), {assumed}), 0) << emptiest;
+  }
+}
+
 TEST(AssumedPods, ArePlacedInBulk) {
   const auto cluster =
       SnapshotOf({NodeWith("a", "cpu=1G pods=2G"), NodeWith("b", "cpu=1G pods=2G")});

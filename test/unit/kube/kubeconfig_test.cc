@@ -162,6 +162,15 @@ TEST_F(Kubeconfig, NeverQuotesACredential) {
   }
 }
 
+TEST_F(Kubeconfig, ASecretInPlaceOfItsPathIsNotRepeated) {
+  for (const char* user :
+       {"tokenFile: hunter2", "client-certificate-data: eA==, client-key: hunter2"}) {
+    const absl::Status status = CredentialsOf(user).status();
+    EXPECT_THAT(status, Fails(absl::StatusCode::kNotFound, "cannot read the user's"));
+    EXPECT_THAT(status.ToString(), Not(HasSubstr("hunter2")));
+  }
+}
+
 TEST(KubeconfigDir, HasAClusterForEachKubeconfigAndNoneForWhatLiesBesideThem) {
   const TempDir dir;
   const std::string config = R"(
@@ -173,7 +182,8 @@ users: [{name: u, user: {tokenFile: ./token}}])";
                            "plain~", "..data/plain"}) {
     dir.Write(name, config);
   }
-  for (const char* name : {"ca.crt", "token", "stray-token"}) dir.Write(name, "secret");
+  for (const char* name : {"ca.crt", "token", "stray-token", "stray.key"})
+    dir.Write(name, "secret");
   dir.Write("empty", "");
 
   const kube::ClusterFiles files = kube::LoadKubeconfigDir(dir.Path("")).value();
