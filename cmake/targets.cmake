@@ -25,5 +25,6 @@ endfunction()
 
 # For a program that serves calls, or measures one that does. No symbol refers to the allocator.
 function(plimsoll_use_tcmalloc target)
-  target_link_options(${target} PRIVATE LINKER:--push-state,--no-as-needed,${tcmalloc_LINK_LIBRARIES},--pop-state)
+  target_link_options(${target} PRIVATE
+    LINKER:--push-state,--no-as-needed,${tcmalloc_LINK_LIBRARIES},--pop-state)
 endfunction()

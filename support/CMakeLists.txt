@@ -15,7 +15,8 @@ set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS PLIMSOLL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plimsoll_support
   PUBLIC plimsoll_core absl::synchronization PkgConfig::prometheus Threads::Threads
-  PRIVATE absl::cleanup absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::SSL
+  PRIVATE absl::cleanup absl::str_format absl::symbolize CLI11::CLI11
+          nlohmann_json::nlohmann_json OpenSSL::SSL
           PkgConfig::httplib PkgConfig::profiler spdlog::spdlog)
 
 # Apart, so that kube/ does not link gRPC.

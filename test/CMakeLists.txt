@@ -49,6 +49,7 @@ plimsoll_tests(unit
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
+  unit/support/cpu_profile_test.cc
   unit/support/log_test.cc)
 target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
 

@@ -16,7 +16,7 @@ struct ClusterFile {
 using ClusterFiles = std::map<std::string, ClusterFile>;
 
 // Loads each file of `dir` as a kubeconfig. It passes over folders, hidden files (a mounted
-// Secret's "..data" among them), editors' backups, and the keys and tokens that a kubeconfig names.
+// Secret's "..data" among them), editors' backups, and certificates, keys and tokens.
 absl::StatusOr<ClusterFiles> LoadKubeconfigDir(const std::string& dir);
 
 }  // namespace plimsoll::kube

@@ -12,4 +12,7 @@ namespace plimsoll {
 // gperftools' format, which pprof reads. FAILED_PRECONDITION while another is being taken.
 absl::StatusOr<std::string> ProfileCpu(absl::Duration length, const absl::Notification& cut_short);
 
+// Answers pprof's question "0x1234+0x5678" with a line "ADDRESS NAME" for each function it knows.
+std::string NameFunctions(absl::string_view addresses);
+
 }  // namespace plimsoll

@@ -136,6 +136,11 @@ void HttpEndpoints::ServeProbes(Listener& listener) {
 
 void HttpEndpoints::ServeProfiles(Listener& listener) {
   listener.serves.emplace_back("profiles");
+  listener.server.set_payload_max_length(size_t{1} << 20);
+  listener.server.Post("/debug/pprof/symbol",
+                       [](const httplib::Request& request, httplib::Response& response) {
+                         Reply(200, NameFunctions(request.body), response);
+                       });
   listener.server.Get(
       "/debug/pprof/profile", [this](const httplib::Request& request, httplib::Response& response) {
         int seconds = 30;

@@ -12,7 +12,7 @@
 
 namespace plimsoll {
 
-// Serves /metrics, /healthz, /readyz and /debug/pprof/profile over plain HTTP until it is
+// Serves /metrics, /healthz, /readyz and pprof's paths over plain HTTP until it is
 // destroyed.
 class HttpEndpoints {
  public:
