@@ -14,16 +14,17 @@ absl::Status CannotRead(const std::string& name) {
   return absl::ErrnoToStatus(error, absl::StrCat("cannot read ", name));
 }
 
-}  // namespace
-
-void FileCloser::operator()(std::FILE* file) const { std::fclose(file); }
-
-absl::StatusOr<File> OpenFile(const std::string& path) {
-  const std::string name = Quoted(path);
+absl::StatusOr<File> Open(const std::string& path, const std::string& name) {
   File file(std::fopen(path.c_str(), "rbe"));
   if (!file) return CannotRead(name);
   return file;
 }
+
+}  // namespace
+
+void FileCloser::operator()(std::FILE* file) const { std::fclose(file); }
+
+absl::StatusOr<File> OpenFile(const std::string& path) { return Open(path, Quoted(path)); }
 
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
   return ReadSmallFile(path, Quoted(path));
@@ -31,8 +32,7 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
 
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path, const std::string& name) {
   constexpr size_t kLargest = size_t{16} << 20;
-  const File file(std::fopen(path.c_str(), "rbe"));
-  if (!file) return CannotRead(name);
+  PLIMSOLL_ASSIGN_OR_RETURN(const File file, Open(path, name));
   std::string contents;
   std::array<char, 4096> block{};
   while (std::feof(file.get()) == 0) {

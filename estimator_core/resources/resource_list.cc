@@ -34,7 +34,7 @@ Quantity ResourceList::Get(absl::string_view resource) const {
 }
 
 Quantity& ResourceList::operator[](absl::string_view resource) {
-  // CPU, memory and a pod slot.
+  // One allocation for CPU, memory and one more.
   entries_.reserve(3);
   auto entry = LowerBound(entries_, resource);
   if (entry == entries_.end() || entry->first != resource) {

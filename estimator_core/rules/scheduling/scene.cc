@@ -84,9 +84,11 @@ bool Scene::Covers(const PodAffinityTerm& term, const std::string& home,
 }
 
 bool Scene::Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod) {
-  // The cheapest test first: most terms are about their own namespace.
-  if (term.namespaces.empty() && !term.namespace_selector && pod.name_space != home) return false;
-  return term.selector && pod.labels.Match(*term.selector) && Covers(term, home, pod.name_space);
+  if (!term.selector) return false;
+  // Names are the cheaper test. A namespace selector comes last, since it may add to not_modelled.
+  if (!term.namespace_selector)
+    return Covers(term, home, pod.name_space) && pod.labels.Match(*term.selector);
+  return pod.labels.Match(*term.selector) && Covers(term, home, pod.name_space);
 }
 
 void Scene::ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
