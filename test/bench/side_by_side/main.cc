@@ -15,7 +15,7 @@ int Main(const std::vector<std::string>& arguments) {
   bool is_floor = false;
   int port = 0;
   FlagSet flags("./dev bench", "Measures estimators on a real kube-apiserver, with one client.");
-  flags.Add("--peer", settings.peer, "Another estimator, with the flags of Karmada 1.18 or later");
+  flags.Add("--peer", settings.peer, "Another estimator, with the flags of Karmada 1.19");
   flags.Add("--estimator", settings.estimator, "The build of Plimsoll to measure");
   flags.Add("--nodes", settings.size.nodes, "Nodes in the cluster; 0 to measure only the fleet");
   flags.Add("--pods", settings.size.pods, "Pods in the cluster");
