@@ -15,6 +15,24 @@ plimsoll_program(plimsoll
   cli/progress.cc
   cli/snapshot_command.cc
   cli/terminal.cc
+  cli/unschedulable_command.cc
   cli/workload_options.cc)
 target_link_libraries(plimsoll
   PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers)
+
+plimsoll_library(plimsoll_descheduler
+  descheduler/binding.cc
+  descheduler/calls.cc
+  descheduler/descheduler.cc
+  descheduler/discovery.cc
+  descheduler/estimators.cc
+  descheduler/karmada_watch.cc
+  descheduler/options.cc
+  descheduler/rule.cc
+  descheduler/run.cc)
+target_link_libraries(plimsoll_descheduler
+  PUBLIC plimsoll_client plimsoll_kube
+  PRIVATE plimsoll_grpc_logs plimsoll_services)
+
+plimsoll_program(plimsoll-descheduler descheduler/main.cc)
+target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)

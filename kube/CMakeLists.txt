@@ -1,13 +1,17 @@
 plimsoll_library(plimsoll_kube
   api/api_client.cc
+  api/api_options.cc
   api/api_reply.cc
+  api/api_request.cc
   api/credentials.cc
   api/event_loop.cc
   api/exec_plugin.cc
   api/http_session.cc
   api/http_transfer.cc
+  api/json_client.cc
   api/kubeconfig.cc
   api/kubeconfig_dir.cc
+  api/names.cc
   api/pacing.cc
   api/run_command.cc
   convert/cluster_objects.cc
@@ -28,11 +32,17 @@ plimsoll_library(plimsoll_kube
   files/snapshot_writer.cc
   files/workload_file.cc
   files/yaml_reader.cc
+  watch/json_collection.cc
+  watch/kind_collection.cc
   watch/list_once.cc
   watch/list_page.cc
   watch/list_watch.cc
   watch/mirror.cc
-  watch/watch_frames.cc)
+  watch/watch_frames.cc
+  watch/watch_runner.cc
+  write/election_options.cc
+  write/events.cc
+  write/leader_elector.cc)
 target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
   PRIVATE absl::cleanup CURL::libcurl PkgConfig::yaml)

@@ -4,7 +4,8 @@ plimsoll_library(plimsoll_handlers
   handlers/fit.cc
   handlers/karmada.cc
   handlers/karmada_request.cc
-  handlers/templates.cc)
+  handlers/templates.cc
+  handlers/unschedulable.cc)
 target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
 
 plimsoll_library(plimsoll_server

@@ -29,20 +29,13 @@ void Options::AddFlags(FlagSet& flags) {
   flags.Section("Cluster");
   flags.Add("--cluster-name", cluster_name,
             "The name that callers ask for. Required, except with --clusters-dir");
-  flags.Add("--kubeconfig", kubeconfig.path,
-            "Default: KUBECONFIG, then ~/.kube/config, then the pod's service account");
-  flags.Add("--context", kubeconfig.context, "The kubeconfig context, if not the current one");
-  flags.Add("--master", kubeconfig.server,
-            "The API server's address, in place of the kubeconfig's");
+  api.AddFlags(flags);
   flags.Add("--clusters-dir", clusters_dir,
             "Serve one cluster for each kubeconfig in this folder, under the file's name");
   flags.Add("--snapshot", snapshot_file,
             "Serve this `kubectl get -o yaml` or `-o json` dump instead");
   flags.Add("--templates-kubeconfig", templates_kubeconfig,
             "Karmada's control plane, so that its calls are answered for the whole pod template");
-  flags.Add("--kube-api-qps", kube_api_qps,
-            "Requests a second to the API server; negative for no limit");
-  flags.Add("--kube-api-burst", kube_api_burst, "Requests that may be sent at once");
 
   flags.Section("gRPC");
   flags.Add("--grpc-bind-address", grpc_bind_address, "The IP address to serve on. Default: all");
@@ -70,9 +63,7 @@ void Options::AddFlags(FlagSet& flags) {
 
 void Options::Complete() {
   endpoints.Complete();
-  // What client-go, and so Karmada, makes of a zero.
-  if (kube_api_qps == 0) kube_api_qps = 5;
-  if (kube_api_burst == 0) kube_api_burst = 10;
+  api.Complete();
 }
 
 Problems Options::Validate() const {
@@ -80,6 +71,7 @@ Problems Options::Validate() const {
   const auto require = [&](bool holds, std::string problem) {
     if (!holds) problems.push_back(std::move(problem));
   };
+  const kube::KubeconfigOptions& kubeconfig = api.kubeconfig;
   const bool names_kubeconfig =
       !kubeconfig.path.empty() || !kubeconfig.context.empty() || !kubeconfig.server.empty();
   require(!cluster_name.empty() || !clusters_dir.empty(),
@@ -90,7 +82,7 @@ Problems Options::Validate() const {
       "--snapshot");
   require(snapshot_file.empty() || !names_kubeconfig,
           "--snapshot: cannot be used with --kubeconfig, --context or --master");
-  require(kube_api_burst > 0, "--kube-api-burst: must be positive");
+  api.Validate(problems);
   require(
       grpc_bind_address.empty() || IsIpAddress(grpc_bind_address),
       absl::StrCat("--grpc-bind-address: ", Quoted(grpc_bind_address), " is not an IP address"));

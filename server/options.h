@@ -5,7 +5,7 @@
 
 #include "absl/time/time.h"
 #include "estimator_core/model/kind.h"
-#include "kube/api/kubeconfig.h"
+#include "kube/api/api_options.h"
 #include "support/flags/endpoint_options.h"
 #include "support/flags/feature_gates.h"
 #include "support/flags/flag_set.h"
@@ -17,12 +17,10 @@ namespace plimsoll::server {
 // Use in the order AddFlags, FlagSet::Parse, Complete, Validate.
 struct Options {
   std::string cluster_name;
-  kube::KubeconfigOptions kubeconfig;
+  kube::ApiOptions api{.qps = 20, .burst = 30};
   std::string clusters_dir;
   std::string snapshot_file;
   std::string templates_kubeconfig;
-  double kube_api_qps = 20;
-  int kube_api_burst = 30;
 
   // Empty for every address.
   std::string grpc_bind_address;

@@ -23,18 +23,11 @@ namespace {
 
 constexpr absl::Duration kRescanInterval = absl::Seconds(2);
 
-// A file that cannot be read will not mend itself, so it stops start-up. An API server that cannot
-// be reached may, so it does not.
-absl::StatusOr<kube::Connection> ConnectionIn(const kube::KubeconfigOptions& kubeconfig) {
-  PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
-  PLIMSOLL_RETURN_IF_ERROR(kube::ReadCredentials(connection.user).status());
-  return connection;
-}
-
 absl::StatusOr<kube::ClusterFiles> ClustersToFollow(const Options& options) {
   if (!options.snapshot_file.empty()) return kube::ClusterFiles();
   if (options.clusters_dir.empty()) {
-    PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, ConnectionIn(options.kubeconfig));
+    PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection,
+                              kube::ConnectionIn(options.api.kubeconfig));
     return kube::ClusterFiles{{options.cluster_name, {.connection = std::move(connection)}}};
   }
   absl::StatusOr<kube::ClusterFiles> files = kube::LoadKubeconfigDir(options.clusters_dir);
@@ -74,7 +67,7 @@ absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metri
   PLIMSOLL_RETURN_IF_ERROR(
       kube::ReadDump(options.snapshot_file, options.KindsToRead(), feed.sink()));
   feed.OnCurrent();
-  for (const std::string& gap : kube::GapsIn(**clusters.Pin(options.cluster_name)))
+  for (const std::string& gap : kube::GapsIn(**clusters.Pin(options.cluster_name), kAllKinds))
     Log(Severity::kWarning, gap);
   return absl::OkStatus();
 }
@@ -102,11 +95,10 @@ absl::Status Run(const Options& options) {
   Fleet fleet(options, loop, clusters, metrics);
   const absl::Cleanup stop_loop = [&loop] { loop.Stop(); };
   if (!options.templates_kubeconfig.empty()) {
-    const auto connection = ConnectionIn({.path = options.templates_kubeconfig});
+    const auto connection = kube::ConnectionIn({.path = options.templates_kubeconfig});
     if (!connection.ok()) return WithContext("--templates-kubeconfig", connection.status());
-    templates_mirror.emplace(loop, *connection,
-                             kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
-                             kube::kWorkloadKinds, templates,
+    templates_mirror.emplace(loop, *connection, options.api.Limiter(), kube::kWorkloadKinds,
+                             templates,
                              templates_feed.emplace(options.cluster_name, metrics.of_process()));
   }
   PLIMSOLL_ASSIGN_OR_RETURN(const kube::ClusterFiles files, ClustersToFollow(options));

@@ -6,11 +6,12 @@ plimsoll_library(plimsoll_test_harness
   harness/builders.cc
   harness/control_plane.cc
   harness/files.cc
+  harness/karmada.cc
   harness/process.cc
   harness/recorded_cases.cc
   harness/running_estimator.cc)
 target_link_libraries(plimsoll_test_harness
-  PUBLIC plimsoll_server plimsoll_client GTest::gmock nlohmann_json::nlohmann_json
+  PUBLIC plimsoll_server plimsoll_descheduler GTest::gmock nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::grpcpp PkgConfig::httplib)
 target_compile_definitions(plimsoll_test_harness PRIVATE
   PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
@@ -30,6 +31,8 @@ function(plimsoll_tests label)
 endfunction()
 
 plimsoll_tests(unit
+  unit/client/descheduler_options_test.cc
+  unit/client/descheduler_rule_test.cc
   unit/core/capacity_test.cc
   unit/core/cluster_state_test.cc
   unit/core/component_sets_test.cc
@@ -42,6 +45,7 @@ plimsoll_tests(unit
   unit/core/shared_map_test.cc
   unit/core/spreader_test.cc
   unit/core/unschedulable_test.cc
+  unit/kube/json_watch_test.cc
   unit/kube/kubeconfig_test.cc
   unit/kube/list_watch_test.cc
   unit/kube/manifest_test.cc
@@ -56,10 +60,12 @@ target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
 plimsoll_tests(e2e
   e2e/api_access_test.cc
   e2e/cli_test.cc
+  e2e/descheduler_test.cc
   e2e/differential_test.cc
+  e2e/election_test.cc
   e2e/fleet_test.cc
   e2e/live_cluster_test.cc
   e2e/scenario.cc
   e2e/serving_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)
-add_dependencies(e2e_tests plimsoll plimsoll-estimator)
+add_dependencies(e2e_tests plimsoll plimsoll-descheduler plimsoll-estimator)

@@ -19,7 +19,8 @@ AllClusters::Member ListedOnce(const std::string& name,
                                const absl::StatusOr<kube::Connection>& connection) {
   return {name, [=]() -> Opened {
             PLIMSOLL_RETURN_IF_ERROR(connection.status());
-            return OpenLocally(name, [&](absl::Span<const Kind> kinds, kube::ObjectSink& sink) {
+            const std::vector<Kind> kinds = Needs::KindsForFit();
+            return OpenLocally(name, kinds, [&](kube::ObjectSink& sink) {
               return kube::ListOnce(*connection, kinds, sink);
             });
           }};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "client/cli/progress.h"
 #include "client/cli/terminal.h"
 #include "kube/convert/workloads.h"
@@ -13,6 +14,7 @@
 #include "kube/watch/list_once.h"
 #include "kube/watch/state_sink.h"
 #include "server/handlers/fit.h"
+#include "server/handlers/unschedulable.h"
 #include "support/grpc_logs.h"
 
 namespace plimsoll::cli {
@@ -26,6 +28,10 @@ class LocalEstimator final : public client::Estimator {
 
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
     return server::Fit(clusters_, request, [] { return false; });
+  }
+  absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
+      const v1::ListUnschedulableRequest& request) override {
+    return server::ListUnschedulable(clusters_, request, absl::Now());
   }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
@@ -67,11 +73,12 @@ absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
   return connection.name_space.empty() ? "default" : connection.name_space;
 }
 
-absl::Status ClusterSource::Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink) const {
+absl::Status ClusterSource::Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink,
+                                 const std::string& name_space) const {
   Progress progress(sink);
   if (!snapshot_file.empty()) return kube::ReadDump(snapshot_file, kinds, progress);
   PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
-  return kube::ListOnce(std::move(connection), kinds, progress);
+  return kube::ListOnce(std::move(connection), kinds, progress, {name_space});
 }
 
 absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::string& name_space,
@@ -94,15 +101,19 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
                                           " in namespace ", Quoted(name_space)));
 }
 
-absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
-    const std::string& name,
-    absl::FunctionRef<absl::Status(absl::Span<const Kind>, kube::ObjectSink&)> read) {
+std::vector<Kind> Needs::KindsForFit() {
   std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
   std::erase_if(kinds, IsOwnerKind);
+  return kinds;
+}
+
+absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
+    const std::string& name, absl::Span<const Kind> kinds,
+    absl::FunctionRef<absl::Status(kube::ObjectSink&)> read) {
   kube::StateSink sink;
-  PLIMSOLL_RETURN_IF_ERROR(read(kinds, sink));
+  PLIMSOLL_RETURN_IF_ERROR(read(sink));
   std::shared_ptr<const Snapshot> snapshot = sink.Publish();
-  for (const std::string& gap : kube::GapsIn(*snapshot))
+  for (const std::string& gap : kube::GapsIn(*snapshot, kinds))
     Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
   return std::make_unique<LocalEstimator>(name, std::move(snapshot));
 }
@@ -115,15 +126,30 @@ void EstimatorSource::AddFlags(FlagSet& flags) {
 }
 
 absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
-    const ClusterSource& cluster) const {
+    const ClusterSource& cluster, const Needs& needs) const {
   if (!address.empty()) {
     // A failed call's status says the same as gRPC's logs.
     RouteGrpcLogs(/*min_verbosity=*/1);
     return client::Connect(address, client);
   }
-  return OpenLocally(cluster_name, [&](absl::Span<const Kind> kinds, kube::ObjectSink& sink) {
-    return cluster.Read(kinds, sink);
+  return OpenLocally(cluster_name, needs.kinds, [&](kube::ObjectSink& sink) {
+    return cluster.Read(needs.kinds, sink, needs.name_space);
   });
+}
+
+void EstimatorSource::ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const {
+  cluster.Validate(problems);
+  client.Validate(problems);
+  if (!address.empty() && (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
+    problems.emplace_back(
+        "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
+  }
+}
+
+absl::StatusOr<std::string> EstimatorSource::NamespaceOr(const std::string& given,
+                                                         const ClusterSource& cluster) const {
+  if (!given.empty()) return given;
+  return address.empty() ? cluster.DefaultNamespace() : "default";
 }
 
 }  // namespace plimsoll::cli

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -23,16 +24,27 @@ struct ClusterSource {
 
   // The kubeconfig context's, or "default".
   absl::StatusOr<std::string> DefaultNamespace() const;
-  absl::Status Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink) const;
+  // With a `name_space`, a live cluster is asked for no other. Then all `kinds` must have one.
+  absl::Status Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink,
+                    const std::string& name_space = "") const;
   // Requires: valid names.
   absl::StatusOr<v1::Workload> FindWorkload(Kind kind, const std::string& name_space,
                                             const std::string& name) const;
 };
 
+// What a command needs of a cluster. By default, all that bears on what fits.
+struct Needs {
+  static std::vector<Kind> KindsForFit();
+
+  std::vector<Kind> kinds = KindsForFit();
+  // Empty for all.
+  std::string name_space;
+};
+
 // The server's handlers in this process, for the cluster that `read` supplies. `name` may be empty.
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
-    const std::string& name,
-    absl::FunctionRef<absl::Status(absl::Span<const Kind>, kube::ObjectSink&)> read);
+    const std::string& name, absl::Span<const Kind> kinds,
+    absl::FunctionRef<absl::Status(kube::ObjectSink&)> read);
 
 // Where a command gets its answers: a running estimator, or else the server's handlers in this
 // process.
@@ -43,7 +55,14 @@ struct EstimatorSource {
   client::ClientOptions client;
 
   void AddFlags(FlagSet& flags);
-  absl::StatusOr<std::unique_ptr<client::Estimator>> Open(const ClusterSource& cluster) const;
+  absl::StatusOr<std::unique_ptr<client::Estimator>> Open(const ClusterSource& cluster,
+                                                          const Needs& needs = {}) const;
+
+  // For a command that reads nothing but through Open.
+  void ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const;
+  // `given`, or if that is empty the namespace that such a command is about.
+  absl::StatusOr<std::string> NamespaceOr(const std::string& given,
+                                          const ClusterSource& cluster) const;
 };
 
 }  // namespace plimsoll::cli

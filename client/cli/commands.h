@@ -8,5 +8,6 @@ namespace plimsoll::cli {
 
 int RunFit(const std::vector<std::string>& arguments);
 int RunSnapshot(const std::vector<std::string>& arguments);
+int RunUnschedulable(const std::vector<std::string>& arguments);
 
 }  // namespace plimsoll::cli

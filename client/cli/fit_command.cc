@@ -75,8 +75,7 @@ struct FitOptions {
                        estimator.address.empty() ? "--clusters-dir" : "--estimator-address",
                        ", --snapshot, or --kubeconfig and --context"));
     }
-    if (!output.empty() && output != "json" && output != "yaml")
-      problems.push_back(absl::StrCat("-o: ", Quoted(output), " is not json or yaml"));
+    ValidateOutput(output, problems);
     if (required < 0) problems.emplace_back("--require: must not be negative");
     if (int{together} + int{per_node} + int{!per_label.empty()} > 1)
       problems.emplace_back("choose one of --together, --per-node and --per-label");
@@ -195,9 +194,7 @@ int RunFit(const std::vector<std::string>& arguments) {
   if (options.output.empty()) {
     std::cout << TextOf(options, *results);
   } else {
-    const kube::Json document = AsDocument(*results);
-    std::cout << (options.output == "json" ? kube::FormatJson(document)
-                                           : kube::FormatYaml(document));
+    std::cout << FormatDocument(AsDocument(*results), options.output);
   }
 
   if (!std::ranges::all_of(*results, &absl::Status::ok, &FitResult::problem))

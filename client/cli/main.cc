@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,10 @@ constexpr const char* kUsage = R"(Tells how many more replicas fit in a Kubernet
 Usage: plimsoll COMMAND [OPTIONS]
 
 Commands:
-  fit       How many more replicas of a workload fit, and why no more
-  snapshot  Save what estimates need of a cluster
-  version   Print the version
+  fit            How many more replicas of a workload fit, and why no more
+  unschedulable  How many of a workload's pods fit nowhere, and the scheduler's reasons
+  snapshot       Save what estimates need of a cluster
+  version        Print the version
 
 `plimsoll COMMAND --help` lists a command's options.
 )";
@@ -29,18 +31,21 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
+  const std::map<std::string, int (*)(const std::vector<std::string>&)> commands = {
+      {"fit", plimsoll::cli::RunFit},
+      {"snapshot", plimsoll::cli::RunSnapshot},
+      {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);
   // As with kubectl, flags may come before the command.
   const auto name = !arguments[0].starts_with('-')
                         ? arguments.begin()
-                        : std::ranges::find_if(arguments, [](const std::string& each) {
-                            return each == "fit" || each == "snapshot";
+                        : std::ranges::find_if(arguments, [&](const std::string& each) {
+                            return commands.contains(each);
                           });
   const std::string command = name == arguments.end() ? arguments[0] : *name;
   if (name != arguments.end()) arguments.erase(name);
 
-  if (command == "fit") return plimsoll::cli::RunFit(arguments);
-  if (command == "snapshot") return plimsoll::cli::RunSnapshot(arguments);
+  if (commands.contains(command)) return commands.at(command)(arguments);
   if (command == "version" || command == "--version") {
     std::cout << "plimsoll " << plimsoll::Version() << "\n";
     return 0;

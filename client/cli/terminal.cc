@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
+#include "estimator_core/base/errors.h"
 #include "support/log.h"
 
 namespace plimsoll::cli {
@@ -28,6 +29,15 @@ std::optional<int> ParseOrExit(FlagSet& flags, const std::vector<std::string>& a
   validate(problems);
   for (const std::string& problem : problems) Fail(problem);
   return problems.empty() ? std::nullopt : std::optional(kExitError);
+}
+
+void ValidateOutput(const std::string& output, Problems& problems) {
+  if (!output.empty() && output != "json" && output != "yaml")
+    problems.push_back("-o: " + Quoted(output) + " is not json or yaml");
+}
+
+std::string FormatDocument(const kube::Json& document, const std::string& output) {
+  return output == "json" ? kube::FormatJson(document) : kube::FormatYaml(document);
 }
 
 int FlushOutput(int exit_code) {

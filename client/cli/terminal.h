@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "kube/files/documents.h"
 #include "support/flags/flag_set.h"
 
 namespace plimsoll::cli {
@@ -20,6 +21,10 @@ int Fail(absl::string_view message);
 // The exit code, if the command ends here with its help or with the problems in its arguments.
 std::optional<int> ParseOrExit(FlagSet& flags, const std::vector<std::string>& arguments,
                                const std::function<void(Problems&)>& validate);
+
+// For -o, which is empty for text.
+void ValidateOutput(const std::string& output, Problems& problems);
+std::string FormatDocument(const kube::Json& document, const std::string& output);
 
 // `exit_code`, unless what was written to standard output did not get there.
 int FlushOutput(int exit_code);

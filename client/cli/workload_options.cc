@@ -1,14 +1,11 @@
 #include "client/cli/workload_options.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/workloads.h"
@@ -18,33 +15,18 @@ namespace {
 
 using kube::WorkloadManifest;
 
-// Strict enough that a name can go into a URL as it is.
-bool IsName(const std::string& name) {
-  return !name.empty() && absl::ascii_isalnum(name[0]) &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string::npos;
-}
-
-absl::StatusOr<WorkloadManifest> Find(const std::string& reference, const std::string& name_space,
+absl::StatusOr<WorkloadManifest> Find(const std::string& text, const std::string& name_space,
                                       const ClusterSource& cluster) {
-  // kubectl's, in the order of kWorkloadKinds.
-  constexpr std::array<absl::string_view, kube::kWorkloadKinds.size()> kShortNames = {
-      "deploy", "sts", "rs", "job", "cj", "po"};
-  const std::pair<std::string, std::string> parts =
-      absl::StrSplit(reference, absl::MaxSplits('/', 1));
-  const std::string lower = absl::AsciiStrToLower(parts.first);
-  for (size_t i = 0; i < kShortNames.size(); ++i) {
-    const Kind kind = kube::kWorkloadKinds[i];
-    const KindNames& names = NamesOf(kind);
-    const absl::string_view type = absl::StripSuffix(lower, absl::StrCat(".", names.group));
-    if (type != kShortNames[i] && type != names.plural && type != absl::AsciiStrToLower(names.kind))
-      continue;
-    if (!IsName(parts.second) || !IsName(name_space)) break;
-    PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload,
-                              cluster.FindWorkload(kind, name_space, parts.second));
-    return WorkloadManifest{kind, std::move(workload)};
+  const absl::StatusOr<Reference> reference = ParseReference(text);
+  const std::optional<Kind> kind =
+      reference.ok() ? FindKind(reference->type.group, reference->type.kind) : std::nullopt;
+  if (!kind || std::ranges::count(kube::kWorkloadKinds, *kind) == 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        Quoted(text), " is not a workload such as deployment/web; a file goes after -f"));
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      Quoted(reference), " is not a workload such as deployment/web; a file goes after -f"));
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload,
+                            cluster.FindWorkload(*kind, name_space, reference->name));
+  return WorkloadManifest{*kind, std::move(workload)};
 }
 
 WorkloadManifest PodWith(const std::string& cpu, const std::string& memory) {
@@ -60,6 +42,14 @@ WorkloadManifest PodWith(const std::string& cpu, const std::string& memory) {
 }
 
 }  // namespace
+
+absl::StatusOr<Reference> ParseReference(const std::string& text) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
+  if (!kube::IsName(parts.second))
+    return absl::InvalidArgumentError(Quoted(text) + " is not a workload such as deployment/web");
+  PLIMSOLL_ASSIGN_OR_RETURN(kube::GroupKind type, kube::ParseGroupKind(parts.first));
+  return Reference{std::move(type), parts.second};
+}
 
 void WorkloadOptions::AddFlags(FlagSet& flags) {
   flags.Section("Which workloads");
@@ -77,8 +67,7 @@ void WorkloadOptions::Validate(Problems& problems) const {
     problems.emplace_back(
         "give workloads, as in -f web.yaml or deployment/web, or else --cpu and --memory");
   }
-  if (!name_space.empty() && !IsName(name_space))
-    problems.push_back(absl::StrCat("-n: ", Quoted(name_space), " is not a namespace's name"));
+  if (!name_space.empty()) kube::RequireName("-n", name_space, problems);
   for (const auto& [flag, text] : {std::pair("--cpu: ", cpu), std::pair("--memory: ", memory)}) {
     const absl::StatusOr<Quantity> quantity = text.empty() ? Quantity() : Quantity::Parse(text);
     if (quantity.ok() && !quantity->negative()) continue;

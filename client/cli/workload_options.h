@@ -5,9 +5,18 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/cluster_source.h"
+#include "kube/api/names.h"
 #include "kube/files/workload_file.h"
 
 namespace plimsoll::cli {
+
+struct Reference {
+  kube::GroupKind type;
+  std::string name;
+};
+
+// Reads "deployment/web" or "Rollout.argoproj.io/web".
+absl::StatusOr<Reference> ParseReference(const std::string& text);
 
 // Which workloads a command is about.
 struct WorkloadOptions {

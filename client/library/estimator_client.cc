@@ -56,6 +56,10 @@ class RemoteEstimator final : public Estimator {
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
     return Call(&v1::Estimator::Stub::Fit, request);
   }
+  absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
+      const v1::ListUnschedulableRequest& request) override {
+    return Call(&v1::Estimator::Stub::ListUnschedulable, request);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
     return Call(&v1::Estimator::Stub::ListClusters, v1::ListClustersRequest());
   }

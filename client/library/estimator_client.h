@@ -19,6 +19,8 @@ class Estimator {
   virtual ~Estimator() = default;
 
   virtual absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) = 0;
+  virtual absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
+      const v1::ListUnschedulableRequest& request) = 0;
   virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
 };
 

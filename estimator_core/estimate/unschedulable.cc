@@ -100,8 +100,8 @@ class Ancestry {
 
 }  // namespace
 
-absl::StatusOr<int32_t> CountUnschedulable(const Snapshot& snapshot, const WorkloadName& workload,
-                                           absl::Time cutoff) {
+absl::StatusOr<std::vector<const StuckPod*>> FindUnschedulable(const Snapshot& snapshot,
+                                                               const WorkloadName& workload) {
   const std::optional<Kind> kind = FindKind(workload.group, workload.kind);
   if (kind == Kind::kDeployment && !snapshot.Lists(Kind::kReplicaSet)) {
     return absl::FailedPreconditionError(
@@ -109,21 +109,26 @@ absl::StatusOr<int32_t> CountUnschedulable(const Snapshot& snapshot, const Workl
   }
 
   Ancestry ancestry(snapshot, workload);
-  bool owns_any = false;
-  int32_t count = 0;
+  std::vector<const StuckPod*> pods;
   snapshot.stuck_pods.ForEach([&](const std::shared_ptr<const StuckPod>& pod) {
-    if (pod->name_space != workload.name_space || !ancestry.Includes(*pod)) return;
-    owns_any = true;
-    if (pod->since < cutoff) ++count;
+    if (pod->name_space == workload.name_space && ancestry.Includes(*pod))
+      pods.push_back(pod.get());
   });
 
-  if (!owns_any && kind && IsOwnerKind(*kind) && snapshot.Lists(*kind) &&
+  if (pods.empty() && kind && IsOwnerKind(*kind) && snapshot.Lists(*kind) &&
       ancestry.Find(workload.group, workload.kind, workload.name) == nullptr) {
     return absl::NotFoundError(absl::StrCat("there is no ", workload.kind, " ",
                                             Quoted(workload.name), " in namespace ",
                                             Quoted(workload.name_space)));
   }
-  return count;
+  return pods;
+}
+
+absl::StatusOr<int32_t> CountUnschedulable(const Snapshot& snapshot, const WorkloadName& workload,
+                                           absl::Time cutoff) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto pods, FindUnschedulable(snapshot, workload));
+  return static_cast<int32_t>(
+      std::ranges::count_if(pods, [&](const StuckPod* pod) { return pod->since < cutoff; }));
 }
 
 }  // namespace plimsoll

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -16,12 +17,16 @@ struct WorkloadName {
   std::string name;
 };
 
-// How many of the workload's pods have been unschedulable since before `cutoff`. It may own them
-// directly or through objects of kOwnerKinds. Of a Deployment's
-// ReplicaSets only the current one counts.
+// The workload's unschedulable pods, in no order and valid as long as the snapshot. It may own them
+// directly or through objects of kOwnerKinds. Of a Deployment's ReplicaSets only the current one
+// counts.
 //
 // NOT_FOUND if the snapshot lists the workload's kind but knows nothing of it. FAILED_PRECONDITION
 // for a Deployment if the snapshot has no list of ReplicaSets.
+absl::StatusOr<std::vector<const StuckPod*>> FindUnschedulable(const Snapshot& snapshot,
+                                                               const WorkloadName& workload);
+
+// How many of them have been unschedulable since before `cutoff`.
 absl::StatusOr<int32_t> CountUnschedulable(const Snapshot& snapshot, const WorkloadName& workload,
                                            absl::Time cutoff);
 

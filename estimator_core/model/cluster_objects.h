@@ -48,6 +48,7 @@ struct Pod {
   ResourceList requests;
   // Set while kube-scheduler reports that the pod fits nowhere.
   std::optional<absl::Time> unschedulable_since;
+  std::string scheduler_message;
   std::vector<Owner> owners;
 };
 

@@ -165,9 +165,9 @@ ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
     return record;
   }
   if (pod.unschedulable_since && !pod.profile.terminating) {
-    record.stuck.value =
-        std::make_shared<const StuckPod>(StuckPod{pod.profile.name_space, std::move(pod.name),
-                                                  *pod.unschedulable_since, std::move(pod.owners)});
+    record.stuck.value = std::make_shared<const StuckPod>(
+        StuckPod{pod.profile.name_space, std::move(pod.name), *pod.unschedulable_since,
+                 std::move(pod.scheduler_message), std::move(pod.owners)});
   }
   if (!pod.nominated_node.empty()) {
     record.nominated.value = std::make_shared<const NominatedPod>(NominatedPod{

@@ -34,6 +34,7 @@ struct StuckPod {
   std::string name_space;
   std::string name;
   absl::Time since;
+  std::string scheduler_message;
   std::vector<Owner> owners;
 
   bool operator==(const StuckPod&) const = default;

@@ -10,7 +10,8 @@ namespace plimsoll::kube {
 ApiClient::ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter)
     : loop_(loop), connection_(std::move(connection)), limiter_(limiter) {}
 
-void ApiClient::Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done) {
+void ApiClient::Start(ApiRequest request, BodyHandler on_body,
+                      std::function<void(ApiResult)> done) {
   tasks_.After(limiter_.Reserve(std::chrono::steady_clock::now()),
                [this, call = Call{std::move(request), std::move(on_body), std::move(done)}] {
                  Authenticate(call);

@@ -21,8 +21,8 @@ class ApiClient {
  public:
   ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter);
 
-  // Calls `done` once, and never from within Get.
-  void Get(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done);
+  // Calls `done` once, and never from within Start.
+  void Start(ApiRequest request, BodyHandler on_body, std::function<void(ApiResult)> done);
 
  private:
   struct Call {

@@ -18,6 +18,8 @@ absl::StatusCode CodeFor(int http_code) {
       return absl::StatusCode::kPermissionDenied;
     case 404:
       return absl::StatusCode::kNotFound;
+    case 409:
+      return absl::StatusCode::kAborted;
     case 410:
       return absl::StatusCode::kOutOfRange;
     case 429:
@@ -27,7 +29,8 @@ absl::StatusCode CodeFor(int http_code) {
   }
 }
 
-// Some of the server's errors come as JSON whatever was asked for. A proxy's page is not quoted.
+// Some of the server's errors come as JSON even if protobuf was asked for. A proxy's page is not
+// quoted.
 k8s::Status StatusIn(absl::string_view body) {
   k8s::Status status;
   if (const absl::StatusOr<std::string> payload = Unwrap(body); payload.ok()) {
@@ -38,6 +41,7 @@ k8s::Status StatusIn(absl::string_view body) {
   if (reply.contains("message") && reply["message"].is_string()) {
     status.set_message(reply["message"].get<std::string>());
   }
+  if (reply.contains("code") && reply["code"].is_number_integer()) status.set_code(reply["code"]);
   return status;
 }
 

@@ -11,8 +11,8 @@
 
 namespace plimsoll::kube {
 
-// How a request ended. HTTP 401 is UNAUTHENTICATED, 403 PERMISSION_DENIED, 404 NOT_FOUND, 410
-// OUT_OF_RANGE and 429 RESOURCE_EXHAUSTED. Any other failure is UNAVAILABLE.
+// How a request ended. HTTP 401 is UNAUTHENTICATED, 403 PERMISSION_DENIED, 404 NOT_FOUND, 409
+// ABORTED, 410 OUT_OF_RANGE and 429 RESOURCE_EXHAUSTED. Any other failure is UNAVAILABLE.
 struct ApiResult {
   absl::Status status;
   // How long the server asked us to stay away.

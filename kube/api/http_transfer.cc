@@ -19,6 +19,8 @@ std::string PartOf(CURLU* url, CURLUPart part, unsigned flags = 0) {
   return std::string(absl::NullSafeStringView(text));
 }
 
+bool IsSuccess(int http_code) { return http_code / 100 == 2; }
+
 bool IsLoopback(const std::string& host) {
   return host == "localhost" || host == "[::1]" ||
          (absl::StartsWith(host, "127.") && IsIpAddress(host));
@@ -30,13 +32,18 @@ absl::StatusOr<std::unique_ptr<HttpTransfer>> HttpTransfer::Create(const Connect
                                                                    const Credentials& credentials,
                                                                    const ApiRequest& request,
                                                                    BodyHandler on_body) {
-  std::unique_ptr<HttpTransfer> transfer(new HttpTransfer(std::move(on_body)));
+  std::unique_ptr<HttpTransfer> transfer(new HttpTransfer(std::move(on_body), request.may_send));
   PLIMSOLL_RETURN_IF_ERROR(transfer->SetAddress(connection.cluster, request));
   transfer->SetIdentity(connection, credentials);
   transfer->AddHeader("Accept", request.accept);
   transfer->AddHeader("User-Agent", "plimsoll/" + Version());
 
   CURL* handle = transfer->handle();
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  if (!request.body.empty()) {
+    transfer->AddHeader("Content-Type", "application/json");
+    curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, request.body.c_str());
+  }
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers_.get());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &Receive);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer.get());
@@ -130,8 +137,9 @@ void HttpTransfer::WhenConnected(std::function<void()> notify) {
   curl_easy_setopt(handle(), CURLOPT_PREREQDATA, this);
   curl_easy_setopt(
       handle(), CURLOPT_PREREQFUNCTION, +[](void* transfer, char*, char*, int, int) {
-        static_cast<HttpTransfer*>(transfer)->on_connected_();
-        return CURL_PREREQFUNC_OK;
+        const auto& self = *static_cast<HttpTransfer*>(transfer);
+        self.on_connected_();
+        return !self.may_send_ || self.may_send_() ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
       });
 }
 
@@ -143,14 +151,14 @@ int HttpTransfer::HttpCode() const {
 
 size_t HttpTransfer::Receive(char* data, size_t /*size*/, size_t count, void* transfer) {
   auto& self = *static_cast<HttpTransfer*>(transfer);
-  if (self.HttpCode() == 200) return self.on_body_({data, count}) ? count : 0;
+  if (IsSuccess(self.HttpCode())) return self.on_body_({data, count}) ? count : 0;
   constexpr size_t kLongestErrorBody = size_t{64} << 10;
   self.error_body_.append(data, count);
   return self.error_body_.size() < kLongestErrorBody ? count : 0;
 }
 
 ApiResult HttpTransfer::Result(CURLcode outcome) const {
-  if (const int code = HttpCode(); code != 0 && code != 200) {
+  if (const int code = HttpCode(); code != 0 && !IsSuccess(code)) {
     ApiResult result = FailureFrom(code, error_body_);
     curl_off_t seconds = 0;
     curl_easy_getinfo(handle(), CURLINFO_RETRY_AFTER, &seconds);
@@ -158,6 +166,8 @@ ApiResult HttpTransfer::Result(CURLcode outcome) const {
     return result;
   }
   if (outcome == CURLE_OK) return {.answered = true};
+  if (outcome == CURLE_ABORTED_BY_CALLBACK)
+    return {absl::CancelledError("the request was not sent")};
   // libcurl's own text for a bad proxy repeats its URL, password and all.
   const bool may_quote = error_text_[0] != '\0' && !absl::StrContains(error_text_.data(), '@');
   return {.status =

@@ -30,7 +30,8 @@ class HttpTransfer {
  private:
   using Strings = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
-  explicit HttpTransfer(BodyHandler on_body) : on_body_(std::move(on_body)) {}
+  HttpTransfer(BodyHandler on_body, std::function<bool()> may_send)
+      : on_body_(std::move(on_body)), may_send_(std::move(may_send)) {}
 
   absl::Status SetAddress(const k8s::Kubeconfig::Cluster& cluster, const ApiRequest& request);
   void SetProxy(const std::string& proxy_url, const std::string& host);
@@ -41,6 +42,7 @@ class HttpTransfer {
   static size_t Receive(char* data, size_t size, size_t count, void* transfer);
 
   BodyHandler on_body_;
+  std::function<bool()> may_send_;
   std::function<void()> on_connected_;
   std::string error_body_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};

@@ -62,6 +62,7 @@ absl::Status Convert(const k8s::Pod& pod, Pod& out) {
   if (scheduled != nullptr && scheduled->status() == "False" &&
       scheduled->reason() == "Unschedulable") {
     out.unschedulable_since = absl::FromUnixSeconds(scheduled->last_transition_time().seconds());
+    out.scheduler_message = scheduled->message();
     out.owners = OwnersOf(pod.metadata());
   }
   PodResources resources;

@@ -103,8 +103,7 @@ Json ToManifest(const Message& message) {
   if (message.GetDescriptor() == k8s::Time::descriptor()) {
     const auto& time = static_cast<const k8s::Time&>(message);
     if (!time.has_seconds()) return nullptr;
-    return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time.seconds()),
-                            absl::UTCTimeZone());
+    return FormatTimestamp(absl::FromUnixSeconds(time.seconds()));
   }
   std::vector<const FieldDescriptor*> fields;
   message.GetReflection()->ListFields(message, &fields);
@@ -118,6 +117,10 @@ Json ToManifest(const Message& message) {
     }
   }
   return manifest;
+}
+
+std::string FormatTimestamp(absl::Time time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone());
 }
 
 std::string FormatJson(const Json& document, int indent) {

@@ -58,8 +58,9 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> LoadSnapshotFile(const std::stri
   return sink.Publish();
 }
 
-std::vector<std::string> GapsIn(const Snapshot& loaded) {
-  if (!loaded.Lists(Kind::kNode)) return {"the snapshot holds no nodes, so nothing fits"};
+std::vector<std::string> GapsIn(const Snapshot& loaded, absl::Span<const Kind> wanted) {
+  if (!loaded.Lists(Kind::kNode) && std::ranges::count(wanted, Kind::kNode) > 0)
+    return {"the snapshot holds no nodes, so nothing fits"};
   if (!loaded.Lists(Kind::kPod))
     return {"the snapshot holds no pods, so every node counts as empty"};
   return {};

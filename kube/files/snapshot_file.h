@@ -25,6 +25,6 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> LoadSnapshotFile(const std::stri
                                                                  absl::Span<const Kind> kinds);
 
 // Warnings for a dump with no nodes or no pods, which was more likely cut down than really so.
-std::vector<std::string> GapsIn(const Snapshot& loaded);
+std::vector<std::string> GapsIn(const Snapshot& loaded, absl::Span<const Kind> wanted);
 
 }  // namespace plimsoll::kube

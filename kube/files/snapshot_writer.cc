@@ -8,15 +8,27 @@
 #include "kube/convert/schema.h"
 #include "kube/files/documents.h"
 #include "kube/files/snapshot_file.h"
+#include "kube/watch/kind_collection.h"
+#include "proto/k8s/pod.pb.h"
 
 namespace plimsoll::kube {
+namespace {
+
+// Other conditions may say anything.
+void KeepOnlySchedulerMessage(k8s::Pod& pod) {
+  if (!pod.has_status()) return;
+  for (k8s::PodStatus::Condition& condition : *pod.mutable_status()->mutable_conditions()) {
+    if (condition.type() != "PodScheduled") condition.clear_message();
+  }
+}
+
+}  // namespace
 
 absl::Status SnapshotWriter::AddToList(Kind kind, Decode decode) {
   const auto message = NewMessageFor(kind);
   PLIMSOLL_RETURN_IF_ERROR(decode(*message));
-  const KindNames& names = NamesOf(kind);
-  Json item = {{"apiVersion", absl::StrCat(names.group, names.group.empty() ? "" : "/", "v1")},
-               {"kind", std::string(names.kind)}};
+  if (kind == Kind::kPod) KeepOnlySchedulerMessage(static_cast<k8s::Pod&>(*message));
+  Json item = {{"apiVersion", ApiVersionOf(kind)}, {"kind", std::string(NamesOf(kind).kind)}};
   item.update(ToManifest(*message));
   items_[kind] += as_json_ ? "," + FormatJson(item, -1) : FormatYaml(Json::array({item}));
   return absl::OkStatus();

@@ -44,7 +44,7 @@ absl::Status ListOnce(Connection connection, absl::Span<const Kind> kinds, Objec
   EventLoop loop;
   // Each kind has one request under way at a time, which is limit enough.
   Mirror mirror(loop, std::move(connection), RateLimiter(0, 0), kinds, sink, observer,
-                {.scope = scope, .latest = true});
+                {.scope = scope, .source = ListFrom::kStorage});
   absl::Status result = future.get();
   loop.Stop();
   return result;

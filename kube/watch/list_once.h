@@ -3,7 +3,7 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "kube/api/kubeconfig.h"
-#include "kube/watch/list_watch.h"
+#include "kube/watch/kind_collection.h"
 
 namespace plimsoll::kube {
 

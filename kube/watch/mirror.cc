@@ -1,7 +1,6 @@
 #include "kube/watch/mirror.h"
 
-#include <chrono>
-#include <random>
+#include <memory>
 #include <utility>
 
 namespace plimsoll::kube {
@@ -13,33 +12,24 @@ Mirror::Mirror(EventLoop& loop, Connection connection, RateLimiter limiter,
       observer_(observer),
       client_(loop, std::move(connection), limiter),
       awaited_(kinds.begin(), kinds.end()) {
-  std::random_device seeds;
-  for (const Kind kind : kinds) watches_.emplace_back(kind, sink, seeds(), options);
+  for (const Kind kind : kinds) {
+    watches_.emplace_back(
+        loop, client_, std::make_unique<KindCollection>(kind, sink, options.scope), options.source,
+        [this, kind](const ListWatch::Outcome& outcome) {
+          if (outcome.listed || outcome.hidden) awaited_.erase(kind);
+          return observer_.OnOutcome(kind, outcome);
+        },
+        [this] { ReportSoon(); });
+  }
+  // Not sooner, or the loop's thread would see the watches while they are being added.
   tasks_.Soon([this] {
-    for (ListWatch& watch : watches_) Request(watch);
+    for (WatchRunner& watch : watches_) watch.Start();
   });
 }
 
-void Mirror::Request(ListWatch& watch) {
-  const auto on_body = [this, &watch](absl::string_view chunk) {
-    const bool goes_on = watch.Receive(chunk);
-    ReportSoonIfChanged(watch);
-    return goes_on;
-  };
-  const auto done = [this, &watch, start = std::chrono::steady_clock::now()](ApiResult result) {
-    const ListWatch::Outcome outcome =
-        watch.End(std::move(result), absl::FromChrono(std::chrono::steady_clock::now() - start));
-    if (outcome.listed || outcome.hidden) awaited_.erase(watch.kind());
-    if (observer_.OnOutcome(watch.kind(), outcome))
-      tasks_.After(outcome.wait, [this, &watch] { Request(watch); });
-    ReportSoonIfChanged(watch);
-  };
-  client_.Get(watch.Begin(), on_body, done);
-}
-
 // Once the loop has read all that has arrived, so that a burst of events makes one snapshot.
-void Mirror::ReportSoonIfChanged(ListWatch& watch) {
-  if (!watch.TakeChanged() || !awaited_.empty() || std::exchange(report_pending_, true)) return;
+void Mirror::ReportSoon() {
+  if (!awaited_.empty() || std::exchange(report_pending_, true)) return;
   tasks_.Soon([this] {
     report_pending_ = false;
     observer_.OnCurrent();

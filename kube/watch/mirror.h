@@ -6,7 +6,8 @@
 #include "absl/types/span.h"
 #include "kube/api/api_client.h"
 #include "kube/api/event_loop.h"
-#include "kube/watch/list_watch.h"
+#include "kube/watch/kind_collection.h"
+#include "kube/watch/watch_runner.h"
 
 namespace plimsoll::kube {
 
@@ -21,6 +22,11 @@ class MirrorObserver {
   virtual bool OnOutcome(Kind kind, const ListWatch::Outcome& outcome) = 0;
 };
 
+struct ListOptions {
+  Scope scope;
+  ListFrom source = ListFrom::kCache;
+};
+
 // Keeps a sink equal to an API server. Destroy it before the sink and the observer: in a task of
 // the loop, or once that has stopped.
 class Mirror {
@@ -29,13 +35,12 @@ class Mirror {
          ObjectSink& sink, MirrorObserver& observer, const ListOptions& options = {});
 
  private:
-  void Request(ListWatch& watch);
-  void ReportSoonIfChanged(ListWatch& watch);
+  void ReportSoon();
 
   TaskScope tasks_;
   MirrorObserver& observer_;
   ApiClient client_;
-  std::deque<ListWatch> watches_;
+  std::deque<WatchRunner> watches_;
   std::set<Kind> awaited_;
   bool report_pending_ = false;
 };

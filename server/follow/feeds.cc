@@ -3,22 +3,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "support/daemon/metric_families.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
-namespace {
-
-prometheus::Family<prometheus::Gauge>& Gauges(prometheus::Registry& registry,
-                                              const std::string& name, const char* help) {
-  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
-}
-
-prometheus::Family<prometheus::Counter>& Counters(prometheus::Registry& registry,
-                                                  const std::string& name, const char* help) {
-  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
-}
-
-}  // namespace
 
 Feed::Feed(std::string cluster, const std::string& source, prometheus::Registry& registry)
     : cluster_(std::move(cluster)),

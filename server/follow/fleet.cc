@@ -55,12 +55,12 @@ class Fleet::Member {
     Log(Severity::kInfo, connection_ ? "the kubeconfig has changed" : "following a cluster",
         {{"cluster", name_}});
     // The API server's cache may be behind what the last mirror has seen.
-    const kube::ListOptions lists{.latest = connection_.has_value()};
+    const kube::ListOptions lists{.source = connection_ ? kube::ListFrom::kStorage
+                                                        : kube::ListFrom::kCache};
     connection_ = *file.connection;
     const Options& options = fleet_.options_;
-    mirror_.emplace(fleet_.loop_, *connection_,
-                    kube::RateLimiter(options.kube_api_qps, options.kube_api_burst),
-                    options.KindsToRead(), feed_.sink(), feed_, lists);
+    mirror_.emplace(fleet_.loop_, *connection_, options.api.Limiter(), options.KindsToRead(),
+                    feed_.sink(), feed_, lists);
     tasks_.After(kPatienceWithSilence, [this] { feed_.NoteIfSilent(); });
     tasks_.After(kPatience, [this] { feed_.NoteSlowness(); });
   }

@@ -61,7 +61,8 @@ std::string Clusters::Resolve(const std::string& name) const {
   return cluster == clusters_.end() ? name : cluster->first;
 }
 
-std::string Clusters::SoleName() const {
+std::string Clusters::OrSole(const std::string& name) const {
+  if (!name.empty()) return name;
   const std::lock_guard lock(mutex_);
   return clusters_.size() == 1 ? clusters_.begin()->first : "";
 }

@@ -28,8 +28,8 @@ class Clusters {
 
   // The name of the cluster with this alias, or else `name` itself.
   std::string Resolve(const std::string& name) const;
-  // Empty unless there is exactly one cluster.
-  std::string SoleName() const;
+  // `name`, or if that is empty and there is exactly one cluster, its name.
+  std::string OrSole(const std::string& name) const;
 
   v1::ListClustersResponse List() const;
 

@@ -109,9 +109,7 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
 
 absl::StatusOr<v1::FitResponse> Fit(const Clusters& clusters, const v1::FitRequest& request,
                                     ShouldStop should_stop) {
-  PLIMSOLL_ASSIGN_OR_RETURN(
-      const auto snapshot,
-      clusters.Pin(request.cluster().empty() ? clusters.SoleName() : request.cluster()));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
   PLIMSOLL_ASSIGN_OR_RETURN(const FitQuestion question, QuestionIn(request));
   PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer answer,
                             plimsoll::Fit(*snapshot, question, should_stop));

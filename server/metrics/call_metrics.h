@@ -12,9 +12,9 @@
 
 namespace plimsoll::server {
 
-enum class Rpc : uint8_t { kReplicas, kComponentSets, kUnschedulable, kFit };
+enum class Rpc : uint8_t { kReplicas, kComponentSets, kUnschedulable, kFit, kListUnschedulable };
 inline constexpr std::array kRpcNames = {"MaxAvailableReplicas", "MaxAvailableComponentSets",
-                                         "GetUnschedulableReplicas", "Fit"};
+                                         "GetUnschedulableReplicas", "Fit", "ListUnschedulable"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

@@ -1,23 +1,16 @@
 #include "server/metrics/metrics.h"
 
-#include <prometheus/gauge.h>
-
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
+#include "support/daemon/metric_families.h"
 #include "support/log.h"
-#include "support/version.h"
 
 namespace plimsoll::server {
 
 Metrics::Metrics(bool calls_carry_cluster) : calls_carry_cluster_(calls_carry_cluster) {
-  prometheus::BuildGauge()
-      .Name("plimsoll_build_info")
-      .Help("Always 1; the label gives the version")
-      .Register(process_)
-      .Add({{"version", Version()}})
-      .Set(1);
+  AddBuildInfo(process_);
 }
 
 prometheus::Registry& Metrics::AddCluster(const std::string& name) {

@@ -6,6 +6,7 @@
 #include "server/handlers/fit.h"
 #include "server/handlers/karmada.h"
 #include "server/handlers/templates.h"
+#include "server/handlers/unschedulable.h"
 #include "server/options.h"
 #include "server/rpc/call.h"
 
@@ -62,9 +63,18 @@ class PlimsollService final : public v1::Estimator::Service {
 
   grpc::Status Fit(grpc::ServerContext* context, const v1::FitRequest* request,
                    v1::FitResponse* response) override {
-    const Call call(setting_, *context, Rpc::kFit,
-                    request->cluster().empty() ? setting_.clusters.SoleName() : request->cluster());
+    const Call call(setting_, *context, Rpc::kFit, setting_.clusters.OrSole(request->cluster()));
     absl::StatusOr<v1::FitResponse> answer = server::Fit(setting_.clusters, *request, call);
+    if (answer.ok()) response->Swap(&*answer);
+    return call.Finish(answer.status(), response->replicas());
+  }
+
+  grpc::Status ListUnschedulable(grpc::ServerContext* context,
+                                 const v1::ListUnschedulableRequest* request,
+                                 v1::ListUnschedulableResponse* response) override {
+    const Call call(setting_, *context, Rpc::kListUnschedulable,
+                    setting_.clusters.OrSole(request->cluster()));
+    auto answer = server::ListUnschedulable(setting_.clusters, *request, absl::Now());
     if (answer.ok()) response->Swap(&*answer);
     return call.Finish(answer.status(), response->replicas());
   }

@@ -17,6 +17,10 @@ target_link_libraries(side_by_side PRIVATE plimsoll_bench plimsoll_services CURL
 plimsoll_use_tcmalloc(side_by_side)
 add_dependencies(side_by_side plimsoll-estimator)
 
+plimsoll_program(descheduler_benchmark descheduler.cc)
+target_link_libraries(descheduler_benchmark PRIVATE plimsoll_bench)
+add_dependencies(descheduler_benchmark plimsoll-descheduler plimsoll-estimator)
+
 plimsoll_program(core_benchmarks core/calls.cc core/changes.cc core/generated_cluster.cc)
 target_link_libraries(core_benchmarks PRIVATE plimsoll_bench benchmark::benchmark_main hwy::hwy
   PkgConfig::tcmalloc)
@@ -24,10 +28,13 @@ target_link_libraries(core_benchmarks PRIVATE plimsoll_bench benchmark::benchmar
 # These only show that the benchmarks still run. No time is checked.
 add_test(NAME Benchmarks.SideBySideRunsOnASmallCluster
   COMMAND side_by_side --nodes=20 --pods=200 --seconds=0.1 --starts=1 --fleet=0)
+add_test(NAME Benchmarks.DeschedulerRunsOverTwoPages
+  COMMAND descheduler_benchmark --bindings=510 --short=5 --clusters=3)
 add_test(NAME Benchmarks.EveryCallSucceeds
   COMMAND core_benchmarks --benchmark_filter=nodes:5000$ --benchmark_min_time=0)
 set_tests_properties(Benchmarks.EveryCallSucceeds PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR|Failed")
 if(NOT DEFINED ENV{CI})
-  set_tests_properties(Benchmarks.SideBySideRunsOnASmallCluster PROPERTIES
+  set_tests_properties(Benchmarks.SideBySideRunsOnASmallCluster
+    Benchmarks.DeschedulerRunsOverTwoPages PROPERTIES
     SKIP_REGULAR_EXPRESSION "is not in KUBEBUILDER_ASSETS")
 endif()

@@ -201,7 +201,7 @@ TEST(ApiClient, PassesOnRetryAfterAndEscapesTheQuery) {
   kube::EventLoop loop;
   kube::ApiClient client(loop, connection, kube::RateLimiter(0, 0));
   loop.After(absl::ZeroDuration(), [&] {
-    client.Get(
+    client.Start(
         {.path = "/busy", .query = {{"continue", "a+b/c=&d #"}}, .timeout = absl::Minutes(1)},
         [](absl::string_view) { return true; },
         [&](const kube::ApiResult& result) { done.set_value(result); });
@@ -228,9 +228,11 @@ class Watches : public ControlPlaneTest {
       return goes_on;
     };
     loop_.After(absl::ZeroDuration(), [=, this] {
-      client_->Get({"/api/v1/nodes", {{"watch", "true"}, {"resourceVersion", "0"}}, "", timeout},
-                   on_body,
-                   [ended](const kube::ApiResult& result) { ended->set_value(result.status); });
+      client_->Start({.path = "/api/v1/nodes",
+                      .query = {{"watch", "true"}, {"resourceVersion", "0"}},
+                      .timeout = timeout},
+                     on_body,
+                     [ended](const kube::ApiResult& result) { ended->set_value(result.status); });
     });
     return ended->get_future();
   }

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "test/harness/karmada.h"
 #include "test/harness/matchers.h"
 #include "test/harness/recorded_cases.h"
 #include "test/harness/running_estimator.h"
@@ -153,6 +154,50 @@ TEST(Cli, ErrorsExitTwoAndPrintNoCount) {
     const Finished run = Fit(arguments);
     EXPECT_EQ(run.exit_code, 2);
     EXPECT_EQ(run.output, "");
+    EXPECT_THAT(run.errors, HasSubstr(words));
+  }
+}
+
+TEST(Unschedulable, GivesTheCountAndTheMessagesAlsoFromASavedSnapshot) {
+  const std::string dump =
+      StuckWorkload("web", 2) + StuckWorkload("db", 501, "StatefulSet") + R"(---
+apiVersion: v1
+kind: Pod
+metadata: {name: new, ownerReferences: [{apiVersion: argoproj.io/v1, kind: Rollout, name: web}]}
+status:
+  conditions:
+  - {type: Ready, message: private}
+  - {type: PodScheduled, status: "False", reason: Unschedulable, message: "no\e[2J room",
+     lastTransitionTime: "2999-01-01T00:00:00Z"}
+)";
+  const std::string saved =
+      RunToEnd({ProgramPath("plimsoll"), "snapshot", "--snapshot=-"}, dump).output;
+  EXPECT_THAT(saved, testing::Not(HasSubstr("private")));
+  const auto ask = [&](const Arguments& arguments) {
+    return RunToEnd(Arguments{ProgramPath("plimsoll"), "unschedulable", "--snapshot=-"} + arguments,
+                    saved);
+  };
+
+  const json web = json::parse(ask({"deploy/web", "-o", "json"}).output);
+  EXPECT_EQ(web["unschedulableReplicas"], 2);
+  EXPECT_EQ(web["pods"][0], json::parse(R"({"name": "web-0", "since": "2020-01-01T00:00:00Z",
+      "counted": true, "message": "0/1 nodes are available"})"));
+  EXPECT_THAT(ask({"sts/db"}).output,
+              testing::AllOf(HasSubstr("501 replicas"), HasSubstr("Newer pods not shown: 1")));
+  const Finished custom = ask({"Rollout.argoproj.io/web"});
+  EXPECT_EQ(custom.output,
+            "Rollout default/web: 0 replicas unschedulable for more than 5m, and 1 for less\n\n"
+            "no\\x1b[2J room\n  new  0  not counted yet\n");
+  EXPECT_EQ(custom.errors, "");
+
+  for (const auto& [arguments, words] : std::vector<std::pair<Arguments, std::string>>{
+           {{}, "give one workload"},
+           {{"web"}, "is not a workload"},
+           {{"rollout/web"}, "is not a kind and its group"},
+           {{"deploy/web", "-n", "other"}, "there is no Deployment"},
+           {{"deploy/web", "--estimator-address=localhost"}, "choose one cluster"}}) {
+    const Finished run = ask(arguments);
+    EXPECT_EQ(run.exit_code, 2);
     EXPECT_THAT(run.errors, HasSubstr(words));
   }
 }

@@ -83,9 +83,10 @@ void ControlPlane::StartScheduler() {
   scheduler_.emplace(Arguments{FindProgram("kube-scheduler")} + ClientFlags());
 }
 
-void ControlPlane::StartControllers(const std::string& names) {
-  controllers_.emplace(Arguments{FindProgram("kube-controller-manager"), "--controllers=" + names} +
-                       ClientFlags());
+Process& ControlPlane::StartControllers(const std::string& names, const Arguments& flags) {
+  return controllers_.emplace(
+      Arguments{FindProgram("kube-controller-manager"), "--controllers=" + names} + ClientFlags() +
+      flags);
 }
 
 std::string ControlPlane::Kubeconfig(const std::string& user, std::string cluster) {
@@ -165,9 +166,31 @@ spec: {nodeName: "$1", containers: [{name: app, image: app, resources: {requests
                                                              name, node, cpu));
 }
 
-void ControlPlane::Allow(const std::string& user, const std::string& resources,
-                         const std::string& verbs) {
-  const std::string name = absl::StrCat("grant-", next_name_++);
+void ControlPlane::DefineKind(const std::string& api_version, const std::string& kind,
+                              const std::string& plural, bool is_namespaced) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(api_version, '/');
+  Create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+         absl::Substitute(R"(
+metadata: {name: $3.$0, annotations: {api-approved.kubernetes.io: unapproved}}
+spec:
+  group: $0
+  scope: $4
+  names: {kind: $2, plural: $3}
+  versions:
+  - name: $1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}})",
+                          parts.first, parts.second, kind, plural,
+                          is_namespaced ? "Namespaced" : "Cluster"));
+  Eventually([&] {
+    return Request("GET", absl::StrCat("/apis/", api_version, "/", plural)).status == 200;
+  });
+}
+
+std::string ControlPlane::Allow(const std::string& user, const std::string& resources,
+                                const std::string& verbs) {
+  std::string name = absl::StrCat("grant-", next_name_++);
   const std::string rbac = "/apis/rbac.authorization.k8s.io/v1/";
   Create(rbac + "clusterroles", absl::Substitute(R"(
 metadata: {name: $0}
@@ -178,13 +201,14 @@ metadata: {name: $0}
 roleRef: {kind: ClusterRole, name: $0}
 subjects: [{kind: User, name: $1}])",
                                                         name, user));
-  const std::string review =
-      absl::Substitute("spec: {user: $0, resourceAttributes: {verb: list, resource: $1}}", user,
-                       resources.substr(0, resources.find(',')));
+  const std::string review = absl::Substitute(
+      "spec: {user: $0, resourceAttributes: {verb: $2, resource: $1}}", user,
+      resources.substr(0, resources.find(',')), verbs.substr(verbs.rfind(',') + 1));
   Eventually([&] {
     return Create("/apis/authorization.k8s.io/v1/subjectaccessreviews",
                   review)["status"]["allowed"] == true;
   });
+  return name;
 }
 
 }  // namespace plimsoll::test

@@ -35,7 +35,7 @@ class ControlPlane {
   void StartApiServer();
   void KillApiServer() { api_server_.reset(); }
   void StartScheduler();
-  void StartControllers(const std::string& names);
+  Process& StartControllers(const std::string& names, const Arguments& flags = {});
 
   int port() const { return port_; }
   int etcd_port() const { return etcd_port_; }
@@ -63,9 +63,13 @@ class ControlPlane {
 
   void CreateNode(const std::string& name, const std::string& cpu);
   void CreatePod(const std::string& name, const std::string& node, const std::string& cpu);
-  // `resources` and `verbs` are comma-separated, and of any API group.
-  void Allow(const std::string& user, const std::string& resources,
-             const std::string& verbs = "list,watch");
+  // A custom resource with no schema. Returns once it is served.
+  void DefineKind(const std::string& api_version, const std::string& kind,
+                  const std::string& plural, bool is_namespaced = true);
+  // `resources` and `verbs` are comma-separated, and of any API group. Returns the name of the role
+  // and its binding.
+  std::string Allow(const std::string& user, const std::string& resources,
+                    const std::string& verbs = "list,watch");
 
  private:
   nlohmann::json Must(const std::string& method, const std::string& path, const std::string& body);

@@ -1,10 +1,8 @@
 #include <unistd.h>
 
-#include <csignal>
-#include <exception>
 #include <iostream>
 
-#include "support/flags/flag_set.h"
+#include "test/bench/program.h"
 #include "test/bench/side_by_side/report.h"
 
 namespace plimsoll::bench {
@@ -25,43 +23,25 @@ int Main(const std::vector<std::string>& arguments) {
   flags.Add("--fleet", settings.fleet_clusters, "Clusters in the fleet; 0 for no fleet");
   flags.Add("--floor", is_floor, "Only serve the empty handler, on --server-port");
   flags.Add("--server-port", port, "For --floor");
-  Problems problems = flags.Parse(arguments);
-  if (flags.HelpRequested()) {
-    std::cout << flags.Help();
-    return 0;
-  }
-  if (is_floor) {
-    ServeFloor(port);
-    return 1;
-  }
-  if (settings.size.nodes < 0 || settings.fleet_clusters < 0)
-    problems.emplace_back("--nodes and --fleet must not be negative");
-  if (settings.size.pods < 100) problems.emplace_back("--pods must be at least 100");
-  if (settings.seconds <= 0 || settings.starts <= 0)
-    problems.emplace_back("--seconds and --starts must be positive");
-  for (const std::string& program : {settings.estimator, settings.peer}) {
-    if (!program.empty() && access(program.c_str(), X_OK) != 0)
-      problems.push_back(program + " is not a program");
-  }
-  if (const std::string missing = test::ControlPlane::MissingProgram(); !missing.empty())
-    problems.push_back(missing + " is not in KUBEBUILDER_ASSETS or PATH");
-  for (const std::string& problem : problems) std::cerr << problem << "\n";
-  if (!problems.empty()) return 2;
-
-  if (settings.size.nodes > 0) std::cout << ReportOn(settings, Compare(settings)) << std::flush;
-  if (settings.fleet_clusters > 0) std::cout << ReportOn(MeasureFleet(settings));
-  return 0;
+  const auto validate = [&](Problems& problems) {
+    if (settings.size.nodes < 0 || settings.fleet_clusters < 0)
+      problems.emplace_back("--nodes and --fleet must not be negative");
+    if (settings.size.pods < 100) problems.emplace_back("--pods must be at least 100");
+    if (settings.seconds <= 0 || settings.starts <= 0)
+      problems.emplace_back("--seconds and --starts must be positive");
+    for (const std::string& program : {settings.estimator, settings.peer}) {
+      if (!program.empty() && access(program.c_str(), X_OK) != 0)
+        problems.push_back(program + " is not a program");
+    }
+  };
+  return RunBenchmark(flags, arguments, validate, [&] {
+    if (is_floor) return ServeFloor(port);
+    if (settings.size.nodes > 0) std::cout << ReportOn(settings, Compare(settings)) << std::flush;
+    if (settings.fleet_clusters > 0) std::cout << ReportOn(MeasureFleet(settings));
+  });
 }
 
 }  // namespace
 }  // namespace plimsoll::bench
 
-int main(int argc, char** argv) {
-  std::signal(SIGPIPE, SIG_IGN);
-  try {
-    return plimsoll::bench::Main({argv + 1, argv + argc});
-  } catch (const std::exception& error) {
-    std::cerr << error.what() << "\n";
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return plimsoll::bench::Main({argv + 1, argv + argc}); }

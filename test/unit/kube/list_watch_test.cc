@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kube/watch/kind_collection.h"
 #include "kube/watch/state_sink.h"
 #include "proto/k8s/core.pb.h"
 #include "test/harness/builders.h"
@@ -54,8 +55,8 @@ std::string ErrorFrame(int code, int retry_after = 0) {
 }
 
 struct Follower {
-  explicit Follower(Kind kind = Kind::kNode, const kube::ListOptions& options = {})
-      : watch(kind, cluster, /*seed=*/1, options) {}
+  explicit Follower(Kind kind = Kind::kNode, kube::ListFrom source = kube::ListFrom::kCache)
+      : watch(std::make_unique<kube::KindCollection>(kind, cluster), source, /*seed=*/1) {}
 
   kube::ListWatch::Outcome Reply(const std::string& body, const ApiResult& end = {}) {
     watch.Begin();
@@ -105,7 +106,7 @@ TEST(ListWatch, ListsFromTheCacheButNeverFromBeforeWhatItHasSeen) {
   const Query from_storage = {{"limit", "500"}};
   nodes.Reply("", FailureFrom(504, ""));
   EXPECT_EQ(nodes.NextQuery(), from_storage);
-  EXPECT_EQ(Follower(Kind::kNode, {.latest = true}).NextQuery(), from_storage);
+  EXPECT_EQ(Follower(Kind::kNode, kube::ListFrom::kStorage).NextQuery(), from_storage);
 }
 
 TEST(ListWatch, KeepsPagingWhereTheServerHasNoCache) {

@@ -37,8 +37,8 @@ TEST(Options, DefaultsAreKarmadas) {
   const Parsed parsed({});
   EXPECT_THAT(parsed.problems, IsEmpty());
   EXPECT_EQ(parsed.options.server_port, 10352);
-  EXPECT_EQ(parsed.options.kube_api_qps, 20);
-  EXPECT_EQ(parsed.options.kube_api_burst, 30);
+  EXPECT_EQ(parsed.options.api.qps, 20);
+  EXPECT_EQ(parsed.options.api.burst, 30);
   EXPECT_EQ(parsed.options.call_timeout, absl::Seconds(3));
   EXPECT_EQ(parsed.Endpoints(), ":8080 :10351");
 }
@@ -70,9 +70,9 @@ TEST(Options, AreSpeltAsForPflag) {
   EXPECT_EQ(parsed.options.call_timeout, absl::Seconds(90));
   EXPECT_FALSE(parsed.options.endpoints.profiles());
   EXPECT_TRUE(parsed.options.skip_client_verification);
-  EXPECT_EQ(parsed.options.kube_api_qps, -1);
-  EXPECT_EQ(parsed.options.kubeconfig.context, "a=b,[c]");
-  EXPECT_EQ(Parsed({"--context=[a,b]"}).options.kubeconfig.context, "[a,b]");
+  EXPECT_EQ(parsed.options.api.qps, -1);
+  EXPECT_EQ(parsed.options.api.kubeconfig.context, "a=b,[c]");
+  EXPECT_EQ(Parsed({"--context=[a,b]"}).options.api.kubeconfig.context, "[a,b]");
   for (const Arguments& verbosity : {Arguments{"-v3"}, {"-v", "3"}, {"--v=3"}, {"--v", "3"}}) {
     EXPECT_EQ(Parsed(verbosity).options.logs.verbosity, 3);
   }

@@ -1,0 +1,50 @@
+// Reading the API server's JSON. A custom resource may hold anything, so nothing here throws: a
+// value that is absent or of another type counts as none.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+namespace plimsoll::kube {
+
+using ApiJson = nlohmann::json;
+using JsonPath = std::initializer_list<const char*>;
+
+// Null if there is none.
+inline const ApiJson& At(const ApiJson& root, JsonPath path) {
+  static const ApiJson kNull;
+  const ApiJson* value = &root;
+  for (const char* key : path) {
+    const auto child = value->find(key);
+    if (child == value->end()) return kNull;
+    value = &*child;
+  }
+  return *value;
+}
+
+inline std::string TextAt(const ApiJson& root, JsonPath path) {
+  const ApiJson& value = At(root, path);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+// A whole number from 0 to the type's largest.
+template <typename Integer = int32_t>
+std::optional<Integer> CountAt(const ApiJson& root, JsonPath path) {
+  const ApiJson& value = At(root, path);
+  if (!value.is_number_integer() ||
+      value.get<uint64_t>() > uint64_t{std::numeric_limits<Integer>::max()})
+    return std::nullopt;
+  return value.get<Integer>();
+}
+
+inline const ApiJson::array_t& ItemsAt(const ApiJson& root, JsonPath path) {
+  static const ApiJson::array_t kEmpty;
+  const ApiJson& value = At(root, path);
+  return value.is_array() ? value.get_ref<const ApiJson::array_t&>() : kEmpty;
+}
+
+}  // namespace plimsoll::kube

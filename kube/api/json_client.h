@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "kube/api/api_client.h"
+#include "kube/api/json.h"
+
+namespace plimsoll::kube {
+
+// Sends single requests in JSON, and waits for their replies. Errors are ApiResult's. For any
+// number of threads.
+class JsonClient {
+ public:
+  // `timeout` is for each request, once the rate limit has let it go. `may_write` is
+  // ApiRequest::may_send for all but GETs.
+  JsonClient(Connection connection, RateLimiter limiter, absl::Duration timeout,
+             std::function<bool()> may_write = nullptr);
+  ~JsonClient() { loop_.Stop(); }
+
+  absl::StatusOr<ApiJson> Get(const std::string& path) { return Call({.path = path}); }
+  absl::StatusOr<ApiJson> Create(const std::string& path, const ApiJson& object);
+  // ABORTED if the object has changed since its `metadata.resourceVersion`.
+  absl::StatusOr<ApiJson> Update(const std::string& path, const ApiJson& object);
+
+ private:
+  absl::StatusOr<ApiJson> Call(ApiRequest request);
+
+  EventLoop loop_;
+  ApiClient client_;
+  const absl::Duration timeout_;
+  const std::function<bool()> may_write_;
+};
+
+}  // namespace plimsoll::kube

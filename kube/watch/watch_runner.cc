@@ -1,0 +1,32 @@
+#include "kube/watch/watch_runner.h"
+
+#include <chrono>
+#include <random>
+#include <utility>
+
+namespace plimsoll::kube {
+
+WatchRunner::WatchRunner(EventLoop& loop, ApiClient& client, std::unique_ptr<Collection> collection,
+                         ListFrom source, OnOutcome on_outcome, std::function<void()> on_change)
+    : tasks_(loop),
+      client_(client),
+      watch_(std::move(collection), source, std::random_device()()),
+      on_outcome_(std::move(on_outcome)),
+      on_change_(std::move(on_change)) {}
+
+void WatchRunner::Start() {
+  const auto on_body = [this](absl::string_view chunk) {
+    const bool goes_on = watch_.Receive(chunk);
+    if (watch_.TakeChanged()) on_change_();
+    return goes_on;
+  };
+  const auto done = [this, start = std::chrono::steady_clock::now()](ApiResult result) {
+    const ListWatch::Outcome outcome =
+        watch_.End(std::move(result), absl::FromChrono(std::chrono::steady_clock::now() - start));
+    if (on_outcome_(outcome)) tasks_.After(outcome.wait, [this] { Start(); });
+    if (watch_.TakeChanged()) on_change_();
+  };
+  client_.Start(watch_.Begin(), on_body, done);
+}
+
+}  // namespace plimsoll::kube
