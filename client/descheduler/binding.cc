@@ -31,6 +31,8 @@ Share ShareIn(const ApiJson& target, const ApiJson& object) {
     share.ready = CountAt(report, {"status", "readyReplicas"});
     share.pods = CountAt(report, {"status", "replicas"});
     share.generation = CountAt<int64_t>(report, {"status", "generation"});
+    const std::optional<int32_t> updated = CountAt(report, {"status", "updatedReplicas"});
+    share.is_rolling = updated && updated < share.pods;
   }
   return share;
 }

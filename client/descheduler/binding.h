@@ -23,6 +23,8 @@ struct Share {
   std::optional<int32_t> pods;
   // Rises when the cluster's copy of the workload changes.
   std::optional<int64_t> generation;
+  // Some of its pods are of an older template, so there may be more than are assigned.
+  bool is_rolling = false;
 
   bool IsShort() const { return ready.value_or(0) < assigned; }
 };

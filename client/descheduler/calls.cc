@@ -21,11 +21,26 @@ namespace karmada = ::github::com::karmada_io::karmada::pkg::estimator::pb;
 
 constexpr int kCallsAtOnce = 8;
 
+// A question takes a call for each count that it needs.
+using Count = int32_t StuckPods::*;
+
+// Null after the last. The count that can lead to a cut comes after those that can hold it back, so
+// that pods which go in between make the cut too small and not too large.
+Count NextCount(const Question& question, Count done, const StuckPods& stuck) {
+  if (!question.last_counted_at) {
+    if (done == nullptr) return &StuckPods::count;
+    return done == &StuckPods::count && stuck.count > 0 ? &StuckPods::total : nullptr;
+  }
+  if (done == nullptr) return &StuckPods::total;
+  if (done == &StuckPods::total) return stuck.total > 0 ? &StuckPods::counted_before : nullptr;
+  return done == &StuckPods::counted_before ? &StuckPods::count : nullptr;
+}
+
 struct Call {
   Lane* lane;
   Question* question;
-  // Unset while the call is for this very count.
-  std::optional<int32_t> counted_before;
+  Count wanted;
+  StuckPods known;
   grpc::ClientContext context;
   karmada::UnschedulableReplicasResponse response;
   grpc::Status status;
@@ -40,8 +55,7 @@ class Calls {
     if (lane.questions.empty()) return;
     Question& question = *lane.questions.back();
     lane.questions.pop_back();
-    // The older pods are counted first. If they go in between, the result is too low, not too high.
-    Start(lane, question, question.last_counted_at ? std::nullopt : std::optional(0));
+    Start(lane, question, NextCount(question, nullptr, {}), {});
   }
 
   void Wait(const std::stop_token& stop) {
@@ -58,21 +72,24 @@ class Calls {
   }
 
  private:
-  void Start(Lane& lane, Question& question, std::optional<int32_t> counted_before) {
-    // A threshold that has grown with the time since the last cut finds the pods counted then.
-    const absl::Duration since = counted_before
-                                     ? absl::ZeroDuration()
-                                     : absl::FromChrono(Clock::now() - *question.last_counted_at);
+  absl::Duration ThresholdFor(const Question& question, Count wanted) const {
+    if (wanted == &StuckPods::total) return absl::ZeroDuration();
+    if (wanted == &StuckPods::count) return threshold_;
+    // One that has grown with the time since the last cut finds the pods counted then.
+    return threshold_ + absl::FromChrono(Clock::now() - *question.last_counted_at);
+  }
+
+  void Start(Lane& lane, Question& question, Count wanted, const StuckPods& known) {
     const kube::ObjectReference& workload = *question.workload;
     karmada::UnschedulableReplicasRequest request;
     request.set_cluster(question.cluster);
-    request.set_unschedulablethreshold(absl::ToInt64Nanoseconds(threshold_ + since));
+    request.set_unschedulablethreshold(absl::ToInt64Nanoseconds(ThresholdFor(question, wanted)));
     request.mutable_resource()->set_apiversion(workload.api_version);
     request.mutable_resource()->set_kind(workload.kind);
     request.mutable_resource()->set_namespace_(workload.name_space);
     request.mutable_resource()->set_name(workload.name);
 
-    auto* call = new Call{&lane, &question, counted_before};
+    auto* call = new Call{&lane, &question, wanted, known};
     running_[call].reset(call);
     call->context.set_deadline(absl::ToChronoTime(deadline_));
     call->context.AddMetadata(
@@ -83,17 +100,19 @@ class Calls {
         ->Finish(&call->response, &call->status, call);
   }
 
-  void Finish(const Call& call) {
+  void Finish(Call& call) {
     const int32_t count = call.response.unschedulablereplicas();
     if (!call.status.ok()) {
       call.question->answer = absl::Status(static_cast<absl::StatusCode>(call.status.error_code()),
                                            call.status.error_message());
     } else if (count < 0) {
       call.question->answer = absl::UnknownError("the estimator does not know");
-    } else if (call.counted_before) {
-      call.question->answer = StuckPods{count, *call.counted_before, Clock::now()};
     } else {
-      return Start(*call.lane, *call.question, count);
+      call.known.*call.wanted = count;
+      if (const Count next = NextCount(*call.question, call.wanted, call.known))
+        return Start(*call.lane, *call.question, next, call.known);
+      call.known.counted_at = Clock::now();
+      call.question->answer = call.known;
     }
     StartNext(*call.lane);
   }

@@ -65,7 +65,7 @@ bool Descheduler::RunRound(const std::vector<std::shared_ptr<const Binding>>& bi
     if (options_.dry_run) {
       Report(*bindings[i], steps, absl::OkStatus());
     } else {
-      Settle(*bindings[i], std::move(steps), Clock::now() < fresh_until, stop);
+      Settle(*bindings[i], std::move(steps), fresh_until, stop);
     }
   }
   return true;
@@ -77,7 +77,7 @@ void Descheduler::AddQuestions(const Binding& binding, std::vector<Question>& qu
     Question& question = questions.emplace_back(Question{&binding.workload, share.cluster});
     const Cuts& cuts = cuts_[binding.self.uid];
     if (const auto cut = cuts.find(share.cluster); cut != cuts.end())
-      question.last_counted_at = cut->second.counted_at;
+      question.last_counted_at = cut->second.stuck.counted_at;
   }
 }
 
@@ -115,7 +115,7 @@ std::vector<Descheduler::Step> Descheduler::Decide(const Binding& binding,
   return steps;
 }
 
-void Descheduler::Settle(Binding binding, std::vector<Step> steps, bool are_fresh,
+void Descheduler::Settle(Binding binding, std::vector<Step> steps, Clock::time_point fresh_until,
                          const std::stop_token& stop) {
   absl::Status outcome = absl::AbortedError("the binding keeps changing");
   for (int attempt = 0; attempt < kMostAttempts && absl::IsAborted(outcome); ++attempt) {
@@ -126,7 +126,7 @@ void Descheduler::Settle(Binding binding, std::vector<Step> steps, bool are_fres
     }
     std::optional<Binding> latest = ReadBinding(*object, options_.workload_kinds);
     if (!latest) return;
-    if (!are_fresh || latest->resource_version != binding.resource_version) {
+    if (Clock::now() >= fresh_until || latest->resource_version != binding.resource_version) {
       binding = *std::move(latest);
       std::vector<Question> questions;
       AddQuestions(binding, questions);
@@ -145,7 +145,7 @@ absl::Status Descheduler::Write(const Binding& binding, const std::vector<Step>&
                                 kube::ApiJson object) {
   for (const Step& step : steps) {
     const Share& share = binding.shares[step.index];
-    RememberCut(binding, share, step.stuck, cuts_[binding.self.uid]);
+    RememberCut(binding, share, step.stuck, step.replicas, cuts_[binding.self.uid]);
     object["spec"]["clusters"][step.index]["replicas"] = share.assigned - step.replicas;
   }
   return api_.Update(PathOf(binding), object).status();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -39,8 +40,8 @@ class Descheduler {
   void Ask(std::vector<Question>& questions, const std::stop_token& stop);
   std::vector<Step> Decide(const Binding& binding, absl::Span<const Question> answers);
   // Writes the steps, and decides again for as long as the binding changes under it.
-  void Settle(Binding binding, std::vector<Step> steps, bool are_fresh,
-              const std::stop_token& stop);
+  void Settle(Binding binding, std::vector<Step> steps,
+              std::chrono::steady_clock::time_point fresh_until, const std::stop_token& stop);
   absl::Status Write(const Binding& binding, const std::vector<Step>& steps, kube::ApiJson object);
   void Report(const Binding& binding, const std::vector<Step>& steps, const absl::Status& outcome);
 

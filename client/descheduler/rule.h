@@ -15,6 +15,8 @@ struct StuckPods {
   int32_t count = 0;
   // Those that were past the threshold at the share's last cut already.
   int32_t counted_before = 0;
+  // With those that are not past the threshold yet.
+  int32_t total = 0;
   std::chrono::steady_clock::time_point counted_at;
 };
 
@@ -24,8 +26,9 @@ struct Cut {
   // What the cluster may still be running: the replicas assigned before the cuts that it has yet to
   // catch up with.
   int32_t from = 0;
+  int32_t to = 0;
   Share before;
-  std::chrono::steady_clock::time_point counted_at;
+  StuckPods stuck;
 };
 
 // One binding's, by cluster.
@@ -35,7 +38,8 @@ using Cuts = std::map<std::string, Cut>;
 int32_t ReplicasToTake(const Binding& binding, const Share& share, const StuckPods& stuck,
                        const Cuts& cuts);
 
-// Call before the write.
-void RememberCut(const Binding& binding, const Share& share, const StuckPods& stuck, Cuts& cuts);
+// Call before the write that takes `replicas`.
+void RememberCut(const Binding& binding, const Share& share, const StuckPods& stuck,
+                 int32_t replicas, Cuts& cuts);
 
 }  // namespace plimsoll::descheduler

@@ -51,7 +51,7 @@ LeaderElector::~LeaderElector() {
   thread_.request_stop();
   thread_.join();
   leads_until_ = Clock::time_point::min();
-  if (TextAt(observed_, {"holderIdentity"}) != identity_) return;
+  if (!has_claimed_) return;
   if (const absl::Status status = Release(); !status.ok())
     Log(Severity::kWarning, "cannot release the lease", {{"err", status.message()}});
 }
@@ -103,6 +103,7 @@ absl::Status LeaderElector::AcquireOrRenew() {
     spec["leaseTransitions"] =
         exists ? CountAt<int64_t>(spec, {"leaseTransitions"}).value_or(0) + 1 : 0;
   }
+  has_claimed_ = true;
   PLIMSOLL_RETURN_IF_ERROR(
       (exists ? api_.Update(lease_path_, *lease) : api_.Create(leases_path_, *lease)).status());
   observed_ = spec;

@@ -36,6 +36,8 @@ class LeaderElector {
   const std::string lease_path_;
   // Its own, so that no other request delays a renewal.
   JsonClient api_;
+  // It has tried to write the Lease, which may have worked even if there was no reply.
+  bool has_claimed_ = false;
   ApiJson observed_;
   Clock::time_point observed_at_;
   std::atomic<Clock::time_point> leads_until_ = Clock::time_point::min();

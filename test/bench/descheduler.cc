@@ -1,6 +1,7 @@
 // Times plimsoll-descheduler's first round on a real API server, with real estimators.
 
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <iostream>
 #include <list>
@@ -90,8 +91,8 @@ void Measure(test::ControlPlane& api, const Size& size, const char* name,
   double errors = 0;
   for (int i = 0; i < size.clusters; ++i) {
     const std::string label = absl::StrCat("{cluster=\"", ClusterName(size, i), "\"}");
-    taken += descheduler.Metric("replicas_taken_back_total" + label);
-    errors += descheduler.Metric("estimator_errors_total" + label);
+    taken += std::fmax(0, descheduler.Metric("replicas_taken_back_total" + label));
+    errors += std::fmax(0, descheduler.Metric("estimator_errors_total" + label));
   }
   if (descheduler.Metric("bindings") != size.bindings || errors > 0 ||
       taken != expected_cuts * kStuckPods)

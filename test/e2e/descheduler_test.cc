@@ -102,7 +102,9 @@ spec:
       tls.ServerFlags() + Arguments{"--kubeconfig=" + member.Kubeconfig()}, tls.Client());
   const auto has_stuck = [&](int count) {
     return Eventually([&] {
-      return estimator.Unschedulable("apps/v1", "Deployment", "web").value_or(-1) == count;
+      return estimator
+                 .Unschedulable("apps/v1", "Deployment", "web", absl::Seconds(count > 0 ? 1 : 0))
+                 .value_or(-1) == count;
     });
   };
   ASSERT_TRUE(has_stuck(2));
@@ -173,7 +175,7 @@ TEST_F(Descheduling, AKilledLeaderIsReplacedAndItsCutIsNotRepeated) {
   Join("member1", StuckWorkload("web", 2) + StuckWorkload("quiet", 2) + StuckWorkload("late", 1));
   Bind(BindingOf("web", {{"member1", 6, Reports(6, 1)}}));
   Bind(BindingOf("quiet", {{"member1", 6}}));
-  const Arguments quick = {"--leader-elect-lease-duration=4s", "--leader-elect-renew-deadline=3s",
+  const Arguments quick = {"--leader-elect-lease-duration=6s", "--leader-elect-renew-deadline=5s",
                            "--leader-elect-retry-period=100ms"};
   RunningDescheduler first(Kubeconfig(), quick);
   ASSERT_TRUE(first.RunsRounds());
@@ -225,6 +227,16 @@ TEST_F(Descheduling, AnEstimatorThatFailsChangesNothingAndHoldsUpNoOther) {
       "/api/v1/namespaces/karmada-system/services/karmada-scheduler-estimator-dead",
       absl::StrCat(R"({"spec": {"ports": [{"port": 10352, "targetPort": )", moved.port(), "}]}}"));
   EXPECT_TRUE(Becomes("web", {3, 3, 5, 5, 3}));
+}
+
+TEST_F(Descheduling, AStaleEstimatorCausesNoSecondCut) {
+  Join("member1", StuckWorkload("web", 2));
+  Bind(BindingOf("web", {{"member1", 10, Reports(10, 2)}}));
+  const RunningDescheduler descheduler(Kubeconfig());
+  ASSERT_TRUE(Becomes("web", {8}));
+  Report("web", Reports(8, 2));
+  ASSERT_TRUE(descheduler.RunsRounds(5));
+  EXPECT_THAT(Assigned("web"), ElementsAre(8));
 }
 
 TEST_F(Descheduling, ADryRunWritesNothingAndOtherKindsAreOptIn) {

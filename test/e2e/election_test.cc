@@ -17,7 +17,7 @@ class Election : public ControlPlaneTest {
   std::unique_ptr<kube::LeaderElector> Stand(const std::string& user = "token: admin-token") {
     return std::make_unique<kube::LeaderElector>(
         kube::ConnectionIn({.path = Kubeconfig(user)}).value(),
-        kube::ElectionOptions{"default", "lock", true, absl::Seconds(4), absl::Seconds(3),
+        kube::ElectionOptions{"default", "lock", true, absl::Seconds(6), absl::Seconds(5),
                               absl::Milliseconds(100)});
   }
   nlohmann::json Spec() { return nlohmann::json::parse(Request("GET", kLease).body)["spec"]; }
@@ -29,7 +29,7 @@ class Election : public ControlPlaneTest {
       return time;
     };
     const absl::Time start = renewed();
-    return Eventually([&] { return renewed() > start + absl::Seconds(5); }) &&
+    return Eventually([&] { return renewed() > start + absl::Seconds(7); }) &&
            Spec()["holderIdentity"] == holder;
   }
 };
@@ -39,8 +39,8 @@ TEST_F(Election, TakesTurnsWithClientGo) {
   const Arguments on_the_lease = {"--leader-elect=true",
                                   "--leader-elect-resource-namespace=default",
                                   "--leader-elect-resource-name=lock",
-                                  "--leader-elect-lease-duration=4s",
-                                  "--leader-elect-renew-deadline=3s",
+                                  "--leader-elect-lease-duration=6s",
+                                  "--leader-elect-renew-deadline=5s",
                                   "--leader-elect-retry-period=200ms"};
   auto ours = Stand();
   ASSERT_TRUE(Eventually([&] { return ours->IsLeader(); }));

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
@@ -95,11 +96,11 @@ double RunningDescheduler::Metric(const std::string& series) const {
   const std::string page = Get("/metrics").body;
   const std::string start = "\nplimsoll_descheduler_" + series + " ";
   const size_t at = page.find(start);
-  return at == std::string::npos ? 0 : std::stod(page.substr(at + start.size()));
+  return at == std::string::npos ? std::nan("") : std::stod(page.substr(at + start.size()));
 }
 
 bool RunningDescheduler::RunsRounds(int count) const {
-  const double before = Metric("rounds_total");
+  const double before = std::fmax(0, Metric("rounds_total"));
   return Eventually([&] { return Metric("rounds_total") > before + count; });
 }
 

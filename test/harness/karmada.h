@@ -43,7 +43,7 @@ class RunningDescheduler {
 
   Process& process() { return process_; }
   HttpReply Get(const std::string& path) const { return HttpGet(port_, path); }
-  // The value of plimsoll_descheduler_`series`, or 0.
+  // The value of plimsoll_descheduler_`series`, or NaN.
   double Metric(const std::string& series) const;
   // Returns once that many rounds have begun and ended.
   bool RunsRounds(int count = 2) const;

@@ -60,23 +60,27 @@ TEST(Binding, IsLeftOutIfDeletedUnplacedOrOfAnotherKind) {
 }
 
 TEST(Binding, TakesAStatusOfAnyShape) {
-  const Binding binding = *Read(
-      BindingOf("web", {{"a", 5, {{"readyReplicas", 2}, {"replicas", 4}, {"generation", 9}}},
-                        {"b", 1, {{"readyReplicas", "1"}, {"replicas", -1}, {"generation", 0.5}}},
-                        {"c", 1, {{"readyReplicas", int64_t{1} << 32}}},
-                        {"d", 1, "healthy"},
-                        {"e", 1}}));
+  const Binding binding = *Read(BindingOf(
+      "web",
+      {{"a", 5, {{"readyReplicas", 2}, {"replicas", 4}, {"updatedReplicas", 1}, {"generation", 9}}},
+       {"b", 1, {{"readyReplicas", "1"}, {"replicas", -1}, {"generation", 0.5}}},
+       {"c", 1, {{"readyReplicas", int64_t{1} << 32}}},
+       {"d", 1, "healthy"},
+       {"e", 1}}));
   EXPECT_EQ(binding.replicas, 9);
   ASSERT_EQ(binding.shares.size(), 5);
-  EXPECT_THAT(binding.shares[0], testing::FieldsAre("a", 5, 2, 4, 9));
+  EXPECT_THAT(binding.shares[0], testing::FieldsAre("a", 5, 2, 4, 9, true));
   for (size_t i = 1; i < 5; ++i)
-    EXPECT_THAT(binding.shares[i], testing::FieldsAre(testing::_, 1, kNone, kNone, kNone)) << i;
+    EXPECT_THAT(binding.shares[i], testing::FieldsAre(testing::_, 1, kNone, kNone, kNone, false))
+        << i;
 }
 
 TEST(DeschedulerRule, TakesStuckReplicasOnceAndNeverReadyOnes) {
-  // Each share is: assigned, ready, pods, generation. The cut took 2 of 6.
-  const Cut cut{6, {"a", 6, 1, 6, 1}};
-  const Cut blind_cut{6, {"a", 6, 1}};
+  // A share is: assigned, ready, pods, generation, rolling. Stuck pods are: count, counted before,
+  // total. These cuts took 2 of 6.
+  const Cut cut{6, 4, {"a", 6, 1, 6, 1}, {2, 0, 2}};
+  const Cut with_newer_pods{6, 4, {"a", 6, 1, 6, 1}, {2, 0, 4}};
+  const Cut blind_cut{6, 4, {"a", 6, 1}, {2, 0, 2}};
   const struct {
     const char* name;
     Share share;
@@ -92,27 +96,35 @@ TEST(DeschedulerRule, TakesStuckReplicasOnceAndNeverReadyOnes) {
       {"more ready than assigned", {"a", 6, 7}, {2}, 0},
       {"no status", {"a", 6}, {6}, 6},
       {"more stuck than assigned", {"a", 6}, {7}, 0},
-      {"a rollout's surge is no replica", {"a", 4, 1, 5}, {2}, 1},
+      {"a rollout's surge hides nothing", {"a", 3, 1, 4, 1, true}, {1}, 1},
 
       {"another leader's cut shows in the pods", {"a", 4, 1, 6}, {2}, 0},
       {"but not once they have gone", {"a", 4, 1, 4}, {2}, 2, kNone, 2},
       {"or in the unassigned replicas", {"a", 4, 1}, {2}, 0, kNone, 2},
+      {"also in a rollout", {"a", 4, 1, 7, 1, true}, {2}, 0, kNone, 2},
+      {"also with an old status", {"a", 4, 1, 3}, {2}, 0, kNone, 2},
+      {"also after a cut of ours", {"a", 2, 0}, {2, 0, 2}, 0, blind_cut, 2},
       {"of which there are too few", {"a", 4, 1}, {3}, 1, kNone, 2},
 
-      {"our cut is not applied yet", {"a", 4, 1, 6, 1}, {2, 2}, 0, cut},
-      {"and one more pod is stuck", {"a", 4, 1, 6, 1}, {3, 2}, 1, cut},
-      {"it is half applied", {"a", 4, 1, 5, 2}, {1, 1}, 0, cut},
-      {"it is applied, and an old pod is left", {"a", 4, 1, 4, 2}, {1, 1}, 1, cut},
-      {"it cost ready pods instead", {"a", 4, kNone, 4, 2}, {2, 2}, 0, cut},
-      {"it was never written, or undone", {"a", 6, 1, 6, 1}, {2, 2}, 2, cut},
-      {"the status is frozen", {"a", 4, 1, 3, 1}, {2, 2}, 0, Cut{6, {"a", 6, 1, 3, 1}}},
+      {"our cut is not applied yet", {"a", 4, 1, 6, 1}, {2, 2, 2}, 0, cut},
+      {"and one more pod is stuck", {"a", 4, 1, 6, 1}, {3, 2, 3}, 1, cut},
+      {"it is half applied", {"a", 4, 1, 5, 2}, {1, 1, 1}, 0, cut},
+      {"it is applied, but the estimator is stale", {"a", 4, 1, 4, 2}, {2, 2, 2}, 0, cut},
+      {"it cost ready pods instead", {"a", 4, kNone, 4, 2}, {2, 2, 2}, 0, cut},
+      {"it took the newer pods", {"a", 4, kNone, 4, 2}, {2, 2, 2}, 2, with_newer_pods},
+      {"it was never written, or undone", {"a", 6, 1, 6, 1}, {2, 2, 2}, 2, cut},
+      {"the status is frozen",
+       {"a", 4, 1, 3, 1},
+       {2, 2, 2},
+       0,
+       Cut{6, 4, {"a", 6, 1, 3, 1}, {2, 0, 2}}},
       {"an ordered StatefulSet had no pod to drop",
        {"a", 4, 1, 2, 2},
-       {1, 1},
+       {1, 1, 1},
        1,
-       Cut{5, {"a", 5, 1, 2, 1}}},
-      {"no pod count, the same pods", {"a", 4, 1}, {2, 2}, 0, blind_cut},
-      {"no pod count, other pods", {"a", 4, 1}, {2, 0}, 2, blind_cut, 2},
+       Cut{5, 4, {"a", 5, 1, 2, 1}, {1, 0, 1}}},
+      {"no pod count, the same pods", {"a", 4, 1}, {2, 2, 2}, 0, blind_cut},
+      {"no pod count, other pods", {"a", 4, 1}, {2, 0, 2}, 2, blind_cut, 2},
   };
   for (const auto& c : cases) {
     const Binding binding{.replicas = c.share.assigned + c.unassigned, .shares = {c.share}};
@@ -125,7 +137,7 @@ TEST(DeschedulerRule, TakesStuckReplicasOnceAndNeverReadyOnes) {
 TEST(DeschedulerRule, DoesNotChargeItsOwnCutToAnotherCluster) {
   const Binding binding{.replicas = 10, .shares = {{"a", 3}, {"b", 5}}};
   EXPECT_EQ(ReplicasToTake(binding, binding.shares[1], {2}, {}), 0);
-  EXPECT_EQ(ReplicasToTake(binding, binding.shares[1], {2}, {{"a", Cut{5}}}), 2);
+  EXPECT_EQ(ReplicasToTake(binding, binding.shares[1], {2}, {{"a", Cut{5, 3}}}), 2);
 }
 
 // A Deployment of which only `room` pods can run. Its cluster applies cuts and reports late.
@@ -149,19 +161,23 @@ PROPERTY(DeschedulerRule, NeverCutsAReplicaThatCanRunWhateverTheLag) {
   Binding binding{.replicas = member.Pods(), .shares = {{"a", member.Pods(), member.ready}}};
   Share& share = binding.shares[0];
   Cuts cuts;
+  // What the estimator has seen. A new leader cannot tell that it is behind.
+  Member seen = member;
+  const bool changes_leader = Maybe();
   constexpr int kEndOfFaults = 30;
   for (int64_t now = 0; now < kEndOfFaults + 10; ++now) {
     const auto works = [&] { return now >= kEndOfFaults || Maybe(); };
     while (member.Pods() > share.assigned && works()) member.stuck_from.pop_front();
     if (member.reports_pods && (now == 0 || works())) share.pods = member.Pods();
-    if (now < kEndOfFaults && Between(0, 9) == 0) cuts.clear();
+    if (changes_leader || works()) seen = member;
+    if (changes_leader && now < kEndOfFaults && Between(0, 9) == 0) cuts.clear();
 
     const int before =
-        cuts.empty() ? 0 : member.StuckAt(cuts["a"].counted_at.time_since_epoch().count());
-    const StuckPods stuck{member.StuckAt(now), before,
+        cuts.empty() ? 0 : seen.StuckAt(cuts["a"].stuck.counted_at.time_since_epoch().count());
+    const StuckPods stuck{seen.StuckAt(now), before, seen.Pods() - seen.room,
                           decltype(stuck.counted_at)(std::chrono::nanoseconds(now))};
     if (const int taken = ReplicasToTake(binding, share, stuck, cuts); taken > 0) {
-      RememberCut(binding, share, stuck, cuts);
+      RememberCut(binding, share, stuck, taken, cuts);
       if (works()) share.assigned -= taken;
     }
     RC_ASSERT(share.assigned >= member.room);
