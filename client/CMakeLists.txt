@@ -11,6 +11,8 @@ plimsoll_program(plimsoll
   cli/fit_command.cc
   cli/fit_document.cc
   cli/fit_text.cc
+  cli/hpa_command.cc
+  cli/hpa_output.cc
   cli/main.cc
   cli/progress.cc
   cli/snapshot_command.cc

@@ -4,7 +4,15 @@ plimsoll_library(plimsoll_core
   estimate/fit/explain.cc
   estimate/fit/fit.cc
   estimate/fit/prepare.cc
+  estimate/fit/setting.cc
+  estimate/fit/together.cc
   estimate/unschedulable.cc
+  hpa/decision.cc
+  hpa/outlook.cc
+  hpa/proposal.cc
+  hpa/samples.cc
+  hpa/selection.cc
+  hpa/traps.cc
   model/kind.cc
   model/labels.cc
   packing/count_by_domain.cc

@@ -4,10 +4,12 @@ plimsoll_library(plimsoll_kube
   api/api_reply.cc
   api/api_request.cc
   api/credentials.cc
+  api/discovery.cc
   api/event_loop.cc
   api/exec_plugin.cc
   api/http_session.cc
   api/http_transfer.cc
+  api/json.cc
   api/json_client.cc
   api/kubeconfig.cc
   api/kubeconfig_dir.cc
@@ -32,6 +34,12 @@ plimsoll_library(plimsoll_kube
   files/snapshot_writer.cc
   files/workload_file.cc
   files/yaml_reader.cc
+  hpa/inputs.cc
+  hpa/metrics_apis.cc
+  hpa/objects.cc
+  hpa/read_live.cc
+  hpa/spec.cc
+  hpa/version1.cc
   watch/json_collection.cc
   watch/kind_collection.cc
   watch/list_once.cc

@@ -2,6 +2,7 @@
 plimsoll_library(plimsoll_handlers
   handlers/clusters.cc
   handlers/fit.cc
+  handlers/hpa.cc
   handlers/karmada.cc
   handlers/karmada_request.cc
   handlers/templates.cc

@@ -9,6 +9,7 @@
 #include "estimator_core/base/errors.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
+#include "kube/hpa/read_live.h"
 #include "server/follow/feeds.h"
 #include "server/follow/fleet.h"
 #include "server/rpc/rpc_server.h"
@@ -67,6 +68,11 @@ absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metri
   PLIMSOLL_RETURN_IF_ERROR(
       kube::ReadDump(options.snapshot_file, options.KindsToRead(), feed.sink()));
   feed.OnCurrent();
+  clusters.SetHpaReader(
+      options.cluster_name,
+      [path = options.snapshot_file](const kube::HpaScope& /*scope*/, ShouldStop should_stop) {
+        return kube::ReadHpasFromFile(path, should_stop);
+      });
   for (const std::string& gap : kube::GapsIn(**clusters.Pin(options.cluster_name), kAllKinds))
     Log(Severity::kWarning, gap);
   return absl::OkStatus();

@@ -7,6 +7,7 @@ plimsoll_library(plimsoll_test_harness
   harness/control_plane.cc
   harness/files.cc
   harness/karmada.cc
+  harness/metrics_adapter.cc
   harness/process.cc
   harness/recorded_cases.cc
   harness/running_estimator.cc)
@@ -39,11 +40,13 @@ plimsoll_tests(unit
   unit/core/count_per_node_test.cc
   unit/core/eligible_nodes_test.cc
   unit/core/fit_property_test.cc
+  unit/core/hpa_test.cc
   unit/core/pod_resources_test.cc
   unit/core/quantity_test.cc
   unit/core/quota_test.cc
   unit/core/shared_map_test.cc
   unit/core/spreader_test.cc
+  unit/core/together_test.cc
   unit/core/unschedulable_test.cc
   unit/kube/json_watch_test.cc
   unit/kube/kubeconfig_test.cc
@@ -64,6 +67,9 @@ plimsoll_tests(e2e
   e2e/differential_test.cc
   e2e/election_test.cc
   e2e/fleet_test.cc
+  e2e/hpa_cli_test.cc
+  e2e/hpa_live_test.cc
+  e2e/hpa_scenario.cc
   e2e/live_cluster_test.cc
   e2e/scenario.cc
   e2e/serving_test.cc)

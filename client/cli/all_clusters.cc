@@ -20,9 +20,10 @@ AllClusters::Member ListedOnce(const std::string& name,
   return {name, [=]() -> Opened {
             PLIMSOLL_RETURN_IF_ERROR(connection.status());
             const std::vector<Kind> kinds = Needs::KindsForFit();
-            return OpenLocally(name, kinds, [&](kube::ObjectSink& sink) {
-              return kube::ListOnce(*connection, kinds, sink);
-            });
+            return OpenLocally(name, kinds,
+                               [&](kube::ObjectSink& sink, kube::HpaObjects& /*hpas*/) {
+                                 return kube::ListOnce(*connection, kinds, sink);
+                               });
           }};
 }
 

@@ -14,28 +14,43 @@
 #include "kube/watch/list_once.h"
 #include "kube/watch/state_sink.h"
 #include "server/handlers/fit.h"
+#include "server/handlers/hpa.h"
 #include "server/handlers/unschedulable.h"
 #include "support/grpc_logs.h"
 
 namespace plimsoll::cli {
 namespace {
 
+constexpr auto kNever = [] { return false; };
+
 class LocalEstimator final : public client::Estimator {
  public:
-  LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot) {
+  // `hpas` serve one call.
+  LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot,
+                 kube::HpaObjects hpas)
+      : hpas_(std::move(hpas)) {
     clusters_.Publish(name.empty() ? "local" : name, std::move(snapshot));
+    clusters_.SetHpaReader(clusters_.OrSole(""),
+                           [this](const kube::HpaScope& /*scope*/, ShouldStop /*should_stop*/) {
+                             return std::exchange(hpas_, {});
+                           });
   }
 
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
-    return server::Fit(clusters_, request, [] { return false; });
+    return server::Fit(clusters_, request, kNever);
   }
   absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
       const v1::ListUnschedulableRequest& request) override {
     return server::ListUnschedulable(clusters_, request, absl::Now());
   }
+  absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
+      const v1::ExplainHpasRequest& request) override {
+    return server::ExplainHpas(clusters_, request, kNever);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
  private:
+  kube::HpaObjects hpas_;
   server::Clusters clusters_;
 };
 
@@ -73,12 +88,22 @@ absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
   return connection.name_space.empty() ? "default" : connection.name_space;
 }
 
-absl::Status ClusterSource::Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink,
-                                 const std::string& name_space) const {
+absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink,
+                                 kube::HpaObjects& hpas) const {
   Progress progress(sink);
-  if (!snapshot_file.empty()) return kube::ReadDump(snapshot_file, kinds, progress);
+  if (!snapshot_file.empty()) {
+    return kube::ReadDump(snapshot_file, needs.kinds, progress,
+                          [&](const kube::Manifest& manifest) {
+                            return needs.hpas ? hpas.Add(manifest) : absl::OkStatus();
+                          });
+  }
   PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
-  return kube::ListOnce(std::move(connection), kinds, progress, {name_space});
+  // These first, or a pod placed meanwhile would count both as placed and as room.
+  if (needs.hpas) {
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        hpas, kube::ReadLiveHpas(connection, kube::RateLimiter(0, 0), *needs.hpas, kNever));
+  }
+  return kube::ListOnce(std::move(connection), needs.kinds, progress, needs.scope);
 }
 
 absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::string& name_space,
@@ -109,13 +134,14 @@ std::vector<Kind> Needs::KindsForFit() {
 
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
     const std::string& name, absl::Span<const Kind> kinds,
-    absl::FunctionRef<absl::Status(kube::ObjectSink&)> read) {
+    absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read) {
   kube::StateSink sink;
-  PLIMSOLL_RETURN_IF_ERROR(read(sink));
+  kube::HpaObjects hpas;
+  PLIMSOLL_RETURN_IF_ERROR(read(sink, hpas));
   std::shared_ptr<const Snapshot> snapshot = sink.Publish();
   for (const std::string& gap : kube::GapsIn(*snapshot, kinds))
     Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
-  return std::make_unique<LocalEstimator>(name, std::move(snapshot));
+  return std::make_unique<LocalEstimator>(name, std::move(snapshot), std::move(hpas));
 }
 
 void EstimatorSource::AddFlags(FlagSet& flags) {
@@ -132,9 +158,10 @@ absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
     RouteGrpcLogs(/*min_verbosity=*/1);
     return client::Connect(address, client);
   }
-  return OpenLocally(cluster_name, needs.kinds, [&](kube::ObjectSink& sink) {
-    return cluster.Read(needs.kinds, sink, needs.name_space);
-  });
+  return OpenLocally(cluster_name, needs.kinds,
+                     [&](kube::ObjectSink& sink, kube::HpaObjects& hpas) {
+                       return cluster.Read(needs, sink, hpas);
+                     });
 }
 
 void EstimatorSource::ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,22 @@
 #include "absl/types/span.h"
 #include "client/library/estimator_client.h"
 #include "kube/api/kubeconfig.h"
+#include "kube/hpa/read_live.h"
+#include "kube/watch/kind_collection.h"
 #include "kube/watch/object_sink.h"
 #include "support/flags/flag_set.h"
 
 namespace plimsoll::cli {
+
+// What a command needs of a cluster. By default, all that bears on what fits.
+struct Needs {
+  static std::vector<Kind> KindsForFit();
+
+  std::vector<Kind> kinds = KindsForFit();
+  // Narrows what a live cluster is asked for.
+  kube::Scope scope;
+  std::optional<kube::HpaScope> hpas;
+};
 
 // Where a command reads objects: a dump, or else the kubeconfig's cluster.
 struct ClusterSource {
@@ -24,27 +37,16 @@ struct ClusterSource {
 
   // The kubeconfig context's, or "default".
   absl::StatusOr<std::string> DefaultNamespace() const;
-  // With a `name_space`, a live cluster is asked for no other. Then all `kinds` must have one.
-  absl::Status Read(absl::Span<const Kind> kinds, kube::ObjectSink& sink,
-                    const std::string& name_space = "") const;
+  absl::Status Read(const Needs& needs, kube::ObjectSink& sink, kube::HpaObjects& hpas) const;
   // Requires: valid names.
   absl::StatusOr<v1::Workload> FindWorkload(Kind kind, const std::string& name_space,
                                             const std::string& name) const;
 };
 
-// What a command needs of a cluster. By default, all that bears on what fits.
-struct Needs {
-  static std::vector<Kind> KindsForFit();
-
-  std::vector<Kind> kinds = KindsForFit();
-  // Empty for all.
-  std::string name_space;
-};
-
 // The server's handlers in this process, for the cluster that `read` supplies. `name` may be empty.
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
     const std::string& name, absl::Span<const Kind> kinds,
-    absl::FunctionRef<absl::Status(kube::ObjectSink&)> read);
+    absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read);
 
 // Where a command gets its answers: a running estimator, or else the server's handlers in this
 // process.

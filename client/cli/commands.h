@@ -7,6 +7,7 @@
 namespace plimsoll::cli {
 
 int RunFit(const std::vector<std::string>& arguments);
+int RunHpa(const std::vector<std::string>& arguments);
 int RunSnapshot(const std::vector<std::string>& arguments);
 int RunUnschedulable(const std::vector<std::string>& arguments);
 

@@ -2,12 +2,11 @@
 #include <cmath>
 #include <map>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/fit_result.h"
 #include "client/cli/terminal.h"
-#include "estimator_core/resources/quantity.h"
+#include "estimator_core/resources/format.h"
 #include "support/log.h"
 
 namespace plimsoll::cli {
@@ -30,19 +29,7 @@ double Units(const std::string& quantity) {
 
 // Rounded, for a glance. -o json has the exact amounts.
 std::string Short(const std::string& resource, const std::string& quantity) {
-  double value = Units(quantity);
-  std::string unit;
-  if (absl::StrContains(resource, "memory") || absl::StrContains(resource, "storage") ||
-      absl::StrContains(resource, "hugepages")) {
-    for (const char* next : {"Ki", "Mi", "Gi", "Ti", "Pi"}) {
-      if (value < 1024 || absl::EndsWith(resource, "claims")) break;
-      value /= 1024;
-      unit = next;
-    }
-  } else if (value < 1) {
-    return Printable(quantity);
-  }
-  return absl::StrCat(std::round(value * 100) / 100, unit);
+  return FormatRoughly(Quantity::Parse(quantity).value_or(Quantity()), resource);
 }
 
 // In use now, taken by the new pods, and left over.

@@ -17,6 +17,7 @@ Usage: plimsoll COMMAND [OPTIONS]
 
 Commands:
   fit            How many more replicas of a workload fit, and why no more
+  hpa            What autoscalers will ask for and why, and whether their maximums fit
   unschedulable  How many of a workload's pods fit nowhere, and the scheduler's reasons
   snapshot       Save what estimates need of a cluster
   version        Print the version
@@ -33,6 +34,7 @@ int main(int argc, char** argv) {
   }
   const std::map<std::string, int (*)(const std::vector<std::string>&)> commands = {
       {"fit", plimsoll::cli::RunFit},
+      {"hpa", plimsoll::cli::RunHpa},
       {"snapshot", plimsoll::cli::RunSnapshot},
       {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);

@@ -24,10 +24,13 @@ resources and scheduling rules, and no environment values, commands or images.
 int RunSnapshot(const std::vector<std::string>& arguments) {
   std::vector<std::string> files;
   std::string output;
+  bool with_hpas = false;
   ClusterSource cluster;
   FlagSet flags("plimsoll snapshot [FILE]", kDescription);
   flags.AddArguments(files);
   flags.Add("-o,--output", output, "yaml or json. Default: yaml, unless FILE ends in .json");
+  flags.Add("--hpa", with_hpas,
+            "Also save HorizontalPodAutoscalers and their metrics, for `plimsoll hpa`");
   cluster.AddFlags(flags);
   const auto validate = [&](Problems& problems) {
     cluster.Validate(problems);
@@ -40,8 +43,13 @@ int RunSnapshot(const std::vector<std::string>& arguments) {
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
 
   kube::SnapshotWriter writer(output == "json");
-  if (const absl::Status status = cluster.Read(kAllKinds, writer); !status.ok())
+  Needs needs{.kinds = {kAllKinds.begin(), kAllKinds.end()},
+              .scope = {.with_finished_pods = with_hpas}};
+  if (with_hpas) needs.hpas = {.with_pods = false};
+  kube::HpaObjects hpas;
+  if (const absl::Status status = cluster.Read(needs, writer, hpas); !status.ok())
     return Fail(status.message());
+  for (const kube::Json& manifest : hpas.ToManifests()) writer.AddOther(manifest);
   for (const Kind kind : writer.hidden())
     Warn(absl::StrCat("not allowed to read ", NamesOf(kind).plural, "; the snapshot says so"));
   if (files.empty() || files[0] == "-") {

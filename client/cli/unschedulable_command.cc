@@ -71,8 +71,9 @@ absl::StatusOr<Request> RequestFor(const Options& options) {
 absl::StatusOr<Response> Ask(const Options& options, const Request& request) {
   std::vector<Kind> kinds(kOwnerKinds.begin(), kOwnerKinds.end());
   kinds.push_back(Kind::kPod);
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator,
-                            options.estimator.Open(options.cluster, {kinds, request.namespace_()}));
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      const auto estimator,
+      options.estimator.Open(options.cluster, {kinds, {request.namespace_()}}));
   return estimator->ListUnschedulable(request);
 }
 

@@ -60,6 +60,10 @@ class RemoteEstimator final : public Estimator {
       const v1::ListUnschedulableRequest& request) override {
     return Call(&v1::Estimator::Stub::ListUnschedulable, request);
   }
+  absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
+      const v1::ExplainHpasRequest& request) override {
+    return Call(&v1::Estimator::Stub::ExplainHpas, request);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
     return Call(&v1::Estimator::Stub::ListClusters, v1::ListClustersRequest());
   }
@@ -92,7 +96,10 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   PLIMSOLL_ASSIGN_OR_RETURN(HostPort target, WithPort(address, options.port));
   if (target.host.empty()) target.host = "localhost";
   PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(options));
-  return grpc::CreateChannel("dns:///" + target.ToString(), credentials);
+  grpc::ChannelArguments arguments;
+  // A few thousand autoscalers' explanations pass gRPC's default of 4 MiB.
+  arguments.SetMaxReceiveMessageSize(64 << 20);
+  return grpc::CreateCustomChannel("dns:///" + target.ToString(), credentials, arguments);
 }
 
 absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,

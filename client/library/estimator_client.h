@@ -21,6 +21,8 @@ class Estimator {
   virtual absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) = 0;
   virtual absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
       const v1::ListUnschedulableRequest& request) = 0;
+  virtual absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
+      const v1::ExplainHpasRequest& request) = 0;
   virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
 };
 

@@ -96,7 +96,7 @@ absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted
   const int32_t sets = PackSets(room, DistinctClasses(snapshot, {&wanted, 1}, should_stop),
                                 SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);
   // Any step above may have been cut short, which could overestimate.
-  if (should_stop()) return absl::DeadlineExceededError("the estimate ran out of time");
+  if (should_stop()) return OutOfTime();
   return sets;
 }
 

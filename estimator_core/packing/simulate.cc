@@ -123,12 +123,10 @@ class Chooser {
 
 class Simulation {
  public:
-  Simulation(std::vector<RuledClass> classes, Room room, ShouldStop should_stop,
+  Simulation(std::vector<RuledClass> classes, Room& room, ShouldStop should_stop,
              std::vector<int32_t>& per_node)
-      : classes_(std::move(classes)),
-        room_(std::move(room)),
-        should_stop_(should_stop),
-        per_node_(per_node) {
+      : classes_(std::move(classes)), room_(room), should_stop_(should_stop), per_node_(per_node) {
+    per_node.assign(classes_.front().pods.eligible.words().size() * kSlotsPerBlock, 0);
     choosers_.reserve(classes_.size());
     for (const RuledClass& ruled : classes_) {
       choosers_.emplace_back(ruled, room_, per_node_);
@@ -158,6 +156,9 @@ class Simulation {
 
   std::optional<Reason> MainObstacle(size_t i) const { return choosers_[i].MainObstacle(); }
 
+  const PodClass& pods_of(size_t i) const { return classes_[i].pods; }
+  int64_t pods_placed() const { return pods_; }
+
  private:
   bool PlacePod(size_t i) {
     constexpr int64_t kPodsBetweenChecks = 256;
@@ -177,7 +178,7 @@ class Simulation {
   }
 
   std::vector<RuledClass> classes_;
-  Room room_;
+  Room& room_;
   ShouldStop should_stop_;
   std::vector<int32_t>& per_node_;
   std::vector<Chooser> choosers_;
@@ -189,9 +190,8 @@ class Simulation {
 
 Filling Simulate(std::vector<RuledClass> classes, Room room, int32_t limit, ShouldStop should_stop,
                  std::vector<int32_t>& per_node) {
-  per_node.assign(classes.front().pods.eligible.words().size() * kSlotsPerBlock, 0);
   const bool single_pods = classes.size() == 1 && classes.front().pods.replicas == 1;
-  Simulation simulation(std::move(classes), std::move(room), should_stop, per_node);
+  Simulation simulation(std::move(classes), room, should_stop, per_node);
   Filling filling;
   for (; filling.sets < limit; ++filling.sets) {
     if (const std::optional<size_t> stuck = simulation.PlaceSet()) {
@@ -202,6 +202,17 @@ Filling Simulate(std::vector<RuledClass> classes, Room room, int32_t limit, Shou
   // Whether a first pod fits involves no choice.
   filling.exact = limit == 0 || (single_pods && (filling.sets == 0 || limit == 1));
   return filling;
+}
+
+Leftover PlaceOneSet(std::vector<RuledClass> classes, Room& room, ShouldStop should_stop) {
+  int64_t wanted = 0;
+  for (const RuledClass& ruled : classes) wanted += ruled.pods.replicas;
+  std::vector<int32_t> per_node;
+  Simulation simulation(std::move(classes), room, should_stop, per_node);
+  const std::optional<size_t> stuck = simulation.PlaceSet();
+  if (!stuck) return {};
+  return {wanted - simulation.pods_placed(), simulation.pods_of(*stuck),
+          simulation.MainObstacle(*stuck)};
 }
 
 }  // namespace plimsoll

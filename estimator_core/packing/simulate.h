@@ -14,4 +14,14 @@ namespace plimsoll {
 Filling Simulate(std::vector<RuledClass> classes, Room room, int32_t limit, ShouldStop should_stop,
                  std::vector<int32_t>& per_node);
 
+struct Leftover {
+  int64_t pods = 0;
+  // The first class that did not fit, and the rule, if any, that kept it from the most nodes.
+  std::optional<PodClass> of_class;
+  std::optional<Reason> stopped_by;
+};
+
+// The same for as much of one set as fits, which takes its room from `room`.
+Leftover PlaceOneSet(std::vector<RuledClass> classes, Room& room, ShouldStop should_stop);
+
 }  // namespace plimsoll

@@ -1,7 +1,9 @@
 #include "estimator_core/resources/format.h"
 
+#include <cmath>
 #include <sstream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace plimsoll {
@@ -25,6 +27,22 @@ std::string FormatQuantity(Quantity quantity) {
     }
   }
   return shortest;
+}
+
+std::string FormatRoughly(Quantity quantity, absl::string_view resource) {
+  double value = static_cast<double>(quantity.millis()) / 1000;
+  std::string unit;
+  if (absl::StrContains(resource, "memory") || absl::StrContains(resource, "storage") ||
+      absl::StrContains(resource, "hugepages")) {
+    for (const char* next : {"Ki", "Mi", "Gi", "Ti", "Pi"}) {
+      if (value < 1024 || absl::EndsWith(resource, "claims")) break;
+      value /= 1024;
+      unit = next;
+    }
+  } else if (value >= 0 && value < 1) {
+    return FormatQuantity(quantity);
+  }
+  return absl::StrCat(std::round(value * 100) / 100, unit);
 }
 
 }  // namespace plimsoll

@@ -10,12 +10,14 @@
 
 namespace plimsoll::kube {
 
+// Not yet escaped.
+using Query = std::vector<std::pair<std::string, std::string>>;
+
 struct ApiRequest {
   std::string method = "GET";
   // Outside text goes in through PathSegment.
   std::string path;
-  // Not yet escaped.
-  std::vector<std::pair<std::string, std::string>> query;
+  Query query;
   std::string accept;
   // JSON, or empty.
   std::string body;

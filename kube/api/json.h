@@ -9,10 +9,23 @@
 #include <optional>
 #include <string>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
 namespace plimsoll::kube {
 
 using ApiJson = nlohmann::json;
 using JsonPath = std::initializer_list<const char*>;
+
+// DATA_LOSS for what is not JSON.
+absl::StatusOr<ApiJson> ParseJson(absl::string_view text);
+
+using ItemVisitor = absl::FunctionRef<absl::Status(const ApiJson&)>;
+
+// Visits the items of one page of a list, and returns its metadata. Each item is dropped once it is
+// visited, since a tree takes many times the memory of its text.
+absl::StatusOr<ApiJson> ReadListPage(absl::string_view text, ItemVisitor visit);
 
 // Null if there is none.
 inline const ApiJson& At(const ApiJson& root, JsonPath path) {

@@ -31,7 +31,29 @@ absl::StatusOr<ApiJson> JsonClient::Update(const std::string& path, const ApiJso
   return Call({.method = "PUT", .path = path, .body = BodyOf(object), .may_send = may_write_});
 }
 
+absl::Status JsonClient::List(const std::string& path, const std::string& label_selector,
+                              ItemVisitor visit) {
+  std::string next;
+  do {
+    ApiRequest request{.path = path, .query = {{"limit", "2000"}}};
+    if (!label_selector.empty()) request.query.emplace_back("labelSelector", label_selector);
+    if (!next.empty()) request.query.emplace_back("continue", next);
+    PLIMSOLL_ASSIGN_OR_RETURN(const std::string body, Exchange(std::move(request)));
+    PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson metadata, ReadListPage(body, visit));
+    next = TextAt(metadata, {"continue"});
+  } while (!next.empty());
+  return absl::OkStatus();
+}
+
 absl::StatusOr<ApiJson> JsonClient::Call(ApiRequest request) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::string body, Exchange(std::move(request)));
+  absl::StatusOr<ApiJson> reply = ParseJson(body);
+  if (!reply.ok() || !reply->is_object())
+    return absl::DataLossError("the reply is not a JSON object");
+  return reply;
+}
+
+absl::StatusOr<std::string> JsonClient::Exchange(ApiRequest request) {
   request.accept = "application/json";
   request.timeout = timeout_;
   std::string body;
@@ -46,9 +68,7 @@ absl::StatusOr<ApiJson> JsonClient::Call(ApiRequest request) {
         [ended](ApiResult result) { ended->set_value(std::move(result.status)); });
   });
   PLIMSOLL_RETURN_IF_ERROR(status.get());
-  ApiJson reply = ApiJson::parse(body, nullptr, /*allow_exceptions=*/false);
-  if (!reply.is_object()) return absl::DataLossError("the reply is not a JSON object");
-  return reply;
+  return body;
 }
 
 }  // namespace plimsoll::kube

@@ -19,12 +19,17 @@ class JsonClient {
              std::function<bool()> may_write = nullptr);
   ~JsonClient() { loop_.Stop(); }
 
-  absl::StatusOr<ApiJson> Get(const std::string& path) { return Call({.path = path}); }
+  absl::StatusOr<ApiJson> Get(const std::string& path, const Query& query = {}) {
+    return Call({.path = path, .query = query});
+  }
+  // Visits a collection's items, page by page. `label_selector` may be empty.
+  absl::Status List(const std::string& path, const std::string& label_selector, ItemVisitor visit);
   absl::StatusOr<ApiJson> Create(const std::string& path, const ApiJson& object);
   // ABORTED if the object has changed since its `metadata.resourceVersion`.
   absl::StatusOr<ApiJson> Update(const std::string& path, const ApiJson& object);
 
  private:
+  absl::StatusOr<std::string> Exchange(ApiRequest request);
   absl::StatusOr<ApiJson> Call(ApiRequest request);
 
   EventLoop loop_;

@@ -123,4 +123,16 @@ absl::StatusOr<LabelSelector> ParseSelector(absl::string_view text) {
   return selector;
 }
 
+std::string FormatSelector(const LabelSelector& selector) {
+  return absl::StrJoin(selector, ",", [](std::string* text, const Requirement& each) {
+    absl::StrAppend(text, each.op == SelectorOperator::kDoesNotExist ? "!" : "", each.key);
+    const bool is_in = each.op == SelectorOperator::kIn;
+    if (is_in && each.values.size() == 1) {
+      absl::StrAppend(text, "=", each.values[0]);
+    } else if (!each.values.empty()) {
+      absl::StrAppend(text, is_in ? " in (" : " notin (", absl::StrJoin(each.values, ","), ")");
+    }
+  });
+}
+
 }  // namespace plimsoll::kube

@@ -41,4 +41,7 @@ absl::Status ConvertLabelSelector(const k8s::LabelSelector& selector, LabelSelec
 // Reads kubectl's syntax, such as "pool=batch,zone in (a, b),!spot". It must select something.
 absl::StatusOr<LabelSelector> ParseSelector(absl::string_view text);
 
+// The reverse. Requires: no kGt or kLt.
+std::string FormatSelector(const LabelSelector& selector);
+
 }  // namespace plimsoll::kube

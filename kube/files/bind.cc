@@ -171,7 +171,30 @@ absl::Status BindMessage(const YamlNode& value, const Path& path, Message& messa
   return absl::OkStatus();
 }
 
+YamlNode::Pointer NodeOf(const ApiJson& value) {
+  auto node = std::make_shared<YamlNode>();
+  if (value.is_object()) {
+    node->type = Type::kMapping;
+    for (const auto& entry : value.items()) {
+      // Large, and never read.
+      if (entry.key() != "managedFields")
+        node->fields.emplace_back(entry.key(), NodeOf(entry.value()));
+    }
+  } else if (value.is_array()) {
+    node->type = Type::kSequence;
+    for (const ApiJson& item : value) node->items.push_back(NodeOf(item));
+  } else if (!value.is_null()) {
+    node->type = Type::kScalar;
+    node->text = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  return node;
+}
+
 }  // namespace
+
+absl::Status BindJson(const ApiJson& value, Message& message) {
+  return Bind(*NodeOf(value), message);
+}
 
 absl::Status Bind(const YamlNode& value, Message& message) {
   return BindMessage(value, Path(), message);

@@ -26,13 +26,15 @@ absl::Status ReadListAnnotations(const YamlNode& list, std::set<std::string>& hi
 
 }  // namespace
 
-absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink) {
+absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink,
+                      const std::function<absl::Status(const Manifest&)>& also) {
   bool is_empty = true;
   std::set<Kind> seen;
   std::set<std::string> hidden;
   PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
     is_empty = false;
     if (manifest.kind == "List") return ReadListAnnotations(manifest.body, hidden);
+    if (absl::Status taken = also ? also(manifest) : absl::OkStatus(); !taken.ok()) return taken;
     const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
     if (!kind || std::ranges::find(kinds, *kind) == kinds.end()) return absl::OkStatus();
     seen.insert(*kind);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "estimator_core/snapshot/snapshot.h"
+#include "kube/files/manifests.h"
 #include "kube/watch/object_sink.h"
 
 namespace plimsoll::kube {
@@ -18,8 +20,9 @@ inline constexpr const char* kHiddenAnnotation = "plimsoll/hidden";
 inline constexpr const char* kSnapshotFormat = "1";
 
 // Passes on the objects of `kinds` in a `kubectl get -o yaml` or `-o json` dump, or a saved
-// snapshot. A dump lists a kind only if it has an object of it.
-absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink);
+// snapshot. A dump lists a kind only if it has an object of it. `also`, if set, gets every object.
+absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink,
+                      const std::function<absl::Status(const Manifest&)>& also = nullptr);
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> LoadSnapshotFile(const std::string& path,
                                                                  absl::Span<const Kind> kinds);

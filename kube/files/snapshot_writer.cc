@@ -30,8 +30,12 @@ absl::Status SnapshotWriter::AddToList(Kind kind, Decode decode) {
   if (kind == Kind::kPod) KeepOnlySchedulerMessage(static_cast<k8s::Pod&>(*message));
   Json item = {{"apiVersion", ApiVersionOf(kind)}, {"kind", std::string(NamesOf(kind).kind)}};
   item.update(ToManifest(*message));
-  items_[kind] += as_json_ ? "," + FormatJson(item, -1) : FormatYaml(Json::array({item}));
+  items_[kind] += AsItem(item);
   return absl::OkStatus();
+}
+
+std::string SnapshotWriter::AsItem(const Json& manifest) const {
+  return as_json_ ? "," + FormatJson(manifest, -1) : FormatYaml(Json::array({manifest}));
 }
 
 // The kind comes last, as in kubectl's dumps, so that a file that was cut short is refused.
@@ -43,15 +47,16 @@ void SnapshotWriter::WriteTo(std::ostream& out) const {
       {"annotations", {{kFormatAnnotation, kSnapshotFormat}, {kHiddenAnnotation, hidden}}}};
   if (!as_json_) {
     out << FormatYaml({{"apiVersion", "v1"}, {"metadata", metadata}})
-        << (items_.empty() ? "items: []\n" : "items:\n");
+        << (items_.empty() && others_.empty() ? "items: []\n" : "items:\n");
     for (const auto& [kind, text] : items_) out << text;
-    out << "kind: List\n";
+    out << others_ << "kind: List\n";
     return;
   }
   out << R"({"apiVersion":"v1","metadata":)" << metadata.dump() << ",\"items\":[\n";
   size_t commas_to_drop = 1;
   for (const auto& [kind, text] : items_)
     out << absl::string_view(text).substr(std::exchange(commas_to_drop, 0));
+  if (!others_.empty()) out << absl::string_view(others_).substr(commas_to_drop);
   out << "],\"kind\":\"List\"}\n";
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "kube/files/documents.h"
 #include "kube/watch/object_sink.h"
 
 namespace plimsoll::kube {
@@ -19,13 +20,19 @@ class SnapshotWriter final : public ListSink {
   absl::Status AddToList(Kind kind, Decode decode) override;
   void Hide(Kind kind) override { hidden_.insert(kind); }
 
+  // An object of a kind that is no Kind.
+  void AddOther(const Json& manifest) { others_ += AsItem(manifest); }
+
   const std::set<Kind>& hidden() const { return hidden_; }
   void WriteTo(std::ostream& out) const;
 
  private:
+  std::string AsItem(const Json& manifest) const;
+
   bool as_json_;
   // As text, which takes far less memory than a tree.
   std::map<Kind, std::string> items_;
+  std::string others_;
   std::set<Kind> hidden_;
 };
 

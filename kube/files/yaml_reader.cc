@@ -243,6 +243,7 @@ absl::Status ReadYaml(std::FILE* file, YamlVisitor visit) {
 }
 
 absl::Status ErrorAtLine(size_t line, absl::string_view problem) {
+  if (line == 0) return absl::InvalidArgumentError(problem);
   return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", problem));
 }
 

@@ -27,20 +27,15 @@ absl::Status JsonCollection::ReadPage(absl::string_view chunk) {
                                        : absl::OkStatus();
 }
 
-// Each item is dropped once it is read, since a tree takes many times the memory of its text.
 absl::StatusOr<k8s::List::Meta> JsonCollection::FinishPage() {
-  bool in_items = false;
-  const auto keeps = [&](int depth, ApiJson::parse_event_t event, const ApiJson& value) {
-    if (depth == 1 && event == ApiJson::parse_event_t::key) in_items = value == "items";
-    if (!in_items || depth != 2 || event != ApiJson::parse_event_t::object_end) return true;
-    sink_.AddToList(KeyOf(value), value);
-    return false;
+  const auto add = [&](const ApiJson& item) {
+    sink_.AddToList(KeyOf(item), item);
+    return absl::OkStatus();
   };
-  const ApiJson page = ApiJson::parse(unread_, keeps, /*allow_exceptions=*/false);
-  if (!page.contains("items")) return absl::DataLossError("the list is not JSON, or was cut short");
+  PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson page, ReadListPage(unread_, add));
   k8s::List::Meta metadata;
-  metadata.set_resource_version(TextAt(page, {"metadata", "resourceVersion"}));
-  metadata.set_continue_token(TextAt(page, {"metadata", "continue"}));
+  metadata.set_resource_version(TextAt(page, {"resourceVersion"}));
+  metadata.set_continue_token(TextAt(page, {"continue"}));
   if (metadata.resource_version().empty()) return absl::DataLossError("a list has no version");
   return metadata;
 }

@@ -24,9 +24,11 @@ ApiRequest KindCollection::NewRequest(bool is_watch) {
   }
   if (!scope_.name.empty()) {
     request.query.emplace_back("fieldSelector", "metadata.name=" + scope_.name);
-  } else if (kind_ == Kind::kPod) {
+  } else if (kind_ == Kind::kPod && !scope_.with_finished_pods) {
     request.query.emplace_back("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
   }
+  if (!scope_.label_selector.empty())
+    request.query.emplace_back("labelSelector", scope_.label_selector);
   return request;
 }
 

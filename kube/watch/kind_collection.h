@@ -14,6 +14,9 @@ namespace plimsoll::kube {
 struct Scope {
   std::string name_space;
   std::string name;
+  std::string label_selector;
+  // They hold no room, so only autoscalers look at them.
+  bool with_finished_pods = false;
 };
 
 // A built-in kind, read as protobuf into a sink.

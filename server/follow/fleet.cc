@@ -1,9 +1,11 @@
 #include "server/follow/fleet.h"
 
+#include <functional>
 #include <optional>
 #include <tuple>
 #include <utility>
 
+#include "kube/hpa/read_live.h"
 #include "server/follow/feeds.h"
 #include "support/log.h"
 
@@ -59,6 +61,8 @@ class Fleet::Member {
                                                         : kube::ListFrom::kCache};
     connection_ = *file.connection;
     const Options& options = fleet_.options_;
+    fleet_.clusters_.SetHpaReader(
+        name_, std::bind_front(&kube::ReadLiveHpas, *connection_, options.api.Limiter()));
     mirror_.emplace(fleet_.loop_, *connection_, options.api.Limiter(), options.KindsToRead(),
                     feed_.sink(), feed_, lists);
     tasks_.After(kPatienceWithSilence, [this] { feed_.NoteIfSilent(); });

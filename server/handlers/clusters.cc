@@ -26,6 +26,17 @@ void Clusters::SetAlias(const std::string& name, std::string alias) {
   clusters_[name].alias = std::move(alias);
 }
 
+void Clusters::SetHpaReader(const std::string& name, HpaReader reader) {
+  const std::lock_guard lock(mutex_);
+  clusters_[name].hpa_reader = std::move(reader);
+}
+
+HpaReader Clusters::HpaReaderOf(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto cluster = Find(name);
+  return cluster == clusters_.end() ? nullptr : cluster->second.hpa_reader;
+}
+
 void Clusters::Remove(const std::string& name) {
   ByName::node_type freed_after_the_lock;
   const std::lock_guard lock(mutex_);

@@ -1,30 +1,45 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "estimator_core/base/should_stop.h"
 #include "estimator_core/snapshot/snapshot.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
 
+namespace plimsoll::kube {
+struct HpaObjects;
+struct HpaScope;
+}  // namespace plimsoll::kube
+
 namespace plimsoll::server {
+
+// Reads a cluster's autoscalers when a call asks, since they are not watched. For any thread.
+using HpaReader =
+    std::function<absl::StatusOr<kube::HpaObjects>(const kube::HpaScope&, ShouldStop)>;
 
 // Hands each cluster's snapshots from its writer to the calls. For any number of threads; the lock
 // covers a look-up and a pointer copy.
 class Clusters {
  public:
-  // These three add the cluster if it is new.
+  // These four add the cluster if it is new.
   void Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot);
   // Why it has no snapshot yet.
   void SetProblem(const std::string& name, std::string problem);
   // A second name that calls may use, or "".
   void SetAlias(const std::string& name, std::string alias);
+  void SetHpaReader(const std::string& name, HpaReader reader);
   void Remove(const std::string& name);
 
   // The current snapshot. NOT_FOUND for another name, and UNAVAILABLE before the first sync.
   absl::StatusOr<std::shared_ptr<const Snapshot>> Pin(const std::string& name) const;
+
+  // Empty if there is no such cluster.
+  HpaReader HpaReaderOf(const std::string& name) const;
 
   // The name of the cluster with this alias, or else `name` itself.
   std::string Resolve(const std::string& name) const;
@@ -41,6 +56,7 @@ class Clusters {
     std::shared_ptr<const Snapshot> snapshot;
     std::string problem;
     std::string alias;
+    HpaReader hpa_reader;
   };
   using ByName = std::map<std::string, Cluster>;
 

@@ -9,6 +9,7 @@
 #include "kube/convert/pod_template.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/selectors.h"
+#include "server/handlers/reason.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
@@ -52,18 +53,11 @@ absl::StatusOr<FitQuestion> QuestionIn(const v1::FitRequest& request) {
   return question;
 }
 
-// proto3 wants valid UTF-8, and a reason may quote a caller's bytes.
-void Fill(const Reason& reason, v1::Reason& out) {
-  out.set_rule(reason.rule);
-  out.set_subject(Printable(reason.subject));
-  out.set_message(Printable(reason.message));
-}
-
 void Fill(const WorkloadReport& report, v1::FitResponse::WorkloadReport& out) {
   out.set_usable_nodes(report.usable_nodes);
   for (const auto& [reason, nodes] : report.excluded_nodes) {
     v1::FitResponse::Exclusion& exclusion = *out.add_excluded();
-    Fill(reason, *exclusion.mutable_reason());
+    FillReason(reason, *exclusion.mutable_reason());
     exclusion.set_nodes(nodes);
   }
   for (const ResourceReport& resource : report.resources) {
@@ -87,7 +81,7 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
   v1::FitResponse response;
   response.set_replicas(answer.sets);
   response.set_exact(answer.exact);
-  Fill(answer.limited_by, *response.mutable_limited_by());
+  FillReason(answer.limited_by, *response.mutable_limited_by());
   for (const std::string& name : answer.not_modelled) response.add_not_modelled(name);
   response.set_nodes(answer.nodes);
   response.set_nodes_removed(answer.nodes_removed);

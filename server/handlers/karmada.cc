@@ -25,7 +25,7 @@ absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldSto
   const FitQuestion question{.workloads = {*workload},
                              .assumed = std::move(assumed),
                              .claims_may_follow = true,
-                             .explained = false};
+                             .detail = FitQuestion::Detail::kCount};
   PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer whole, Fit(*snapshot, question, should_stop));
   return std::min(plain, whole.sets);
 }

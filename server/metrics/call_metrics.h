@@ -12,9 +12,17 @@
 
 namespace plimsoll::server {
 
-enum class Rpc : uint8_t { kReplicas, kComponentSets, kUnschedulable, kFit, kListUnschedulable };
-inline constexpr std::array kRpcNames = {"MaxAvailableReplicas", "MaxAvailableComponentSets",
-                                         "GetUnschedulableReplicas", "Fit", "ListUnschedulable"};
+enum class Rpc : uint8_t {
+  kReplicas,
+  kComponentSets,
+  kUnschedulable,
+  kFit,
+  kListUnschedulable,
+  kExplainHpas
+};
+inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",     "MaxAvailableComponentSets",
+                                         "GetUnschedulableReplicas", "Fit",
+                                         "ListUnschedulable",        "ExplainHpas"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

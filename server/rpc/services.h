@@ -4,6 +4,7 @@
 #include "proto/karmada/service.grpc.pb.h"
 #include "proto/plimsoll/v1/estimator.grpc.pb.h"
 #include "server/handlers/fit.h"
+#include "server/handlers/hpa.h"
 #include "server/handlers/karmada.h"
 #include "server/handlers/templates.h"
 #include "server/handlers/unschedulable.h"
@@ -77,6 +78,19 @@ class PlimsollService final : public v1::Estimator::Service {
     auto answer = server::ListUnschedulable(setting_.clusters, *request, absl::Now());
     if (answer.ok()) response->Swap(&*answer);
     return call.Finish(answer.status(), response->replicas());
+  }
+
+  grpc::Status ExplainHpas(grpc::ServerContext* context, const v1::ExplainHpasRequest* request,
+                           v1::ExplainHpasResponse* response) override {
+    // Most of this call's time is spent waiting for the API server.
+    const CallSetting patient{setting_.clusters, setting_.metrics,
+                              std::max(setting_.timeout, absl::Minutes(2))};
+    const Call call(patient, *context, Rpc::kExplainHpas,
+                    setting_.clusters.OrSole(request->cluster()));
+    auto answer = server::ExplainHpas(setting_.clusters, *request,
+                                      [&] { return call() || context->IsCancelled(); });
+    if (answer.ok()) response->Swap(&*answer);
+    return call.Finish(answer.status(), response->items_size());
   }
 
   grpc::Status ListClusters(grpc::ServerContext* /*context*/,

@@ -1,12 +1,10 @@
 // Fills random clusters through the real API server and kube-scheduler, and compares with
 // `plimsoll fit`. PLIMSOLL_SCENARIOS says how many, and PLIMSOLL_FIRST_SEED where to start.
 
-#include <cstdlib>
 #include <iostream>
 #include <map>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
@@ -17,11 +15,6 @@ namespace plimsoll::test {
 namespace {
 
 using nlohmann::json;
-
-unsigned Setting(const char* name, unsigned by_default) {
-  unsigned value = 0;
-  return absl::SimpleAtoi(absl::NullSafeStringView(std::getenv(name)), &value) ? value : by_default;
-}
 
 class Differential : public ControlPlaneTest {
  protected:
@@ -130,8 +123,8 @@ class Differential : public ControlPlaneTest {
 TEST_F(Differential, EveryExactCountIsTheSchedulers) {
   StartScheduler();
   kubeconfig_ = Kubeconfig();
-  const unsigned first = Setting("PLIMSOLL_FIRST_SEED", 1);
-  const unsigned count = Setting("PLIMSOLL_SCENARIOS", 48);
+  const unsigned first = SettingOr("PLIMSOLL_FIRST_SEED", 1);
+  const unsigned count = SettingOr("PLIMSOLL_SCENARIOS", 48);
   std::map<std::string, unsigned> tally;
   for (unsigned seed = first; seed < first + count; ++seed) {
     Outcome outcome = Try(seed, absl::Milliseconds(50));

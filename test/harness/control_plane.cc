@@ -54,19 +54,21 @@ void ControlPlane::Start(const std::string& etcd_dir) {
 
 void ControlPlane::StartApiServer() {
   idle_clients_.clear();
-  api_server_.emplace(Arguments{
-      FindProgram("kube-apiserver"), absl::StrCat("--etcd-servers=http://127.0.0.1:", etcd_port_),
-      "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
-      absl::StrCat("--secure-port=", port_), "--endpoint-reconciler-type=none",
-      "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir=" + dir_.Path("api-server"),
-      "--tls-cert-file=" + certificates_.Path("server.crt"),
-      "--tls-private-key-file=" + certificates_.Path("server.key"),
-      "--client-ca-file=" + certificates_.Path("ca.crt"),
-      "--service-account-key-file=" + certificates_.Path("server.crt"),
-      "--service-account-signing-key-file=" + certificates_.Path("server.key"),
-      "--service-account-issuer=https://issuer.invalid",
-      "--token-auth-file=" + dir_.Path("tokens.csv"), "--authorization-mode=RBAC",
-      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"});
+  api_server_.emplace(
+      Arguments{FindProgram("kube-apiserver"),
+                absl::StrCat("--etcd-servers=http://127.0.0.1:", etcd_port_),
+                "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+                absl::StrCat("--secure-port=", port_), "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir=" + dir_.Path("api-server"),
+                "--tls-cert-file=" + certificates_.Path("server.crt"),
+                "--tls-private-key-file=" + certificates_.Path("server.key"),
+                "--client-ca-file=" + certificates_.Path("ca.crt"),
+                "--service-account-key-file=" + certificates_.Path("server.crt"),
+                "--service-account-signing-key-file=" + certificates_.Path("server.key"),
+                "--service-account-issuer=https://issuer.invalid",
+                "--token-auth-file=" + dir_.Path("tokens.csv"), "--authorization-mode=RBAC",
+                "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"} +
+      api_server_flags_);
   const bool ready = Eventually([&] {
     return Request("GET", "/readyz").status == 200 &&
            Request("GET", "/api/v1/namespaces/default").status == 200;

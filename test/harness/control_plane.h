@@ -32,6 +32,7 @@ class ControlPlane {
 
   // etcd's data goes in `etcd_dir`, which may hold some already, or else in a temporary folder.
   void Start(const std::string& etcd_dir = "");
+  void AddApiServerFlag(const std::string& flag) { api_server_flags_.push_back(flag); }
   void StartApiServer();
   void KillApiServer() { api_server_.reset(); }
   void StartScheduler();
@@ -81,6 +82,7 @@ class ControlPlane {
   int etcd_port_ = FreePort();
   int port_ = FreePort();
   int next_name_ = 0;
+  Arguments api_server_flags_;
   std::mutex mutex_;
   // By the time of their last use.
   std::multimap<absl::Time, std::unique_ptr<httplib::SSLClient>> idle_clients_;

@@ -10,8 +10,12 @@
 
 namespace plimsoll::test {
 
+std::string RecordedFolder(const std::string& set, const std::string& name) {
+  return SourcePath("test/" + set + "/" + absl::StrReplaceAll(name, {{"_", "-"}}));
+}
+
 RecordedCase::RecordedCase(const std::string& name) {
-  const std::string folder = SourcePath("test/cases/" + absl::StrReplaceAll(name, {{"_", "-"}}));
+  const std::string folder = RecordedFolder("cases", name);
   cluster_file = folder + "/cluster.yaml";
   workload_file = folder + "/workload.yaml";
   const auto expected = nlohmann::json::parse(Contents(folder + "/expected.json"));
@@ -21,9 +25,9 @@ RecordedCase::RecordedCase(const std::string& name) {
   }
 }
 
-std::vector<std::string> RecordedCaseNames(const std::string& prefix) {
+std::vector<std::string> RecordedCaseNames(const std::string& prefix, const std::string& set) {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(SourcePath("test/cases"))) {
+  for (const auto& entry : std::filesystem::directory_iterator(SourcePath("test/" + set))) {
     const std::string name = entry.path().filename();
     if (entry.is_directory() && name.starts_with(prefix)) {
       names.push_back(absl::StrReplaceAll(name, {{"-", "_"}}));

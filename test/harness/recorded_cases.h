@@ -19,6 +19,8 @@ struct RecordedCase {
 };
 
 // With _ for -, as GoogleTest wants a test's name.
-std::vector<std::string> RecordedCaseNames(const std::string& prefix);
+std::vector<std::string> RecordedCaseNames(const std::string& prefix,
+                                           const std::string& set = "cases");
+std::string RecordedFolder(const std::string& set, const std::string& name);
 
 }  // namespace plimsoll::test

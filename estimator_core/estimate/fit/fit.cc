@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "estimator_core/estimate/capacity.h"
 #include "estimator_core/estimate/fit/explain.h"
 #include "estimator_core/estimate/fit/prepare.h"
+#include "estimator_core/estimate/fit/setting.h"
 #include "estimator_core/packing/count_by_domain.h"
 #include "estimator_core/packing/simulate.h"
 #include "estimator_core/resources/saturating.h"
-#include "estimator_core/rules/scheduling/node_affinity.h"
 
 namespace plimsoll {
 namespace {
@@ -26,42 +25,9 @@ struct Ceiling {
   }
 };
 
-Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question) {
-  NodeSet present = snapshot.nodes->All();
-  present.Remove(NodesMatchingAffinity(*snapshot.nodes, {.affinity = question.without_nodes}));
-  std::vector<AdmittedPod> pods;
-  pods.reserve(question.workloads.size());
-  for (const FitWorkload& each : question.workloads)
-    pods.push_back(Admit(snapshot, each.name_space, each.pod));
-  return {snapshot, std::move(present), std::move(pods)};
-}
-
-std::vector<QuotaRoom> QuotasFor(const Scene& scene, const FitQuestion& question) {
-  std::map<std::string, std::vector<Component>> by_namespace;
-  for (size_t i = 0; i < question.workloads.size(); ++i) {
-    by_namespace[question.workloads[i].name_space].push_back(
-        {scene.new_pods()[i].shape, question.workloads[i].replicas});
-  }
-  std::vector<QuotaRoom> quotas;
-  for (const auto& [name_space, components] : by_namespace) {
-    std::ranges::move(QuotaRooms(scene.snapshot(), {name_space, components}, question.assumed),
-                      std::back_inserter(quotas));
-  }
-  return quotas;
-}
-
-Room RoomFor(const Scene& scene, const FitQuestion& question, ShouldStop should_stop) {
-  Room room(scene.snapshot());
-  const int32_t lowest =
-      std::ranges::min_element(scene.new_pods(), {}, &AdmittedPod::priority)->priority;
-  for (const auto& [pod, slot] : scene.NomineesAhead(lowest)) room.Reserve(pod->footprint, slot);
-  PlaceAssumed(scene.snapshot(), question.assumed, room, should_stop);
-  return room;
-}
-
 // By arithmetic where the scheduler's choices cannot matter, and otherwise by following them.
 Filling Fill(const std::vector<RuledClass>& classes, const Room& room, int32_t limit,
-             ShouldStop should_stop) {
+             int32_t most_to_place, ShouldStop should_stop) {
   if (limit == 0) return {.exact = true};
   if (classes.size() == 1) {
     const int64_t per_set = classes[0].pods.replicas;
@@ -72,7 +38,12 @@ Filling Fill(const std::vector<RuledClass>& classes, const Room& room, int32_t l
     }
   }
   std::vector<int32_t> per_node;
-  return Simulate(classes, room, limit, should_stop, per_node);
+  Filling filling = Simulate(classes, room, std::min(limit, most_to_place), should_stop, per_node);
+  if (filling.sets == most_to_place && most_to_place < limit) {
+    filling.exact = false;
+    filling.stopped_by = Reason{"countLimit", "", "where counting stopped; more may fit"};
+  }
+  return filling;
 }
 
 Reason LimitOf(const Filling& filling, const Ceiling& ceiling,
@@ -97,9 +68,6 @@ std::vector<std::string> NotModelledIn(Scene& scene) {
 
 absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
                               ShouldStop should_stop) {
-  const auto out_of_time = [] {
-    return absl::DeadlineExceededError("the estimate ran out of time");
-  };
   Scene scene = SceneFor(snapshot, question);
   Room room = RoomFor(scene, question, should_stop);
   FitAnswer answer{.nodes = static_cast<int32_t>(scene.present().Count()),
@@ -115,27 +83,29 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
   std::vector<RuledClass> classes;
   bool stricter_than_scheduler = false;
   for (const AdmittedPod& pod : scene.new_pods()) {
-    if (should_stop()) return out_of_time();
+    if (should_stop()) return OutOfTime();
     Prepared prepared = Prepare(scene, pod, question.claims_may_follow, room);
     if (prepared.impossible) ceiling.LowerTo(0, *prepared.impossible);
     stricter_than_scheduler |= prepared.stricter_than_scheduler;
-    if (question.explained) answer.workloads.push_back(ReportOn(pod, prepared, room));
+    if (question.detail == FitQuestion::Detail::kAll)
+      answer.workloads.push_back(ReportOn(pod, prepared, room));
     prepared.ruled.pods.replicas = question.workloads[classes.size()].replicas;
     classes.push_back(std::move(prepared.ruled));
   }
 
-  const Filling filling = Fill(classes, room, ceiling.sets, should_stop);
+  const Filling filling = Fill(classes, room, ceiling.sets, question.most_to_place, should_stop);
   answer.sets = filling.sets;
   answer.not_modelled = NotModelledIn(scene);
   answer.exact = filling.exact && !stricter_than_scheduler && answer.not_modelled.empty();
-  if (question.explained) answer.limited_by = LimitOf(filling, ceiling, classes, room);
+  if (question.detail != FitQuestion::Detail::kCount)
+    answer.limited_by = LimitOf(filling, ceiling, classes, room);
 
   if (question.placement_by) {
     std::vector<int32_t> per_node;
     Simulate(std::move(classes), room, filling.sets, should_stop, per_node);
     answer.placement = SumBy(scene, *question.placement_by, per_node);
   }
-  if (should_stop()) return out_of_time();
+  if (should_stop()) return OutOfTime();
   return answer;
 }
 

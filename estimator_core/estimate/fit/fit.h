@@ -11,6 +11,7 @@
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/model/pod_shape.h"
 #include "estimator_core/model/reason.h"
+#include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/snapshot/snapshot.h"
 
@@ -24,6 +25,9 @@ struct FitWorkload {
 };
 
 struct FitQuestion {
+  // kLimit adds `limited_by` to the answer, and kAll `workloads` too. Less comes sooner.
+  enum class Detail : uint8_t { kCount, kLimit, kAll };
+
   // At least one. The answer counts sets of all of them.
   std::vector<FitWorkload> workloads;
   std::vector<PodSet> assumed;
@@ -31,8 +35,9 @@ struct FitQuestion {
   NodeAffinity without_nodes;
   // A claim that does not exist will be made once the workload is sent to the cluster.
   bool claims_may_follow = false;
-  // Otherwise the answer has no `workloads` and no `limited_by`, and comes sooner.
-  bool explained = true;
+  Detail detail = Detail::kAll;
+  // Where sets have to be placed one by one, the count stops here. Positive.
+  int32_t most_to_place = kMaxCount;
   // Asks for `FitAnswer::placement` by this node label, or by node name if it is empty.
   // Requires: a set of one pod.
   std::optional<std::string> placement_by;

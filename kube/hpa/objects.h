@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "estimator_core/base/should_stop.h"
+#include "estimator_core/hpa/autoscaler.h"
+#include "kube/convert/cluster_objects.h"
+#include "kube/files/documents.h"
+#include "kube/files/manifests.h"
+#include "proto/k8s/autoscaling.pb.h"
+
+namespace plimsoll::kube {
+
+// HorizontalPodAutoscalers and what they read, from an API server or a file.
+struct HpaObjects {
+  // Namespace and name.
+  using Key = std::pair<std::string, std::string>;
+  // Namespace, group, kind and name.
+  using TargetKey = std::tuple<std::string, std::string, std::string, std::string>;
+
+  static TargetKey KeyOf(const std::string& name_space, const k8s::ObjectName& target);
+
+  // Takes any object of a dump, and passes over those of no use.
+  absl::Status Add(const Manifest& manifest);
+  absl::Status AddAutoscaler(Decode decode);
+  absl::Status AddPod(const k8s::Pod& pod);
+  absl::Status AddUsage(k8s::PodMetrics metrics);
+
+  // What Add needs to make this again, apart from the pods.
+  std::vector<Json> ToManifests() const;
+
+  // In the form of autoscaling/v2, and valid.
+  std::map<Key, k8s::HorizontalPodAutoscaler> autoscalers;
+  std::map<TargetKey, k8s::ScaleTarget> targets;
+  // With no usage yet.
+  std::map<Key, hpa::ScaledPod> pods;
+  std::map<Key, k8s::PodMetrics> usage;
+  // By autoscaler, then by metric.
+  std::map<Key, std::map<std::string, k8s::MetricReading>> readings;
+  // Those in a dump, which does not say what they answer.
+  std::vector<k8s::MetricValue> loose_values;
+  // When they were read. For a dump, the latest time in it.
+  absl::Time time = absl::InfinitePast();
+};
+
+// For a file that has been read before, so it cannot be a pipe.
+absl::StatusOr<HpaObjects> ReadHpasFromFile(const std::string& path, ShouldStop should_stop);
+
+}  // namespace plimsoll::kube
