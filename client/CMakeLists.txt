@@ -5,6 +5,9 @@ target_link_libraries(plimsoll_client
   PUBLIC plimsoll_messages plimsoll_support
   PRIVATE plimsoll_services)
 
+plimsoll_library(plimsoll_plan_options scaling/plan_options.cc)
+target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
+
 plimsoll_program(plimsoll
   cli/all_clusters.cc
   cli/cluster_source.cc
@@ -14,13 +17,16 @@ plimsoll_program(plimsoll
   cli/hpa_command.cc
   cli/hpa_output.cc
   cli/main.cc
+  cli/plan_output.cc
   cli/progress.cc
+  cli/scale_down_command.cc
+  cli/scale_up_command.cc
   cli/snapshot_command.cc
   cli/terminal.cc
   cli/unschedulable_command.cc
   cli/workload_options.cc)
 target_link_libraries(plimsoll
-  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers)
+  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers plimsoll_plan_options)
 
 plimsoll_library(plimsoll_descheduler
   descheduler/binding.cc

@@ -45,21 +45,43 @@ plimsoll_library(plimsoll_core
   rules/scheduling/eligible_nodes.cc
   rules/scheduling/host_ports.cc
   rules/scheduling/node_affinity.cc
+  rules/scheduling/node_rules.cc
   rules/scheduling/pod_affinity.cc
   rules/scheduling/pod_anti_affinity.cc
   rules/scheduling/scene.cc
   rules/scheduling/taints.cc
   rules/scheduling/topology_spread.cc
   rules/scheduling/volumes.cc
+  scaling/board/board.cc
+  scaling/board/board_setup.cc
+  scaling/board/live_rule.cc
+  scaling/board/pod_classes.cc
+  scaling/down/budgets.cc
+  scaling/down/drain_rules.cc
+  scaling/down/mover.cc
+  scaling/down/scale_down.cc
+  scaling/down/utilization.cc
+  scaling/node_group.cc
+  scaling/totals.cc
+  scaling/up/bulk_packing.cc
+  scaling/up/expanders.cc
+  scaling/up/first_fit.cc
+  scaling/up/grower.cc
+  scaling/up/pools.cc
+  scaling/up/scale_up.cc
+  scaling/up/similar.cc
+  scaling/up/wanted_pods.cc
   snapshot/cluster_state.cc
   snapshot/node_index.cc
   snapshot/node_ledger.cc
   snapshot/node_set.cc
-  snapshot/pod_index.cc)
+  snapshot/pod_index.cc
+  snapshot/stored.cc
+  snapshot/volume_use.cc)
 target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
-         absl::statusor absl::strings absl::time
+         absl::statusor absl::str_format absl::strings absl::time
   PRIVATE hwy::hwy)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)

@@ -18,10 +18,12 @@ plimsoll_library(plimsoll_kube
   api/run_command.cc
   convert/cluster_objects.cc
   convert/node_constraints.cc
+  convert/nodes.cc
   convert/pod_relations.cc
   convert/pod_template.cc
   convert/policy_objects.cc
   convert/resources.cc
+  convert/scaling_objects.cc
   convert/schema.cc
   convert/selectors.cc
   convert/storage_objects.cc
@@ -40,6 +42,9 @@ plimsoll_library(plimsoll_kube
   hpa/read_live.cc
   hpa/spec.cc
   hpa/version1.cc
+  scaling/node_groups.cc
+  scaling/node_groups_file.cc
+  scaling/priorities.cc
   watch/json_collection.cc
   watch/kind_collection.cc
   watch/list_once.cc
@@ -53,4 +58,4 @@ plimsoll_library(plimsoll_kube
   write/leader_elector.cc)
 target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
-  PRIVATE absl::cleanup CURL::libcurl PkgConfig::yaml)
+  PRIVATE absl::cleanup CURL::libcurl PkgConfig::re2 PkgConfig::yaml)

@@ -1,20 +1,25 @@
 # No gRPC here, so that the CLI can call the handlers in its own process.
 plimsoll_library(plimsoll_handlers
   handlers/clusters.cc
+  handlers/expander.cc
   handlers/fit.cc
   handlers/hpa.cc
   handlers/karmada.cc
   handlers/karmada_request.cc
+  handlers/scale_down.cc
+  handlers/scale_up.cc
   handlers/templates.cc
   handlers/unschedulable.cc)
 target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
 
 plimsoll_library(plimsoll_server
+  expander_options.cc
   follow/feeds.cc
   follow/fleet.cc
   metrics/call_metrics.cc
   metrics/metrics.cc
   options.cc
+  rpc/expander_server.cc
   rpc/health_service.cc
   rpc/rpc_server.cc
   run.cc)

@@ -57,6 +57,7 @@ void Options::AddFlags(FlagSet& flags) {
       "ResourceQuotaEstimate and SchedulingOvercommitProtection are on unless turned off by name. "
       "Other gates have no effect");
 
+  expander.AddFlags(flags);
   endpoints.AddFlags(flags);
   logs.AddFlags(flags);
 }
@@ -64,6 +65,7 @@ void Options::AddFlags(FlagSet& flags) {
 void Options::Complete() {
   endpoints.Complete();
   api.Complete();
+  expander.Complete(tls);
 }
 
 Problems Options::Validate() const {
@@ -90,6 +92,10 @@ Problems Options::Validate() const {
   require(call_timeout > absl::ZeroDuration(), "--scheduler-estimator-timeout: must be positive");
   require(parallelism > 0, "--parallelism: must be positive");
   ValidateTls(tls, problems);
+  require(expander.bind_address.empty() || clusters_dir.empty(),
+          "--expander-bind-address: cannot be used with --clusters-dir, since its calls name no "
+          "cluster");
+  expander.Validate(problems);
   endpoints.Validate(problems);
   logs.Validate(problems);
   return problems;

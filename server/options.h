@@ -6,6 +6,7 @@
 #include "absl/time/time.h"
 #include "estimator_core/model/kind.h"
 #include "kube/api/api_options.h"
+#include "server/expander_options.h"
 #include "support/flags/endpoint_options.h"
 #include "support/flags/feature_gates.h"
 #include "support/flags/flag_set.h"
@@ -30,6 +31,7 @@ struct Options {
   absl::Duration call_timeout = absl::Seconds(3);
   int parallelism = 16;
   FeatureGates feature_gates;
+  ExpanderOptions expander;
 
   EndpointOptions endpoints{{.port = 8080}, {.port = 10351}};
   LogOptions logs;

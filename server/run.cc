@@ -113,6 +113,11 @@ absl::Status Run(const Options& options) {
   // Before the probes, so that a ready estimator always takes calls.
   PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server,
                             RpcServer::Start(options, clusters, templates, metrics));
+  std::unique_ptr<RpcServer> expander_server;
+  if (!options.expander.bind_address.empty()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(expander_server,
+                              RpcServer::StartExpander(options, clusters, metrics));
+  }
   std::atomic<bool> draining = false;
   HttpEndpoints endpoints({&metrics}, [&] {
     if (draining) return absl::UnavailableError("stopping");
@@ -125,6 +130,7 @@ absl::Status Run(const Options& options) {
   draining = true;
   Log(Severity::kInfo, "finishing the calls under way", {{"signal", signal}});
   rpc_server.reset();
+  expander_server.reset();
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -68,6 +69,8 @@ std::string FormatLogLine(LogFormat format, absl::Time time, Severity severity,
 }
 
 std::string Printable(absl::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return absl::ascii_isprint(byte); }))
+    return std::string(text);
   std::string printable;
   for (const char byte : text) {
     const auto code = static_cast<unsigned char>(byte);

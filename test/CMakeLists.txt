@@ -52,6 +52,9 @@ plimsoll_tests(unit
   unit/kube/kubeconfig_test.cc
   unit/kube/list_watch_test.cc
   unit/kube/manifest_test.cc
+  unit/kube/node_groups_test.cc
+  unit/scaling/plan_property_test.cc
+  unit/scaling/reference.cc
   unit/server/clusters_test.cc
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
@@ -71,6 +74,10 @@ plimsoll_tests(e2e
   e2e/hpa_live_test.cc
   e2e/hpa_scenario.cc
   e2e/live_cluster_test.cc
+  e2e/scaling/expander_test.cc
+  e2e/scaling/live_plans_test.cc
+  e2e/scaling/scale_down_test.cc
+  e2e/scaling/scale_up_test.cc
   e2e/scenario.cc
   e2e/serving_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)

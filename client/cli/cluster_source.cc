@@ -15,6 +15,7 @@
 #include "kube/watch/state_sink.h"
 #include "server/handlers/fit.h"
 #include "server/handlers/hpa.h"
+#include "server/handlers/scaling.h"
 #include "server/handlers/unschedulable.h"
 #include "support/grpc_logs.h"
 
@@ -46,6 +47,14 @@ class LocalEstimator final : public client::Estimator {
   absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
       const v1::ExplainHpasRequest& request) override {
     return server::ExplainHpas(clusters_, request, kNever);
+  }
+  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(
+      const v1::PlanScaleUpRequest& request) override {
+    return server::PlanScaleUp(clusters_, request, absl::Now(), kNever);
+  }
+  absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
+      const v1::PlanScaleDownRequest& request) override {
+    return server::PlanScaleDown(clusters_, request, absl::Now(), kNever);
   }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
@@ -128,7 +137,7 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
 
 std::vector<Kind> Needs::KindsForFit() {
   std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
-  std::erase_if(kinds, IsOwnerKind);
+  std::erase_if(kinds, [](Kind kind) { return IsOwnerKind(kind) || IsOnlyForPlans(kind); });
   return kinds;
 }
 

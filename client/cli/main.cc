@@ -18,6 +18,8 @@ Usage: plimsoll COMMAND [OPTIONS]
 Commands:
   fit            How many more replicas of a workload fit, and why no more
   hpa            What autoscalers will ask for and why, and whether their maximums fit
+  scale-up       Which node groups to grow, so that pods fit
+  scale-down     Which nodes can go, and why each other node stays
   unschedulable  How many of a workload's pods fit nowhere, and the scheduler's reasons
   snapshot       Save what estimates need of a cluster
   version        Print the version
@@ -35,6 +37,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, int (*)(const std::vector<std::string>&)> commands = {
       {"fit", plimsoll::cli::RunFit},
       {"hpa", plimsoll::cli::RunHpa},
+      {"scale-down", plimsoll::cli::RunScaleDown},
+      {"scale-up", plimsoll::cli::RunScaleUp},
       {"snapshot", plimsoll::cli::RunSnapshot},
       {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);

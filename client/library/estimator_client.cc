@@ -64,6 +64,14 @@ class RemoteEstimator final : public Estimator {
       const v1::ExplainHpasRequest& request) override {
     return Call(&v1::Estimator::Stub::ExplainHpas, request);
   }
+  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(
+      const v1::PlanScaleUpRequest& request) override {
+    return Call(&v1::Estimator::Stub::PlanScaleUp, request);
+  }
+  absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
+      const v1::PlanScaleDownRequest& request) override {
+    return Call(&v1::Estimator::Stub::PlanScaleDown, request);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
     return Call(&v1::Estimator::Stub::ListClusters, v1::ListClustersRequest());
   }

@@ -23,6 +23,10 @@ class Estimator {
       const v1::ListUnschedulableRequest& request) = 0;
   virtual absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
       const v1::ExplainHpasRequest& request) = 0;
+  virtual absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(
+      const v1::PlanScaleUpRequest& request) = 0;
+  virtual absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
+      const v1::PlanScaleDownRequest& request) = 0;
   virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
 };
 

@@ -134,8 +134,14 @@ class Calculation {
 
   // Of every pod, even one that is set aside.
   absl::Status RequireRequests() {
+    bool has_warned = false;
     for (const ScaledPod* pod : situation_.pods) {
       if (!IsUtilization() || pod->phase == Phase::kGone) continue;
+      if (LacksContainer(*pod, metric_) && !std::exchange(has_warned, true)) {
+        out_.traps.push_back(absl::StrCat(
+            "Pod ", Quoted(pod->name), " has no container ", Quoted(metric_.container),
+            ". Kubernetes 1.34 takes its request for 0, and later releases fail the metric."));
+      }
       if (absl::Status status = RequestOf(*pod, metric_).status(); !status.ok()) {
         out_.traps.push_back(absl::StrCat("The autoscaler cannot scale on ", metric_.description,
                                           ", since ", status.message(),
@@ -179,7 +185,8 @@ class Calculation {
     if (IsUtilization()) {
       if (!totals.request.positive())
         return absl::NotFoundError("the sampled pods' requests add up to 0");
-      out_.traps = SkewsIn(metric_, out_.containers, std::max(situation_.tolerance_up, 0.1));
+      std::ranges::move(SkewsIn(metric_, out_.containers, std::max(situation_.tolerance_up, 0.1)),
+                        std::back_inserter(out_.traps));
     }
     const double ratio = out_.ratio.emplace(RatioOf(totals));
     if (sorted.missing.empty() && (sorted.unready.empty() || ratio <= 1))

@@ -113,17 +113,23 @@ absl::StatusOr<Quantity> RequestOf(const ScaledPod& pod, const Metric& metric) {
     if (requests.Has(metric.resource)) return requests.Get(metric.resource);
     return lacks("");
   }
-  std::optional<Quantity> sum;
+  Quantity sum;
   const ContainerResources* without = nullptr;
   ForEachLastingContainer(pod.resources, [&](const ContainerResources& container) {
     if (!IsMeasured(metric, container.name)) return;
-    sum = sum.value_or(Quantity()) + container.requests.Get(metric.resource);
+    sum = sum + container.requests.Get(metric.resource);
     if (without == nullptr && !container.requests.Has(metric.resource)) without = &container;
   });
   if (without != nullptr) return lacks(absl::StrCat("container ", Quoted(without->name), " of "));
-  if (sum) return *sum;
-  return absl::NotFoundError(
-      absl::StrCat("pod ", Quoted(pod.name), " has no container ", Quoted(metric.container)));
+  return sum;
+}
+
+bool LacksContainer(const ScaledPod& pod, const Metric& metric) {
+  bool has_it = metric.container.empty();
+  ForEachLastingContainer(pod.resources, [&](const ContainerResources& container) {
+    has_it |= container.name == metric.container;
+  });
+  return !has_it;
 }
 
 std::vector<ContainerUse> UseByContainer(const Metric& metric, const std::vector<Sample>& samples,

@@ -28,6 +28,9 @@ SortedPods SortPods(const Metric& metric, Pods pods, const Settings& settings);
 // The error says which container lacks a request.
 absl::StatusOr<Quantity> RequestOf(const ScaledPod& pod, const Metric& metric);
 
+// True if the metric is about a container that the pod does not have. Its request is then 0.
+bool LacksContainer(const ScaledPod& pod, const Metric& metric);
+
 std::vector<ContainerUse> UseByContainer(const Metric& metric, const std::vector<Sample>& samples,
                                          const Settings& settings);
 

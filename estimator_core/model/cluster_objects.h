@@ -12,10 +12,23 @@
 #include "estimator_core/model/node_constraints.h"
 #include "estimator_core/model/pod_relations.h"
 #include "estimator_core/model/policy_objects.h"
+#include "estimator_core/model/scaling_objects.h"
 #include "estimator_core/model/storage_objects.h"
+#include "estimator_core/model/stored_pod.h"
 #include "estimator_core/resources/resource_list.h"
 
 namespace plimsoll {
+
+// In Unix seconds where it is a time.
+struct NodeCondition {
+  // As an autoscaler judges it.
+  bool ready = true;
+  int64_t ready_since = 0;
+  int64_t created = 0;
+  bool scale_down_disabled = false;
+
+  bool operator==(const NodeCondition&) const = default;
+};
 
 struct Node {
   std::string name;
@@ -23,16 +36,9 @@ struct Node {
   std::vector<Taint> taints;
   bool cordoned = false;
   ResourceList allocatable;
-};
-
-// An object in the same namespace as the one that refers to it.
-struct Owner {
-  std::string group;
-  std::string kind;
-  std::string name;
-  std::string uid;
-
-  bool operator==(const Owner&) const = default;
+  // Empty if it is the same.
+  ResourceList capacity;
+  NodeCondition condition;
 };
 
 struct Pod {
@@ -50,6 +56,8 @@ struct Pod {
   std::optional<absl::Time> unschedulable_since;
   std::string scheduler_message;
   std::vector<Owner> owners;
+  StoredSpec spec;
+  PodTimes times;
 };
 
 // One of kOwnerKinds: a link between a pod and what owns it.
@@ -63,12 +71,15 @@ struct Workload {
   std::optional<uint64_t> template_digest;
   // The Deployment controller's number for a ReplicaSet; 0 if it has none.
   int64_t revision = 0;
+  // Of a ReplicaSet or a ReplicationController.
+  int32_t replicas = 1;
 
   bool operator==(const Workload&) const = default;
 };
 
 using ClusterObject =
     std::variant<Node, Pod, Workload, ResourceQuota, LimitRange, RuntimeClass, PriorityClass,
-                 Namespace, Claim, PersistentVolume, StorageClass, CsiDriver, CsiNode>;
+                 Namespace, Claim, PersistentVolume, StorageClass, CsiDriver, CsiNode, DaemonSet,
+                 DisruptionBudget, ExpanderPriorities>;
 
 }  // namespace plimsoll

@@ -24,11 +24,19 @@ const KindNames& NamesOf(Kind kind) {
       {"storage.k8s.io", "StorageClass", "storageclasses"},
       {"storage.k8s.io", "CSIDriver", "csidrivers"},
       {"storage.k8s.io", "CSINode", "csinodes"},
+      {"", "ReplicationController", "replicationcontrollers"},
+      {"apps", "DaemonSet", "daemonsets"},
+      {"policy", "PodDisruptionBudget", "poddisruptionbudgets"},
+      {"", "ConfigMap", "configmaps"},
   }};
   return kNames.at(static_cast<size_t>(kind));
 }
 
 bool IsOwnerKind(Kind kind) { return std::ranges::count(kOwnerKinds, kind) > 0; }
+
+bool IsOnlyForPlans(Kind kind) {
+  return kind == Kind::kDaemonSet || kind == Kind::kPodDisruptionBudget || kind == Kind::kConfigMap;
+}
 
 std::optional<Kind> FindKind(absl::string_view group, absl::string_view kind) {
   for (const Kind candidate : kAllKinds) {

@@ -27,19 +27,25 @@ enum class Kind : uint8_t {
   kStorageClass,
   kCsiDriver,
   kCsiNode,
+  kReplicationController,
+  kDaemonSet,
+  kPodDisruptionBudget,
+  kConfigMap,
 };
 
 inline constexpr auto kAllKinds = [] {
-  std::array<Kind, static_cast<size_t>(Kind::kCsiNode) + 1> kinds{};
+  std::array<Kind, static_cast<size_t>(Kind::kConfigMap) + 1> kinds{};
   for (size_t i = 0; i < kinds.size(); ++i) kinds[i] = static_cast<Kind>(i);
   return kinds;
 }();
 
 // The kinds that only link pods to their owners, and have no part in what fits.
-inline constexpr std::array kOwnerKinds = {Kind::kDeployment, Kind::kReplicaSet, Kind::kStatefulSet,
-                                           Kind::kJob, Kind::kCronJob};
+inline constexpr std::array kOwnerKinds = {Kind::kDeployment,  Kind::kReplicaSet,
+                                           Kind::kStatefulSet, Kind::kJob,
+                                           Kind::kCronJob,     Kind::kReplicationController};
 
 bool IsOwnerKind(Kind kind);
+bool IsOnlyForPlans(Kind kind);
 
 struct KindNames {
   absl::string_view group;  // Empty for the core group.

@@ -71,6 +71,13 @@ LabelBits PackedLabels::Bits() const {
   return bits;
 }
 
+Labels PackedLabels::Unpacked() const {
+  Labels labels;
+  for (absl::string_view rest = bytes_; !rest.empty();)
+    labels.emplace_hint(labels.end(), Next(rest));
+  return labels;
+}
+
 bool PackedLabels::Match(const LabelSelector& selector) const {
   return std::ranges::all_of(selector, [&](const Requirement& requirement) {
     const std::optional<absl::string_view> value = Find(requirement.key);

@@ -57,6 +57,7 @@ class PackedLabels {
   bool Match(const LabelSelector& selector) const;
 
   LabelBits Bits() const;
+  Labels Unpacked() const;
 
   const std::string& bytes() const { return bytes_; }
   bool operator==(const PackedLabels&) const = default;

@@ -40,6 +40,8 @@ struct SpreadConstraint {
   bool honors_node_affinity = true;
   bool honors_taints = false;
   std::vector<std::string> match_label_keys;
+
+  bool operator==(const SpreadConstraint&) const = default;
 };
 
 struct PortUse {

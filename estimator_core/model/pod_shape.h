@@ -46,6 +46,8 @@ struct PodTemplate {
   std::vector<std::string> reusable_claim_prefixes;
   // What the template also has, and these fields cannot express.
   std::vector<std::string> not_modelled;
+
+  bool operator==(const PodTemplate&) const = default;
 };
 
 // A pod as quotas and kube-scheduler see it. rules/admission/defaults.h makes one.

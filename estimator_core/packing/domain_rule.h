@@ -56,7 +56,8 @@ struct DomainRule {
   std::vector<bool> exists;
   int64_t max_skew = 0;
   bool counts_self = false;
-  // Fewer domains exist than `minDomains`.
+  int32_t min_domains = 1;
+  // Fewer domains exist than that.
   bool floor_is_zero = false;
   // Nominated pods, which count only when their own node is considered.
   absl::flat_hash_map<Slot, int32_t> nominated;

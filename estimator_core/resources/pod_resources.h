@@ -21,6 +21,8 @@ struct ContainerResources {
   std::optional<ResourceList> granted;
   // Where the requests came from that the author did not write, by resource.
   std::map<std::string, std::string> defaulted_by;
+
+  bool operator==(const ContainerResources&) const = default;
 };
 
 struct PodResources {
@@ -31,6 +33,8 @@ struct PodResources {
   ResourceList overhead;
   // The kubelet has refused the resize that the containers' requests ask for.
   bool resize_infeasible = false;
+
+  bool operator==(const PodResources&) const = default;
 };
 
 // True for the resources that `spec.resources` may set.

@@ -90,8 +90,11 @@ Amounts PodFootprint(const ResourceList& requests) {
 }
 
 int64_t AmountOf(const Amounts& amounts, absl::string_view resource) {
-  const auto entry = LowerBound(amounts, resource);
-  return entry != amounts.end() && entry->first == resource ? entry->second : 0;
+  // The list is short, and most names differ in length.
+  for (const auto& [name, amount] : amounts) {
+    if (name == resource) return amount;
+  }
+  return 0;
 }
 
 }  // namespace plimsoll

@@ -12,8 +12,8 @@
 
 namespace plimsoll {
 
-// A snapshot's objects of one kind that rules only look up. Quotas and LimitRanges are filed under
-// their namespace, claims under "NAMESPACE/NAME", and the rest under their name.
+// A snapshot's objects of one kind that rules only look up. Claims are filed under
+// "NAMESPACE/NAME", other namespaced kinds under their namespace, and the rest under their name.
 template <typename Object>
 class Catalog {
  public:

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include <algorithm>
 #include "absl/strings/str_cat.h"
 
 namespace plimsoll {
@@ -53,8 +54,10 @@ ClusterState::CatalogTable<Object>::CatalogTable(ClusterState* state)
           }) {}
 
 ClusterState::ClusterState()
-    : nodes_([this](const std::string& name, const NodeRecord* before, const NodeRecord* after) {
-        ledger_.ChangeNode(name, before, after);
+    : nodes_([this](const std::string& name, const Shared<StoredNode>* before,
+                    const Shared<StoredNode>* after) {
+        ledger_.ChangeNode(name, before != nullptr ? before->value.get() : nullptr,
+                           after != nullptr ? after->value : nullptr);
       }),
       pods_([this](const std::string& key, const PodRecord* before, const PodRecord* after) {
         ChangePod(key, before, after);
@@ -141,37 +144,47 @@ std::shared_ptr<const Snapshot> ClusterState::Publish() {
   return std::make_shared<const Snapshot>(draft_);
 }
 
-NodeRecord ClusterState::RecordOf(const Node& node) {
-  NodeRecord record{
-      .taints = node.taints, .cordoned = node.cordoned, .allocatable = ToAmounts(node.allocatable)};
-  record.labels.reserve(node.labels.size());
-  for (const auto& label : node.labels) record.labels.push_back(labels_.Intern(label));
-  return record;
+ClusterState::Shared<StoredNode> ClusterState::RecordOf(const Node& node) {
+  return {std::make_shared<const StoredNode>(StoredOf(node))};
 }
 
 ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
   PodRecord record;
   if (pod.finished) return record;
-  Amounts footprint = PodFootprint(pod.requests);
-  if (!pod.node.empty()) {
+  const bool is_bound = !pod.node.empty();
+  const bool is_nominated = !is_bound && !pod.nominated_node.empty();
+  if (is_nominated) {
+    record.nominated.value = std::make_shared<const NominatedPod>(
+        NominatedPod{pod.nominated_node, pod.priority, PodFootprint(pod.requests), pod.profile});
+  }
+  if (!is_bound && (!pod.unschedulable_since || pod.profile.terminating)) return record;
+
+  std::shared_ptr<StuckPod> stuck;
+  if (is_bound) {
     record.node = node_names_.Intern(pod.node);
-    record.footprint = footprints_.Intern(footprint);
-    const auto intern = [&](PodProfile& half) {
-      return profiles_.Intern({std::make_shared<const PodProfile>(std::move(half))});
-    };
-    if (std::optional<PodProfile> demands = TakeDemands(pod.profile))
-      record.demands = intern(*demands);
-    record.identity = intern(pod.profile);
-    return record;
+  } else {
+    stuck = std::make_shared<StuckPod>(StuckPod{{},
+                                                pod.profile.name_space,
+                                                *pod.unschedulable_since,
+                                                std::move(pod.scheduler_message),
+                                                std::move(pod.owners),
+                                                is_nominated});
   }
-  if (pod.unschedulable_since && !pod.profile.terminating) {
-    record.stuck.value = std::make_shared<const StuckPod>(
-        StuckPod{pod.profile.name_space, std::move(pod.name), *pod.unschedulable_since,
-                 std::move(pod.scheduler_message), std::move(pod.owners)});
+  StoredPod stored = StoredOf(std::move(pod));
+  record.spec = specs_.Intern({stored.spec});
+  record.identity = profiles_.Intern({stored.identity});
+  record.times = stored.times;
+  if (const StoredSpec& spec = *stored.spec;
+      is_bound && (!spec.anti_affinity.empty() || !spec.host_ports.empty())) {
+    record.demands = profiles_.Intern(
+        {std::make_shared<const PodProfile>(PodProfile{.name_space = stored.identity->name_space,
+                                                       .anti_affinity = spec.anti_affinity,
+                                                       .host_ports = spec.host_ports})});
   }
-  if (!pod.nominated_node.empty()) {
-    record.nominated.value = std::make_shared<const NominatedPod>(NominatedPod{
-        std::move(pod.nominated_node), pod.priority, std::move(footprint), std::move(pod.profile)});
+  if (stuck) {
+    static_cast<StoredPod&>(*stuck) = {std::move(stored.name), record.spec->value,
+                                       record.identity->value, stored.times};
+    record.stuck.value = std::move(stuck);
   }
   return record;
 }
@@ -179,20 +192,38 @@ ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
 void ClusterState::ChangePod(const std::string& key, const PodRecord* before,
                              const PodRecord* after) {
   if (before != nullptr) {
-    Book(*before, -1);
+    Book(key, *before, -1);
     if (before->stuck.value) draft_.stuck_pods.Erase(epoch_, key);
     if (before->nominated.value) draft_.nominated_pods.Erase(epoch_, key);
   }
   if (after != nullptr) {
-    Book(*after, 1);
+    Book(key, *after, 1);
     if (after->stuck.value) draft_.stuck_pods.Edit(epoch_, key) = after->stuck.value;
     if (after->nominated.value) draft_.nominated_pods.Edit(epoch_, key) = after->nominated.value;
   }
 }
 
-void ClusterState::Book(const PodRecord& pod, int sign) {
+void ClusterState::Book(absl::string_view key, const PodRecord& pod, int sign) {
   if (!pod.node) return;
-  const Slot slot = ledger_.Book(*pod.node, *pod.footprint, sign);
+  const StoredSpec& spec = *pod.spec->value;
+  const Slot slot = ledger_.Book(*pod.node, spec.footprint, sign);
+  if (spec.priority < 0) draft_.bound_pods_below_priority_zero += sign;
+
+  const std::string& name_space = pod.identity->value->name_space;
+  const absl::string_view name = key.substr(name_space.empty() ? 0 : name_space.size() + 1);
+  std::vector<StoredPod>& pods = draft_.pods_by_slot.Edit(epoch_, slot).Edit(epoch_);
+  if (sign > 0) {
+    // Doubling would leave a quarter of all pods' records unused.
+    if (pods.size() == pods.capacity()) pods.reserve(pods.size() + pods.size() / 8 + 4);
+    pods.push_back({std::string(name), pod.spec->value, pod.identity->value, pod.times});
+  } else {
+    std::swap(pods.back(), *std::ranges::find_if(pods, [&](const StoredPod& each) {
+                return each.identity == pod.identity->value && each.name == name;
+              }));
+    pods.pop_back();
+    if (pods.empty()) draft_.pods_by_slot.Erase(epoch_, slot);
+  }
+
   draft_.pods.CountIdentity(epoch_, pod.identity->value, slot, sign);
   if (pod.demands) draft_.pods.CountDemands(epoch_, pod.demands->value, slot, sign);
 }

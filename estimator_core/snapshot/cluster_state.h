@@ -51,12 +51,14 @@ class ClusterState {
   };
 
   struct PodRecord {
-    // These are null unless the pod holds room.
+    // Null unless the pod holds room.
     Interned<std::string> node;
-    Interned<Amounts> footprint;
+    // These are null unless it holds room or is stuck.
+    Interned<Shared<StoredSpec>> spec;
     // The halves of its profile. `demands` is null if it makes none.
     Interned<Shared<PodProfile>> identity;
     Interned<Shared<PodProfile>> demands;
+    PodTimes times;
     Shared<StuckPod> stuck;
     Shared<NominatedPod> nominated;
 
@@ -76,11 +78,11 @@ class ClusterState {
   template <typename Action>
   void WithRecord(ClusterObject object, Action action);
 
-  NodeRecord RecordOf(const Node& node);
+  static Shared<StoredNode> RecordOf(const Node& node);
   PodRecord RecordOf(Pod pod);
 
   void ChangePod(const std::string& key, const PodRecord* before, const PodRecord* after);
-  void Book(const PodRecord& pod, int sign);
+  void Book(absl::string_view key, const PodRecord& pod, int sign);
   void AddWorkload(const std::shared_ptr<const Workload>& workload);
   void RemoveWorkload(const Workload& workload);
 
@@ -89,12 +91,11 @@ class ClusterState {
   NodeLedger ledger_{draft_, epoch_};
 
   // Before the tables, whose records refer to them.
-  Interner<Label> labels_;
   Interner<std::string> node_names_;
-  Interner<Amounts> footprints_;
+  Interner<Shared<StoredSpec>> specs_;
   Interner<Shared<PodProfile>> profiles_;
 
-  ObjectTable<NodeRecord> nodes_;
+  ObjectTable<Shared<StoredNode>> nodes_;
   ObjectTable<PodRecord> pods_;
   PerCatalogKind<CatalogTable> catalogs_;
   std::map<Kind, ObjectTable<Shared<Workload>>> workloads_;

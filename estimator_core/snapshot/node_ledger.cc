@@ -12,14 +12,10 @@ auto FindHeld(Held& held, const std::string& resource) {
   return std::ranges::find_if(held, [&](const auto& entry) { return entry.first == resource; });
 }
 
-bool HasLabel(const NodeRecord& node, const Interned<Label>& label) {
-  return std::ranges::find(node.labels, label) != node.labels.end();
-}
-
 }  // namespace
 
-void NodeLedger::ChangeNode(const std::string& name, const NodeRecord* before,
-                            const NodeRecord* after) {
+void NodeLedger::ChangeNode(const std::string& name, const StoredNode* before,
+                            const std::shared_ptr<const StoredNode>& after) {
   Account& account = Open(name);
   const Slot slot = account.slot;
   account.has_node = after != nullptr;
@@ -29,15 +25,18 @@ void NodeLedger::ChangeNode(const std::string& name, const NodeRecord* before,
     index.by_name.Edit(epoch_)[name] = slot;
   }
 
-  const NodeRecord nothing;
-  const NodeRecord& from = before != nullptr ? *before : nothing;
-  const NodeRecord& to = after != nullptr ? *after : nothing;
+  const StoredNode nothing;
+  const StoredNode& from = before != nullptr ? *before : nothing;
+  const StoredNode& to = after != nullptr ? *after : nothing;
   Reindex(slot, from, to);
   ChangeAllocatable(account, from.allocatable, to.allocatable);
 
   if (after == nullptr) {
     index.present.Erase(slot);
     index.by_name.Edit(epoch_).erase(name);
+    draft_.stored_nodes.Erase(epoch_, slot);
+  } else {
+    draft_.stored_nodes.Edit(epoch_, slot) = after;
   }
   CloseIfUnused(name, account);
 }
@@ -70,14 +69,16 @@ Slot NodeLedger::TakeSlot() {
   return slot;
 }
 
-void NodeLedger::Reindex(Slot slot, const NodeRecord& before, const NodeRecord& after) {
+void NodeLedger::Reindex(Slot slot, const StoredNode& before, const StoredNode& after) {
   NodeIndex& index = draft_.nodes.Edit(epoch_);
   // Unchanged labels are left alone, so that their sets stay shared with older snapshots.
-  for (const auto& label : before.labels) {
-    if (!HasLabel(after, label)) index.RemoveLabel(epoch_, slot, label->first, label->second);
-  }
-  for (const auto& label : after.labels) {
-    if (!HasLabel(before, label)) index.AddLabel(epoch_, slot, label->first, label->second);
+  if (before.labels != after.labels) {
+    for (const auto& [key, value] : before.labels.Unpacked()) {
+      if (after.labels.Find(key) != value) index.RemoveLabel(epoch_, slot, key, value);
+    }
+    for (const auto& [key, value] : after.labels.Unpacked()) {
+      if (before.labels.Find(key) != value) index.AddLabel(epoch_, slot, key, value);
+    }
   }
   for (const Taint& taint : before.taints) index.RemoveTaint(slot, taint);
   for (const Taint& taint : after.taints) index.by_taint[taint].Insert(slot);

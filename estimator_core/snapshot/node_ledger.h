@@ -7,22 +7,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "estimator_core/resources/resource_list.h"
-#include "estimator_core/snapshot/interner.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
-
-using Label = std::pair<std::string, std::string>;
-
-struct NodeRecord {
-  // Sorted by key.
-  std::vector<Interned<Label>> labels;
-  std::vector<Taint> taints;
-  bool cordoned = false;
-  Amounts allocatable;
-
-  bool operator==(const NodeRecord&) const = default;
-};
 
 // Keeps a draft snapshot's node index and columns in step with the nodes and what their pods hold.
 class NodeLedger {
@@ -31,7 +18,8 @@ class NodeLedger {
   NodeLedger(Snapshot& draft, const Epoch& epoch) : draft_(draft), epoch_(epoch) {}
 
   // `before` is null for a new node, `after` for a deleted one.
-  void ChangeNode(const std::string& name, const NodeRecord* before, const NodeRecord* after);
+  void ChangeNode(const std::string& name, const StoredNode* before,
+                  const std::shared_ptr<const StoredNode>& after);
 
   // Adds a pod (1) or takes it off (-1), and returns its node's slot. The node need not exist: its
   // pods may be seen before it, and outlive it.
@@ -48,7 +36,7 @@ class NodeLedger {
   Account& Open(const std::string& node);
   void CloseIfUnused(const std::string& node, const Account& account);
   Slot TakeSlot();
-  void Reindex(Slot slot, const NodeRecord& before, const NodeRecord& after);
+  void Reindex(Slot slot, const StoredNode& before, const StoredNode& after);
   void ChangeAllocatable(const Account& account, const Amounts& before, const Amounts& after);
   void UpdateFree(const Account& account, const std::string& resource);
 

@@ -60,6 +60,8 @@ class NodeSet {
     return (words_[slot / kSlotsPerBlock] >> slot % kSlotsPerBlock & 1) != 0;
   }
   size_t Count() const;
+  // Makes room for that many slots, which must be no fewer.
+  void Grow(size_t slots) { words_.resize((slots + kSlotsPerBlock - 1) / kSlotsPerBlock); }
   // Empties all but `blocks` of its blocks at most, evenly spaced. Returns the blocks that had
   // members for each that still has.
   double Thin(size_t blocks);

@@ -4,13 +4,6 @@
 
 namespace plimsoll {
 
-std::optional<PodProfile> TakeDemands(PodProfile& profile) {
-  if (profile.anti_affinity.empty() && profile.host_ports.empty()) return std::nullopt;
-  return PodProfile{.name_space = profile.name_space,
-                    .anti_affinity = std::exchange(profile.anti_affinity, {}),
-                    .host_ports = std::exchange(profile.host_ports, {})};
-}
-
 void PodGroups::Count(Epoch now, const std::shared_ptr<const PodProfile>& profile, Slot slot,
                       int change) {
   Entry& entry = groups_.Edit(now, profile.get());

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
@@ -14,9 +13,6 @@
 #include "estimator_core/snapshot/shared_map.h"
 
 namespace plimsoll {
-
-// Leaves the identity in `profile`. Unset if the pod makes no demands.
-std::optional<PodProfile> TakeDemands(PodProfile& profile);
 
 // The bound pods that have one half of a profile in common. Its other half is empty.
 struct PodGroup {

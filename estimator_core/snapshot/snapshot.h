@@ -15,9 +15,11 @@
 #include "estimator_core/model/kind.h"
 #include "estimator_core/snapshot/catalog.h"
 #include "estimator_core/snapshot/copy_on_write.h"
+#include "estimator_core/snapshot/derived.h"
 #include "estimator_core/snapshot/node_index.h"
 #include "estimator_core/snapshot/pod_index.h"
 #include "estimator_core/snapshot/shared_map.h"
+#include "estimator_core/snapshot/stored.h"
 
 namespace plimsoll {
 
@@ -30,12 +32,12 @@ struct ResourceColumns {
 };
 
 // A pod that kube-scheduler could not place, and that is still wanted.
-struct StuckPod {
+struct StuckPod : StoredPod {
   std::string name_space;
-  std::string name;
   absl::Time since;
   std::string scheduler_message;
   std::vector<Owner> owners;
+  bool is_nominated = false;
 
   bool operator==(const StuckPod&) const = default;
 };
@@ -49,11 +51,15 @@ struct NominatedPod {
   bool operator==(const NominatedPod&) const = default;
 };
 
+// CSI volumes, as their driver and a name that is unique within it.
+using Volumes = std::set<std::pair<std::string, std::string>>;
+
 template <template <typename> typename Each>
 using PerCatalogKind =
     std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>, Each<PriorityClass>,
                Each<Namespace>, Each<Claim>, Each<PersistentVolume>, Each<StorageClass>,
-               Each<CsiDriver>, Each<CsiNode>>;
+               Each<CsiDriver>, Each<CsiNode>, Each<DaemonSet>, Each<DisruptionBudget>,
+               Each<ExpanderPriorities>>;
 
 // One cluster at one moment. A published snapshot never changes, so any thread may read it.
 struct Snapshot {
@@ -70,6 +76,13 @@ struct Snapshot {
   SharedMap<std::shared_ptr<const StuckPod>> stuck_pods;
   // Pods that hold room on a node.
   int64_t bound_pods = 0;
+  int64_t bound_pods_below_priority_zero = 0;
+  SharedMap<std::shared_ptr<const StoredNode>, Slot> stored_nodes;
+  // In no particular order.
+  SharedMap<CopyOnWrite<std::vector<StoredPod>>, Slot> pods_by_slot;
+  // See volume_use.h.
+  Derived<std::vector<Volumes>> attached_volumes;
+  Derived<std::set<std::string>> unused_claims;
 
   // The kinds of which the snapshot holds a full list, and those that its source may not read.
   std::bitset<kAllKinds.size()> listed;
@@ -78,6 +91,11 @@ struct Snapshot {
   template <typename Object>
   const Catalog<Object>& All() const {
     return std::get<Catalog<Object>>(catalogs);
+  }
+
+  absl::Span<const StoredPod> PodsOn(Slot slot) const {
+    const auto* found = pods_by_slot.Find(slot);
+    return found != nullptr ? absl::MakeConstSpan(**found) : absl::Span<const StoredPod>();
   }
 
   bool Lists(Kind kind) const { return listed[static_cast<size_t>(kind)]; }

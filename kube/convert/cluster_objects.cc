@@ -13,10 +13,11 @@
 #include "estimator_core/rules/admission/defaults.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/metadata.h"
-#include "kube/convert/node_constraints.h"
+#include "kube/convert/nodes.h"
 #include "kube/convert/pod_relations.h"
 #include "kube/convert/policy_objects.h"
 #include "kube/convert/resources.h"
+#include "kube/convert/scaling_objects.h"
 #include "kube/convert/storage_objects.h"
 #include "proto/k8s/apps.pb.h"
 #include "proto/k8s/core.pb.h"
@@ -34,21 +35,6 @@ std::vector<Owner> OwnersOf(const k8s::ObjectMeta& metadata) {
     owners.push_back(std::move(owner));
   }
   return owners;
-}
-
-absl::Status Convert(const k8s::Node& node, Node& out) {
-  out.name = node.metadata().name();
-  out.labels.insert(node.metadata().labels().begin(), node.metadata().labels().end());
-  out.cordoned = node.spec().unschedulable();
-  PLIMSOLL_RETURN_IF_ERROR(ForEachItem("spec.taints", node.spec().taints(), [&](const auto& taint) {
-    return ConvertTaintEffect(taint.effect(),
-                              out.taints.emplace_back(Taint{taint.key(), taint.value()}).effect);
-  }));
-  // The API server defaults the one to the other.
-  if (node.status().allocatable().empty()) {
-    return ConvertResources("status.capacity", node.status().capacity(), out.allocatable);
-  }
-  return ConvertResources("status.allocatable", node.status().allocatable(), out.allocatable);
 }
 
 absl::Status Convert(const k8s::Pod& pod, Pod& out) {
@@ -71,6 +57,8 @@ absl::Status Convert(const k8s::Pod& pod, Pod& out) {
   // The API server has done this already, but a pod written into a file by hand may lack it.
   if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(resources);
   out.requests = PodRequests(resources);
+  out.spec = StoredSpecOf(pod);
+  out.times = TimesOf(pod);
   return absl::OkStatus();
 }
 
@@ -104,6 +92,8 @@ absl::Status Convert(const k8s::AnyObject& object, Workload& out) {
 
 absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
   if (workload.spec().has_template_()) out.template_digest = DigestOf(workload.spec().template_());
+  if (out.kind != Kind::kDeployment && workload.spec().has_replicas())
+    out.replicas = workload.spec().replicas();
   return Convert(workload.metadata(), out);
 }
 
@@ -149,8 +139,15 @@ absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
       return Read<k8s::CSIDriver>(decode, CsiDriver());
     case Kind::kCsiNode:
       return Read<k8s::CSINode>(decode, CsiNode());
+    case Kind::kDaemonSet:
+      return Read<k8s::DaemonSet>(decode, DaemonSet());
+    case Kind::kPodDisruptionBudget:
+      return Read<k8s::PodDisruptionBudget>(decode, DisruptionBudget());
+    case Kind::kConfigMap:
+      return Read<k8s::ConfigMap>(decode, ExpanderPriorities());
     case Kind::kDeployment:
     case Kind::kReplicaSet:
+    case Kind::kReplicationController:
       return Read<k8s::ReplicatedWorkload>(decode, Workload{.kind = kind});
     case Kind::kStatefulSet:
     case Kind::kJob:

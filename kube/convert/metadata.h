@@ -17,10 +17,23 @@ inline constexpr const char* kDefaultClassAnnotation =
 inline constexpr const char* kOldDefaultClassAnnotation =
     "storageclass.beta.kubernetes.io/is-default-class";
 
+inline constexpr const char* kMirrorAnnotation = "kubernetes.io/config.mirror";
+inline constexpr const char* kDaemonAnnotation = "cluster-autoscaler.kubernetes.io/daemonset-pod";
+inline constexpr const char* kSafeToEvictAnnotation =
+    "cluster-autoscaler.kubernetes.io/safe-to-evict";
+inline constexpr const char* kSafeVolumesAnnotation =
+    "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+inline constexpr const char* kScaleUpDelayAnnotation =
+    "cluster-autoscaler.kubernetes.io/pod-scale-up-delay";
+inline constexpr const char* kNoScaleDownAnnotation =
+    "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+
 // A saved snapshot keeps no others.
-inline constexpr std::array<absl::string_view, 6> kAnnotationsRead = {
+inline constexpr std::array<absl::string_view, 12> kAnnotationsRead = {
     kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
-    kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation};
+    kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation,
+    kMirrorAnnotation,          kDaemonAnnotation,        kSafeToEvictAnnotation,
+    kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation};
 
 // Empty if absent.
 inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "estimator_core/base/errors.h"
+#include "estimator_core/rules/admission/steps.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/node_constraints.h"
 #include "kube/convert/pod_relations.h"
@@ -87,14 +88,16 @@ absl::Status ConvertConstraints(const k8s::PodSpec& spec, NodeConstraints& out) 
   });
 }
 
+bool IsDiskWithoutClaim(const k8s::Volume& volume) {
+  const k8s::Volume::Source& source = volume.inlined();
+  return source.has_gce_persistent_disk() || source.has_aws_elastic_block_store() ||
+         source.has_iscsi() || source.has_rbd() || source.has_cinder() || source.has_azure_disk();
+}
+
 absl::Status ConvertVolume(const k8s::Volume& volume, PodTemplate& out) {
   const k8s::Volume::Source& source = volume.inlined();
   if (source.has_persistent_volume_claim())
     out.shared_claims.push_back(source.persistent_volume_claim().claim_name());
-  if (source.has_gce_persistent_disk() || source.has_aws_elastic_block_store() ||
-      source.has_iscsi() || source.has_rbd() || source.has_cinder() || source.has_azure_disk()) {
-    out.not_modelled.emplace_back("disks mounted without a claim");
-  }
   if (!source.has_ephemeral()) return absl::OkStatus();
   Claim& claim = out.own_claims.emplace_back();
   const absl::Status status = Convert(source.ephemeral().volume_claim_template(), claim);
@@ -103,11 +106,12 @@ absl::Status ConvertVolume(const k8s::Volume& volume, PodTemplate& out) {
 }
 
 void NoteWhatIsNotModelled(const k8s::PodSpec& spec, std::vector<std::string>& names) {
-  if (!spec.resource_claims().empty()) names.emplace_back("device claims (resourceClaims)");
+  if (!spec.resource_claims().empty()) names.emplace_back(kDeviceClaims);
+  if (std::ranges::any_of(spec.volumes(), IsDiskWithoutClaim))
+    names.emplace_back("disks mounted without a claim");
   if (!spec.scheduling_gates().empty()) names.emplace_back("scheduling gates (schedulingGates)");
   if (!UsesDefaultScheduler(spec))
     names.push_back("another scheduler (schedulerName " + Quoted(spec.scheduler_name()) + ")");
-  if (!spec.node_name().empty()) names.emplace_back("the kubelet's own admission (nodeName)");
   if (std::ranges::any_of(spec.tolerations(), [](const auto& each) {
         return each.operator_() == "Lt" || each.operator_() == "Gt";
       })) {
@@ -127,6 +131,8 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
                                             CrossesNamespaces(spec.affinity().pod_anti_affinity())};
   out.runtime_class = spec.runtime_class_name();
   out.node_name = spec.node_name();
+  if (!out.node_name.empty())
+    out.not_modelled.emplace_back("the kubelet's own admission (nodeName)");
   NoteWhatIsNotModelled(spec, out.not_modelled);
   return ForEachItem("volumes", spec.volumes(),
                      [&](const auto& each) { return ConvertVolume(each, out); });
@@ -138,6 +144,20 @@ absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTem
   out.labels.insert(pod_template.metadata().labels().begin(),
                     pod_template.metadata().labels().end());
   return Within("spec", ConvertSpec(pod_template.spec(), out));
+}
+
+absl::Status ConvertStoredRules(const k8s::Pod& pod, PodTemplate& out) {
+  const k8s::PodSpec& spec = pod.spec();
+  PLIMSOLL_RETURN_IF_ERROR(ConvertConstraints(spec, out.constraints));
+  if (spec.affinity().has_pod_affinity() || !spec.topology_spread_constraints().empty()) {
+    PLIMSOLL_RETURN_IF_ERROR(ConvertRelations(spec, out));
+    out.labels.insert(pod.metadata().labels().begin(), pod.metadata().labels().end());
+    ApplyLabelKeys(out);
+    // Its controller has added its labels by now.
+    out.not_modelled.clear();
+  }
+  NoteWhatIsNotModelled(spec, out.not_modelled);
+  return absl::OkStatus();
 }
 
 absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,

@@ -7,6 +7,8 @@
 
 namespace plimsoll::kube {
 
+inline constexpr const char* kDeviceClaims = "device claims (resourceClaims)";
+
 // Field names in errors are relative to the first argument.
 absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out);
 
@@ -14,5 +16,8 @@ absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out);
 absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTemplate& out);
 absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,
                                    PodTemplate& out);
+
+// Of a pod that exists, what decides where a copy of it may go, apart from resources and claims.
+absl::Status ConvertStoredRules(const k8s::Pod& pod, PodTemplate& out);
 
 }  // namespace plimsoll::kube

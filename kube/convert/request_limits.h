@@ -22,6 +22,11 @@ inline constexpr size_t kMaxSelectors = 64;
 inline constexpr size_t kMaxComponents = 1'000;
 inline constexpr size_t kMaxAssumedComponents = 50'000;
 
+inline constexpr size_t kMaxNodeGroups = 2'000;
+inline constexpr size_t kMaxPlannedWorkloads = 1'000;
+inline constexpr size_t kMaxPlannedPods = 1'000'000;
+inline constexpr size_t kMaxPriorityPatterns = 2'000;
+
 inline absl::Status CheckLimit(absl::string_view field, size_t count, size_t limit) {
   if (count <= limit) return absl::OkStatus();
   return FieldError(field, absl::StrCat("has ", count, " entries, and the limit is ", limit));

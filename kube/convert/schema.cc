@@ -17,6 +17,7 @@ std::unique_ptr<google::protobuf::Message> NewMessageFor(Kind kind) {
       return std::make_unique<k8s::ResourceQuota>();
     case Kind::kDeployment:
     case Kind::kReplicaSet:
+    case Kind::kReplicationController:
       return std::make_unique<k8s::ReplicatedWorkload>();
     case Kind::kStatefulSet:
       return std::make_unique<k8s::StatefulSet>();
@@ -40,6 +41,12 @@ std::unique_ptr<google::protobuf::Message> NewMessageFor(Kind kind) {
       return std::make_unique<k8s::CSIDriver>();
     case Kind::kCsiNode:
       return std::make_unique<k8s::CSINode>();
+    case Kind::kDaemonSet:
+      return std::make_unique<k8s::DaemonSet>();
+    case Kind::kPodDisruptionBudget:
+      return std::make_unique<k8s::PodDisruptionBudget>();
+    case Kind::kConfigMap:
+      return std::make_unique<k8s::ConfigMap>();
     case Kind::kNamespace:
       break;
   }

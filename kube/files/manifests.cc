@@ -8,7 +8,6 @@
 #include "absl/strings/strip.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/cluster_objects.h"
-#include "support/read_file.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -63,14 +62,8 @@ size_t LineOf(const YamlNode& body, absl::string_view path) {
 
 absl::Status ForEachManifest(const std::string& path,
                              absl::FunctionRef<absl::Status(const Manifest&)> visit) {
-  File file;
-  if (path != "-") {
-    PLIMSOLL_ASSIGN_OR_RETURN(file, OpenFile(path));
-  }
-  const absl::Status status = ReadYaml(
-      file ? file.get() : stdin,
-      [&](const YamlNode& value, const YamlNode* list) { return Visit(value, list, visit); });
-  return WithContext(file ? path : "standard input", status);
+  return ReadYamlFile(
+      path, [&](const YamlNode& value, const YamlNode* list) { return Visit(value, list, visit); });
 }
 
 absl::Status InManifest(const Manifest& manifest, const absl::Status& status) {

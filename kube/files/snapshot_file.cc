@@ -24,6 +24,12 @@ absl::Status ReadListAnnotations(const YamlNode& list, std::set<std::string>& hi
   return absl::OkStatus();
 }
 
+// Other ConfigMaps are of no use, and may hold anything.
+bool IsExpanderPriorities(const YamlNode& config) {
+  const YamlNode* metadata = config.Find("metadata");
+  return metadata != nullptr && metadata->TextOf("name") == ExpanderPriorities::kName;
+}
+
 }  // namespace
 
 absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, ObjectSink& sink,
@@ -37,6 +43,7 @@ absl::Status ReadDump(const std::string& path, absl::Span<const Kind> kinds, Obj
     if (absl::Status taken = also ? also(manifest) : absl::OkStatus(); !taken.ok()) return taken;
     const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
     if (!kind || std::ranges::find(kinds, *kind) == kinds.end()) return absl::OkStatus();
+    if (kind == Kind::kConfigMap && !IsExpanderPriorities(manifest.body)) return absl::OkStatus();
     seen.insert(*kind);
     return InManifest(manifest, sink.AddToList(*kind, [&](auto& message) {
       return Bind(manifest.body, message);

@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
+#include "support/read_file.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -240,6 +241,12 @@ absl::string_view YamlNode::TextOf(absl::string_view key) const {
 
 absl::Status ReadYaml(std::FILE* file, YamlVisitor visit) {
   return Reader(file, visit).ReadDocuments();
+}
+
+absl::Status ReadYamlFile(const std::string& path, YamlVisitor visit) {
+  if (path == "-") return WithContext("standard input", ReadYaml(stdin, visit));
+  PLIMSOLL_ASSIGN_OR_RETURN(const File file, OpenFile(path));
+  return WithContext(path, ReadYaml(file.get(), visit));
 }
 
 absl::Status ErrorAtLine(size_t line, absl::string_view problem) {

@@ -50,6 +50,9 @@ using YamlVisitor = absl::FunctionRef<absl::Status(const YamlNode& value, const 
 // each as soon as it is read, and are left out of the document. Errors start with "line N: ".
 absl::Status ReadYaml(std::FILE* file, YamlVisitor visit);
 
+// The same for a path, "-" being standard input. Every error names the file.
+absl::Status ReadYamlFile(const std::string& path, YamlVisitor visit);
+
 // Line 0 is that of a value from no file.
 absl::Status ErrorAtLine(size_t line, absl::string_view problem);
 

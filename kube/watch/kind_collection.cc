@@ -22,8 +22,9 @@ ApiRequest KindCollection::NewRequest(bool is_watch) {
     absl::StrAppend(&request.accept, ";as=PartialObjectMetadata", is_watch ? "" : "List",
                     ";g=meta.k8s.io;v=v1,", kProtobuf);
   }
-  if (!scope_.name.empty()) {
-    request.query.emplace_back("fieldSelector", "metadata.name=" + scope_.name);
+  const std::string name = kind_ == Kind::kConfigMap ? ExpanderPriorities::kName : scope_.name;
+  if (!name.empty()) {
+    request.query.emplace_back("fieldSelector", "metadata.name=" + name);
   } else if (kind_ == Kind::kPod && !scope_.with_finished_pods) {
     request.query.emplace_back("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
   }

@@ -17,16 +17,6 @@ namespace {
 
 using kube::FieldError;
 
-absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>& out) {
-  if (workload.replicas() < 0) return FieldError("replicas", "must not be negative");
-  FitWorkload& added = out.emplace_back();
-  added.name_space = workload.namespace_().empty()
-                         ? kube::NamespaceOf(workload.pod_template().metadata())
-                         : workload.namespace_();
-  added.replicas = std::max(workload.replicas(), 1);
-  return kube::ConvertWorkload(workload, added.pod);
-}
-
 absl::StatusOr<FitQuestion> QuestionIn(const v1::FitRequest& request) {
   FitQuestion question;
   if (request.workloads().empty()) return FieldError("workloads", "is missing");
@@ -100,6 +90,16 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
 }
 
 }  // namespace
+
+absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>& out) {
+  if (workload.replicas() < 0) return FieldError("replicas", "must not be negative");
+  FitWorkload& added = out.emplace_back();
+  added.name_space = workload.namespace_().empty()
+                         ? kube::NamespaceOf(workload.pod_template().metadata())
+                         : workload.namespace_();
+  added.replicas = std::max(workload.replicas(), 1);
+  return kube::ConvertWorkload(workload, added.pod);
+}
 
 absl::StatusOr<v1::FitResponse> Fit(const Clusters& clusters, const v1::FitRequest& request,
                                     ShouldStop should_stop) {

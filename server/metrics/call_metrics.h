@@ -18,11 +18,20 @@ enum class Rpc : uint8_t {
   kUnschedulable,
   kFit,
   kListUnschedulable,
-  kExplainHpas
+  kExplainHpas,
+  kPlanScaleUp,
+  kPlanScaleDown,
+  kBestOptions,
 };
-inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",     "MaxAvailableComponentSets",
-                                         "GetUnschedulableReplicas", "Fit",
-                                         "ListUnschedulable",        "ExplainHpas"};
+inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
+                                         "MaxAvailableComponentSets",
+                                         "GetUnschedulableReplicas",
+                                         "Fit",
+                                         "ListUnschedulable",
+                                         "ExplainHpas",
+                                         "PlanScaleUp",
+                                         "PlanScaleDown",
+                                         "BestOptions"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

@@ -2,11 +2,10 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/security/server_credentials.h>
-#include <grpcpp/server.h>
-#include <grpcpp/server_builder.h>
 
 #include "estimator_core/base/errors.h"
 #include "server/rpc/health_service.h"
+#include "server/rpc/listen.h"
 #include "server/rpc/services.h"
 #include "support/grpc_logs.h"
 #include "support/log.h"
@@ -51,24 +50,12 @@ class RunningServer final : public RpcServer {
 
   absl::Status Listen(const Options& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(options));
-    // gRPC takes "::" for IPv4 as well, also on a machine without IPv6.
-    HostPort address{options.grpc_bind_address.empty() ? "::" : options.grpc_bind_address,
-                     options.server_port};
-    const std::string wanted = address.ToString();
-
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(wanted, credentials, &address.port);
-    // Or a second process could share the port unnoticed.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, options.parallelism);
     builder.RegisterService(&karmada_).RegisterService(&plimsoll_).RegisterService(&health_);
-    server_ = builder.BuildAndStart();
-    if (!server_) {
-      return absl::UnavailableError(absl::StrCat(
-          "cannot serve gRPC on ", wanted, ": the port is taken, or the host is not this machine"));
-    }
-    Log(Severity::kInfo, "serving gRPC", {{"address", address.ToString()}});
+    PLIMSOLL_ASSIGN_OR_RETURN(server_, ListenOn({options.grpc_bind_address, options.server_port},
+                                                credentials, "gRPC", builder));
     return absl::OkStatus();
   }
 

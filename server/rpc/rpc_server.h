@@ -19,6 +19,10 @@ class RpcServer {
                                                           const Clusters& clusters,
                                                           const Templates& templates,
                                                           Metrics& metrics);
+  // Serves Cluster Autoscaler's expander instead, and nothing else.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> StartExpander(const Options& options,
+                                                                  const Clusters& clusters,
+                                                                  Metrics& metrics);
   virtual ~RpcServer() = default;
 };
 

@@ -6,6 +6,7 @@
 #include "server/handlers/fit.h"
 #include "server/handlers/hpa.h"
 #include "server/handlers/karmada.h"
+#include "server/handlers/scaling.h"
 #include "server/handlers/templates.h"
 #include "server/handlers/unschedulable.h"
 #include "server/options.h"
@@ -91,6 +92,24 @@ class PlimsollService final : public v1::Estimator::Service {
                                       [&] { return call() || context->IsCancelled(); });
     if (answer.ok()) response->Swap(&*answer);
     return call.Finish(answer.status(), response->items_size());
+  }
+
+  grpc::Status PlanScaleUp(grpc::ServerContext* context, const v1::PlanScaleUpRequest* request,
+                           v1::PlanScaleUpResponse* response) override {
+    const Call call(setting_, *context, Rpc::kPlanScaleUp,
+                    setting_.clusters.OrSole(request->cluster()));
+    auto answer = server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call);
+    if (answer.ok()) response->Swap(&*answer);
+    return call.Finish(answer.status(), response->increases_size());
+  }
+
+  grpc::Status PlanScaleDown(grpc::ServerContext* context, const v1::PlanScaleDownRequest* request,
+                             v1::PlanScaleDownResponse* response) override {
+    const Call call(setting_, *context, Rpc::kPlanScaleDown,
+                    setting_.clusters.OrSole(request->cluster()));
+    auto answer = server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call);
+    if (answer.ok()) response->Swap(&*answer);
+    return call.Finish(answer.status(), response->removals_size());
   }
 
   grpc::Status ListClusters(grpc::ServerContext* /*context*/,

@@ -89,6 +89,8 @@ TEST_F(LiveHpa, AgreesWithTheRealController) {
   DefineKind("metrics.k8s.io/v1beta1", "PodMetrics", "pods");
   MetricsAdapter adapter(*this);
   const unsigned first = SettingOr("PLIMSOLL_FIRST_SEED", 1);
+  // Beyond about 400, the young pods outgrow their initialization period before the controller
+  // gets to them.
   const unsigned count = SettingOr("PLIMSOLL_SCENARIOS", 150);
   for (unsigned seed = first; seed < first + count; ++seed) Install(MakeHpaScenario(seed), adapter);
   CreateNode("node", "9999");

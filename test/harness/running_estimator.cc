@@ -55,8 +55,8 @@ RunningEstimator::~RunningEstimator() {
   if (testing::Test::HasFailure()) std::cerr << "The estimator's log:\n" << process_.Errors();
 }
 
-void RunningEstimator::CallAs(const client::ClientOptions& client) {
-  channel_ = client::OpenChannel(address(), client).value();
+void RunningEstimator::CallAs(const client::ClientOptions& client, const std::string& listener) {
+  channel_ = client::OpenChannel(listener.empty() ? address() : listener, client).value();
 }
 
 bool RunningEstimator::BecomesReady() const {

@@ -57,8 +57,8 @@ class RunningEstimator {
                                     const std::string& name,
                                     absl::Duration threshold = absl::ZeroDuration()) const;
 
-  // Later calls use a new connection with these options.
-  void CallAs(const client::ClientOptions& client);
+  // Later calls use a new connection with these options, to `listener` if that is not empty.
+  void CallAs(const client::ClientOptions& client, const std::string& listener = "");
 
  private:
   int grpc_port_ = FreePort();

@@ -54,16 +54,6 @@ Reason LimitOf(const Filling& filling, const Ceiling& ceiling,
                              : ScarcestResource(classes, room);
 }
 
-std::vector<std::string> NotModelledIn(Scene& scene) {
-  std::vector<std::string> names = scene.not_modelled();
-  for (const AdmittedPod& pod : scene.new_pods()) {
-    names.insert(names.end(), pod.spec.not_modelled.begin(), pod.spec.not_modelled.end());
-  }
-  std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
-
 }  // namespace
 
 absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
@@ -95,7 +85,7 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
 
   const Filling filling = Fill(classes, room, ceiling.sets, question.most_to_place, should_stop);
   answer.sets = filling.sets;
-  answer.not_modelled = NotModelledIn(scene);
+  answer.not_modelled = scene.AllNotModelled();
   answer.exact = filling.exact && !stricter_than_scheduler && answer.not_modelled.empty();
   if (question.detail != FitQuestion::Detail::kCount)
     answer.limited_by = LimitOf(filling, ceiling, classes, room);

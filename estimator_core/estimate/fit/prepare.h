@@ -8,6 +8,9 @@
 
 namespace plimsoll {
 
+// Before a driver's name, it makes a resource of its attach limit. No real one's name has a space.
+inline constexpr absl::string_view kVolumesOf = "volumes of ";
+
 // One workload after every scheduling rule has had its say.
 struct Prepared {
   RuledClass ruled;

@@ -27,12 +27,17 @@ void BarNominees(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
 // True if a bound pod has a term that keeps the pod out of some domain.
 bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
   std::map<std::string, DomainRule> by_key;
-  // Calls add(rule) for each term of `other` that is about the pod.
+  // Calls add(rule) once for each topology in which a term of `other` is about the pod.
   const auto for_each_term = [&](const PodProfile& other,
                                  absl::FunctionRef<void(DomainRule&)> add) {
+    absl::InlinedVector<absl::string_view, 2> seen;
     for (const PodAffinityTerm& term : other.anti_affinity) {
-      if (!scene.Matches(term, other.name_space, pod.profile)) continue;
       const std::string& key = term.topology_key;
+      if (std::ranges::count(seen, absl::string_view(key)) > 0 ||
+          !scene.Matches(term, other.name_space, pod.profile)) {
+        continue;
+      }
+      seen.emplace_back(key);
       DomainRule& rule =
           by_key
               .try_emplace(key, DomainRule::Type::kAvoid,
@@ -47,9 +52,9 @@ bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions
   scene.snapshot().pods.with_anti_affinity.ForEach([&](const PodGroup& group) {
     for_each_term(*group.profile, [&](DomainRule& rule) { scene.Count(group, rule); });
   });
-  for (size_t i = 0; i < scene.new_pods().size(); ++i) {
+  for (const size_t i : scene.new_pods_with_anti_affinity()) {
     // Between a pod and its like, its own terms say the same.
-    if (&scene.new_pods()[i] == &pod) continue;
+    if (&scene.new_pods()[i] == &pod && !scene.moves_bound_pods) continue;
     for_each_term(scene.new_pods()[i].profile,
                   [&](DomainRule& rule) { rule.counts_class[i] = true; });
   }

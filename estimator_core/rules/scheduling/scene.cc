@@ -8,7 +8,20 @@
 namespace plimsoll {
 
 Scene::Scene(const Snapshot& snapshot, NodeSet present, std::vector<AdmittedPod> new_pods)
-    : snapshot_(snapshot), present_(std::move(present)), new_pods_(std::move(new_pods)) {}
+    : snapshot_(snapshot), present_(std::move(present)), new_pods_(std::move(new_pods)) {
+  for (size_t i = 0; i < new_pods_.size(); ++i) {
+    if (!new_pods_[i].profile.anti_affinity.empty()) with_anti_affinity_.push_back(i);
+  }
+}
+
+std::vector<std::string> Scene::AllNotModelled() const {
+  std::vector<std::string> names = not_modelled_;
+  for (const AdmittedPod& pod : new_pods_)
+    names.insert(names.end(), pod.spec.not_modelled.begin(), pod.spec.not_modelled.end());
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
 
 std::vector<Scene::Nominee> Scene::NomineesAhead(int32_t priority) const {
   std::vector<Nominee> nominees;

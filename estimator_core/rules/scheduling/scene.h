@@ -27,6 +27,8 @@ class Scene {
   const NodeIndex& index() const { return *snapshot_.nodes; }
   const NodeSet& present() const { return present_; }
   const std::vector<AdmittedPod>& new_pods() const { return new_pods_; }
+  // Their positions.
+  const std::vector<size_t>& new_pods_with_anti_affinity() const { return with_anti_affinity_; }
 
   // The nominated pods that a pod of this priority has to leave room for.
   std::vector<Nominee> NomineesAhead(int32_t priority) const;
@@ -47,6 +49,12 @@ class Scene {
                             absl::FunctionRef<void(const PodGroup&)> visit);
 
   std::vector<std::string>& not_modelled() { return not_modelled_; }
+  // Those and the new pods' own, sorted, each once.
+  std::vector<std::string> AllNotModelled() const;
+
+  // Bound pods of the new pods' classes will be taken off their nodes, so each rule that counts
+  // them must name their class.
+  bool moves_bound_pods = false;
 
  private:
   bool Covers(const PodAffinityTerm& term, const std::string& home, const std::string& name_space);
@@ -55,6 +63,7 @@ class Scene {
   const Snapshot& snapshot_;
   NodeSet present_;
   std::vector<AdmittedPod> new_pods_;
+  std::vector<size_t> with_anti_affinity_;
   std::map<std::string, Topology> by_label_;
   Topology by_node_;
   Topology as_one_;

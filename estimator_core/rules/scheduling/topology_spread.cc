@@ -30,10 +30,13 @@ DomainRule RuleFor(Scene& scene, const AdmittedPod& pod, const SpreadConstraint&
                                 spread.max_skew)},
                   scene.ByLabel(spread.topology_key));
   rule.max_skew = spread.max_skew;
+  rule.min_domains = spread.min_domains;
   rule.counted_nodes = CountedNodes(scene, pod.spec, spread);
   rule.exists.resize(rule.topology->domains);
-  rule.counted_nodes.ForEach(
-      [&](Slot slot) { rule.exists[rule.topology->domain_of[slot]] = true; });
+  rule.counted_nodes.ForEach([&](Slot slot) {
+    // Most are set already, and a look is far cheaper than a store.
+    if (auto exists = rule.exists[rule.topology->domain_of[slot]]; !exists) exists = true;
+  });
   rule.floor_is_zero = std::ranges::count(rule.exists, true) < spread.min_domains;
   if (rule.floor_is_zero && spread.min_domains > 1) {
     absl::StrAppend(&rule.reason.message, " and fewer domains than minDomains ",

@@ -6,6 +6,7 @@
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/rules/scheduling/filters.h"
 #include "estimator_core/rules/scheduling/node_affinity.h"
+#include "estimator_core/snapshot/volume_use.h"
 
 namespace plimsoll {
 namespace {
@@ -42,21 +43,15 @@ NodeSet NodesInZones(const NodeIndex& index, const Labels& zones) {
 }
 
 void NoteLeftoverClaims(Scene& scene, const AdmittedPod& pod) {
-  if (pod.spec.reusable_claim_prefixes.empty()) return;
-  std::set<std::string> leftover;
-  scene.snapshot().All<Claim>().ForEach([&](const Claim& claim) {
-    if (claim.name_space != pod.profile.name_space) return;
-    for (const std::string& prefix : pod.spec.reusable_claim_prefixes) {
-      if (claim.name.starts_with(prefix)) leftover.insert(claim.name);
-    }
-  });
-  scene.snapshot().pods.with_claims.ForEach([&](const PodGroup& group) {
-    if (group.profile->name_space != pod.profile.name_space) return;
-    for (const std::string& name : group.profile->claims) leftover.erase(name);
-  });
-  if (leftover.empty()) return;
-  scene.not_modelled().push_back(absl::StrCat("claims that new replicas would take over, such as ",
-                                              Quoted(*leftover.begin())));
+  for (const std::string& prefix : pod.spec.reusable_claim_prefixes) {
+    const std::string home = pod.profile.name_space + "/";
+    const std::set<std::string>& unused = UnusedClaims(scene.snapshot());
+    const auto first = unused.lower_bound(home + prefix);
+    if (first == unused.end() || !first->starts_with(home + prefix)) continue;
+    scene.not_modelled().push_back(absl::StrCat(
+        "claims that new replicas would take over, such as ", Quoted(first->substr(home.size()))));
+    return;
+  }
 }
 
 class VolumeRules {
@@ -74,14 +69,21 @@ class VolumeRules {
           scene_.snapshot().All<StorageClass>().Find(coming->storage_class.value_or(""));
       if (storage != nullptr) AddProvisioning(*coming, *storage);
       AddSharing(pod, *coming);
-    } else if (claim == nullptr) {
+    } else if (AddReach(claim, name)) {
+      AddSharing(pod, *claim);
+    }
+  }
+
+  // False if the claim, which may be null, cannot be used.
+  bool AddReach(const Claim* claim, const std::string& name) {
+    if (claim == nullptr) {
       Lacks(Kind::kPersistentVolumeClaim, name);
     } else if (claim->unusable) {
       Stop(About(*claim, " is being deleted, or has lost its volume"));
     } else {
       claim->bound ? AddBound(*claim) : AddUnbound(*claim);
-      AddSharing(pod, *claim);
     }
+    return claim != nullptr && !claim->unusable;
   }
 
   void AddOwn(const Claim& claim) {
@@ -179,9 +181,12 @@ class VolumeRules {
       return other.name_space == pod.profile.name_space &&
              std::ranges::count(other.claims, claim.name) > 0;
     };
-    scene_.snapshot().pods.with_claims.ForEach([&](const PodGroup& group) {
-      if (uses_it(*group.profile)) scene_.Count(group, rule);
-    });
+    if (const PodGroups* groups =
+            scene_.snapshot().pods.by_namespace.Find(pod.profile.name_space)) {
+      groups->ForEach([&](const PodGroup& group) {
+        if (uses_it(*group.profile)) scene_.Count(group, rule);
+      });
+    }
     scene_.CountNewPods(uses_it, rule);
     rule.open =
         !one_pod && std::ranges::all_of(rule.counts, [](int64_t count) { return count == 0; });
@@ -208,6 +213,12 @@ void AddVolumes(Scene& scene, const AdmittedPod& pod, bool claims_may_follow,
     rules.AddShared(pod, name, claims_may_follow);
   for (const Claim& claim : pod.spec.own_claims) rules.AddOwn(claim);
   NoteLeftoverClaims(scene, pod);
+}
+
+void AddUnsharedClaim(Scene& scene, const std::string& name_space, const std::string& claim,
+                      Conditions& conditions) {
+  VolumeRules(scene, conditions)
+      .AddReach(scene.snapshot().All<Claim>().Find(name_space + "/" + claim), claim);
 }
 
 }  // namespace plimsoll

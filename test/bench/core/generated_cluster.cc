@@ -12,6 +12,8 @@ ResourceList CpuAndMemory(int64_t millicores, int64_t mebibytes) {
   return resources;
 }
 
+}  // namespace
+
 Node NodeFor(const NodePlan& plan) {
   Node node{.name = plan.name,
             .labels = plan.labels,
@@ -20,8 +22,6 @@ Node NodeFor(const NodePlan& plan) {
   if (plan.tainted) node.taints = {{"dedicated", "batch"}};
   return node;
 }
-
-}  // namespace
 
 Pod PodFor(const PodPlan& plan) {
   Pod pod{.name = plan.name,

@@ -8,6 +8,7 @@
 
 namespace plimsoll::bench {
 
+Node NodeFor(const NodePlan& plan);
 Pod PodFor(const PodPlan& plan);
 
 // Lists its nodes and pods into `state`.

@@ -82,6 +82,15 @@ struct Web {
   hpa::Settings settings{.now = kNow};
 };
 
+TEST(Hpa, APodWithoutTheMetricsContainerRequestsNothingAndIsNamed) {
+  Web web({PodWith({{0}, {1000}}), PodWith({{0}, {1000}}), PodWith({{0}}, Phase::kPending)});
+  web.autoscaler.metrics[0].source = Metric::Source::kContainerResource;
+  web.autoscaler.metrics[0].container = "c1";
+  EXPECT_EQ(web.Desired(), 6);
+  EXPECT_THAT(web.Decide().proposals[0].traps,
+              ElementsAre(HasSubstr("\"web-2\" has no container")));
+}
+
 TEST(HpaDecision, DoubtsTheCpuSamplesOfPodsThatAreStartingUp) {
   // Counted, the busy pod makes it 4. As unready it counts for nothing.
   const struct {

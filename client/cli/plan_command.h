@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "client/cli/cluster_source.h"
+#include "client/cli/terminal.h"
+#include "client/scaling/plan_options.h"
+#include "estimator_core/base/errors.h"
+#include "kube/scaling/node_groups.h"
+
+namespace plimsoll::cli {
+
+// What scale-up and scale-down have in common.
+struct PlanCommand {
+  std::string node_groups_file;
+  std::string output;
+  client::PlanOptions plan;
+  ClusterSource cluster;
+  EstimatorSource estimator;
+
+  void AddFirstFlags(FlagSet& flags) {
+    flags.Add("--node-groups", node_groups_file,
+              "A YAML or JSON file with the node groups. Required");
+    flags.Add("-o,--output", output, "json or yaml, for programs");
+  }
+
+  void AddLastFlags(FlagSet& flags) {
+    plan.AddLimitFlags(flags);
+    cluster.AddFlags(flags);
+    estimator.AddFlags(flags);
+  }
+
+  void Validate(Problems& problems) const {
+    if (node_groups_file.empty()) problems.emplace_back("--node-groups: is required");
+    ValidateOutput(output, problems);
+    plan.Validate(problems);
+    estimator.ValidateAsOnlySource(cluster, problems);
+  }
+
+  // Adds the cluster's name and the groups to the request.
+  absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request) const {
+    request.set_cluster(estimator.cluster_name);
+    PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_node_groups(),
+                              kube::LoadNodeGroups(node_groups_file));
+    return estimator.Open(cluster, {.kinds = {kAllKinds.begin(), kAllKinds.end()}});
+  }
+};
+
+}  // namespace plimsoll::cli

@@ -1,0 +1,117 @@
+#include <iostream>
+#include <optional>
+
+#include "absl/strings/numbers.h"
+#include "client/cli/commands.h"
+#include "client/cli/plan_command.h"
+#include "client/cli/plan_output.h"
+#include "client/cli/workload_options.h"
+#include "kube/scaling/priorities.h"
+
+namespace plimsoll::cli {
+namespace {
+
+constexpr const char* kDescription =
+    R"(Prints which node groups to grow so that pods fit, and why the rest fit nowhere. It is for the
+cluster's unschedulable pods, unless workloads are given. It changes nothing.
+
+  plimsoll scale-up --node-groups groups.yaml
+  plimsoll scale-up --node-groups groups.yaml -f web.yaml --replicas 200 --expander price
+)";
+
+template <typename Number>
+auto Into(std::optional<Number>& target) {
+  return [&target](const std::string& text) {
+    if (absl::SimpleAtoi(text, &target.emplace())) return absl::OkStatus();
+    return absl::InvalidArgumentError(Quoted(text) + " is not a whole number in range");
+  };
+}
+
+struct Options : PlanCommand {
+  WorkloadOptions workloads;
+  std::optional<int32_t> replicas;
+  std::optional<uint64_t> seed;
+  std::string priorities_file;
+  std::string priorities_namespace = "kube-system";
+
+  void AddFlags(FlagSet& flags) {
+    AddFirstFlags(flags);
+    workloads.AddFlags(flags);
+    flags.AddEach("--replicas", "N", Into(replicas),
+                  "How many new pods of the workload. Default: its own replicas");
+    plan.AddScaleUpFlags(flags);
+    flags.AddEach("--seed", "N", Into(seed),
+                  "For the random expander, and to break ties by chance");
+    flags.Add("--priorities", priorities_file,
+              "The priority expander's ConfigMap or its YAML, instead of the cluster's");
+    flags.Add("--priorities-namespace", priorities_namespace, "Where the cluster's is");
+    AddLastFlags(flags);
+  }
+
+  bool NamesWorkloads() const {
+    return !workloads.files.empty() || !workloads.references.empty() || !workloads.cpu.empty() ||
+           !workloads.memory.empty();
+  }
+
+  void ValidateAll(Problems& problems) const {
+    Validate(problems);
+    if (NamesWorkloads() || replicas || !workloads.name_space.empty()) workloads.Validate(problems);
+    if (replicas && *replicas <= 0) problems.emplace_back("--replicas: must be positive");
+    if (!workloads.references.empty() && !estimator.address.empty())
+      problems.emplace_back("with --estimator-address, give workloads by -f");
+    if (std::ranges::count(workloads.files, "-") + (node_groups_file == "-" ? 1 : 0) +
+            (cluster.snapshot_file == "-" ? 1 : 0) >
+        1)
+      problems.emplace_back("only one file can be standard input");
+  }
+};
+
+absl::Status AddWorkloads(const Options& options, v1::PlanScaleUpRequest& request) {
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      auto manifests, options.workloads.Load(options.cluster, options.estimator.address.empty()));
+  std::erase_if(manifests, [](const kube::WorkloadManifest& each) { return each.is_helm_test; });
+  if (options.replicas && manifests.size() > 1) {
+    return absl::InvalidArgumentError(absl::StrCat("--replicas is for one workload, and there are ",
+                                                   manifests.size(),
+                                                   "; without it each has its own replicas"));
+  }
+  for (kube::WorkloadManifest& manifest : manifests) {
+    if (options.replicas) manifest.workload.set_replicas(*options.replicas);
+    if (manifest.workload.replicas() != 0) *request.add_workloads() = std::move(manifest.workload);
+  }
+  return request.workloads().empty()
+             ? absl::InvalidArgumentError("the workloads ask for no replicas; give --replicas")
+             : absl::OkStatus();
+}
+
+absl::StatusOr<v1::PlanScaleUpResponse> Ask(const Options& options) {
+  v1::PlanScaleUpRequest request = options.plan.ScaleUpRequest();
+  if (options.seed) request.set_seed(*options.seed);
+  request.set_priorities_namespace(options.priorities_namespace);
+  if (!options.priorities_file.empty()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_priorities(),
+                              kube::LoadPriorities(options.priorities_file));
+  }
+  if (options.NamesWorkloads()) PLIMSOLL_RETURN_IF_ERROR(AddWorkloads(options, request));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request));
+  return estimator->PlanScaleUp(request);
+}
+
+}  // namespace
+
+int RunScaleUp(const std::vector<std::string>& arguments) {
+  Options options;
+  FlagSet flags("plimsoll scale-up [KIND/NAME]", kDescription);
+  options.AddFlags(flags);
+  const auto validate = [&](Problems& problems) { options.ValidateAll(problems); };
+  if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
+
+  const absl::StatusOr<v1::PlanScaleUpResponse> plan = Ask(options);
+  if (!plan.ok()) return Fail(plan.status().message());
+  for (const std::string& warning : plan->warnings()) Warn(warning);
+  std::cout << (options.output.empty() ? AsText(*plan)
+                                       : FormatDocument(AsDocument(*plan), options.output));
+  return FlushOutput(0);
+}
+
+}  // namespace plimsoll::cli

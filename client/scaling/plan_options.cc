@@ -1,0 +1,134 @@
+#include "client/scaling/plan_options.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "estimator_core/base/errors.h"
+#include "estimator_core/scaling/up/expanders.h"
+
+namespace plimsoll::client {
+namespace {
+
+absl::Status ParseRange(const std::string& text, v1::TotalLimits::Range& out) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits(':', 1));
+  int64_t min = 0;
+  int64_t max = 0;
+  if (!absl::SimpleAtoi(parts.first, &min) || !absl::SimpleAtoi(parts.second, &max) || min < 0 ||
+      max < min)
+    return absl::InvalidArgumentError(Quoted(text) +
+                                      " is not MIN:MAX in whole numbers, such as 0:512");
+  out.set_min(min);
+  out.set_max(max);
+  return absl::OkStatus();
+}
+
+absl::Status ParseGpuRange(const std::string& text, v1::TotalLimits& out) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits(':', 1));
+  if (!parts.first.empty() && ParseRange(parts.second, (*out.mutable_gpus())[parts.first]).ok())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(Quoted(text) +
+                                    " is not TYPE:MIN:MAX, such as nvidia.com/gpu:0:16");
+}
+
+}  // namespace
+
+void PlanOptions::AddLimitFlags(FlagSet& flags) {
+  flags.Section("Limits");
+  flags.Add("--max-nodes-total", max_nodes_total,
+            "The most nodes in the cluster, or 0 for any number");
+  flags.AddEach(
+      "--cores-total", "MIN:MAX",
+      [this](const std::string& text) { return ParseRange(text, *ranges.mutable_cores()); },
+      "The cluster's cores");
+  flags.AddEach(
+      "--memory-total", "MIN:MAX",
+      [this](const std::string& text) { return ParseRange(text, *ranges.mutable_memory_gib()); },
+      "The cluster's memory, in GiB");
+  flags.AddEach(
+      "--gpu-total", "TYPE:MIN:MAX",
+      [this](const std::string& text) { return ParseGpuRange(text, ranges); },
+      "The cluster's GPUs of a type, which is a resource or a GPU label's value. May be repeated");
+  flags.Add("--expendable-pods-priority-cutoff", expendable_pods_priority_cutoff,
+            "Pods of a lower priority call for no node, keep none, and take no room");
+}
+
+void PlanOptions::AddScaleUpFlags(FlagSet& flags) {
+  flags.Section("Scaling up");
+  flags.Add("--expander", expander,
+            "How to choose a group: least-waste, least-nodes, most-pods, priority, price or "
+            "random, or a list");
+  flags.Add("--balance-similar-node-groups", balance_similar_node_groups,
+            "Give each new node to the smallest of similar groups");
+  flags.AddList("--balancing-ignore-label", "KEY", balancing_ignore_labels,
+                "A label in which similar groups may differ. May be repeated");
+  flags.Add("--new-pod-scale-up-delay", new_pod_scale_up_delay,
+            "Pods younger than this call for no node");
+}
+
+void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
+  flags.Section("Scaling down");
+  flags.Add("--scale-down-utilization-threshold", utilization_threshold,
+            "A node stays if its pods request more than this share of its CPU or memory");
+  flags.Add("--scale-down-gpu-utilization-threshold", gpu_utilization_threshold,
+            "The same for a node with GPUs, of which only those count");
+  flags.Add("--scale-down-unready-enabled", scale_down_unready_enabled, "Unready nodes may go");
+  flags.Add("--ignore-daemonsets-utilization", ignore_daemonsets_utilization,
+            "Leave DaemonSets' pods out of that share");
+  flags.Add("--ignore-mirror-pods-utilization", ignore_mirror_pods_utilization,
+            "Leave mirror pods out of that share");
+  flags.Add("--skip-nodes-with-system-pods", skip_nodes_with_system_pods,
+            "A kube-system pod with no budget keeps its node for its first hour");
+  flags.Add("--skip-nodes-with-local-storage", skip_nodes_with_local_storage,
+            "A pod with a hostPath or emptyDir volume keeps its node");
+  flags.Add("--skip-nodes-with-custom-controller-pods", skip_nodes_with_custom_controller_pods,
+            "A pod of a custom controller keeps its node");
+  flags.Add("--min-replica-count", min_replica_count,
+            "A pod of a ReplicaSet with fewer replicas keeps its node");
+}
+
+void PlanOptions::Validate(Problems& problems) const {
+  if (const auto chain = scaling::ParseExpanders(expander); !chain.ok())
+    problems.push_back(absl::StrCat("--expander: ", chain.status().message()));
+  for (const auto& [flag, is_negative] :
+       {std::pair("--max-nodes-total", max_nodes_total < 0),
+        std::pair("--min-replica-count", min_replica_count < 0),
+        std::pair("--new-pod-scale-up-delay", new_pod_scale_up_delay < absl::ZeroDuration())}) {
+    if (is_negative) problems.push_back(absl::StrCat(flag, ": must not be negative"));
+  }
+  for (const auto& [flag, threshold] :
+       {std::pair("--scale-down-utilization-threshold", utilization_threshold),
+        std::pair("--scale-down-gpu-utilization-threshold", gpu_utilization_threshold)}) {
+    const bool is_share = threshold >= 0 && threshold <= 1;
+    if (!is_share) problems.push_back(absl::StrCat(flag, ": must be from 0 to 1, such as 0.5"));
+  }
+}
+
+v1::PlanScaleUpRequest PlanOptions::ScaleUpRequest() const {
+  v1::PlanScaleUpRequest request;
+  *request.mutable_limits() = ranges;
+  request.mutable_limits()->set_max_nodes(max_nodes_total);
+  request.set_expendable_pods_priority_cutoff(expendable_pods_priority_cutoff);
+  request.set_expander(expander);
+  request.set_balance_similar_node_groups(balance_similar_node_groups);
+  for (const std::string& label : balancing_ignore_labels)
+    request.add_balancing_ignore_labels(label);
+  request.set_new_pod_scale_up_delay_seconds(absl::ToDoubleSeconds(new_pod_scale_up_delay));
+  return request;
+}
+
+v1::PlanScaleDownRequest PlanOptions::ScaleDownRequest() const {
+  v1::PlanScaleDownRequest request;
+  *request.mutable_limits() = ranges;
+  request.set_expendable_pods_priority_cutoff(expendable_pods_priority_cutoff);
+  request.set_scale_down_utilization_threshold(utilization_threshold);
+  request.set_scale_down_gpu_utilization_threshold(gpu_utilization_threshold);
+  request.set_scale_down_unready_enabled(scale_down_unready_enabled);
+  request.set_ignore_daemonsets_utilization(ignore_daemonsets_utilization);
+  request.set_ignore_mirror_pods_utilization(ignore_mirror_pods_utilization);
+  request.set_skip_nodes_with_system_pods(skip_nodes_with_system_pods);
+  request.set_skip_nodes_with_local_storage(skip_nodes_with_local_storage);
+  request.set_skip_nodes_with_custom_controller_pods(skip_nodes_with_custom_controller_pods);
+  request.set_min_replica_count(min_replica_count);
+  return request;
+}
+
+}  // namespace plimsoll::client

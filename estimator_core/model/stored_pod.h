@@ -1,0 +1,89 @@
+// What scaling plans need of a pod that exists.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "estimator_core/model/node_constraints.h"
+#include "estimator_core/model/pod_relations.h"
+#include "estimator_core/resources/resource_list.h"
+
+namespace plimsoll {
+
+// An object in the same namespace as the one that refers to it.
+struct Owner {
+  std::string group;
+  std::string kind;
+  std::string name;
+  std::string uid;
+
+  bool operator==(const Owner&) const = default;
+};
+
+// The part that a controller's pods have in common.
+struct StoredSpec {
+  // The last two belong to their node, and have no constraints here since they never move.
+  enum class Role : uint8_t { kOrdinary, kDaemon, kMirror };
+  enum class SafeToEvict : uint8_t { kUnsaid, kYes, kNo, kOnCompletion };
+
+  // StoredOf fills these in from the rest of the pod.
+  Amounts footprint;
+  int32_t priority = 0;
+  std::vector<PodAffinityTerm> anti_affinity;
+  std::vector<PortUse> host_ports;
+
+  NodeConstraints constraints;
+  std::vector<PodAffinityTerm> affinity;
+  std::vector<SpreadConstraint> spread;
+  bool preempts = true;
+  std::vector<std::string> not_modelled;
+  // Something so far from the model that no plan may place the pod, or "".
+  std::string unplannable;
+
+  Role role = Role::kOrdinary;
+  std::optional<Owner> controller;
+  SafeToEvict safe_to_evict = SafeToEvict::kUnsaid;
+  // A volume whose data would be lost with the node, or "".
+  std::string local_volume;
+  absl::Duration scale_up_delay;
+
+  bool operator==(const StoredSpec&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const StoredSpec& spec) {
+    if (spec.controller) hash = Hash::combine(std::move(hash), spec.controller->name);
+    if (spec.constraints.affinity) {
+      for (const NodeSelectorTerm& term : *spec.constraints.affinity)
+        hash = Hash::combine(std::move(hash), term.on_labels, term.on_name);
+    }
+    return Hash::combine(std::move(hash), spec.footprint, spec.constraints.node_selector,
+                         spec.affinity, spec.anti_affinity);
+  }
+};
+
+// In Unix seconds, and 0 if there is none.
+struct PodTimes {
+  int64_t created = 0;
+  // Its deletion time plus its grace period.
+  int64_t gone_by = 0;
+
+  bool operator==(const PodTimes&) const = default;
+};
+
+// Equal specs, and equal identities, are the same objects within a snapshot.
+struct StoredPod {
+  std::string name;
+  std::shared_ptr<const StoredSpec> spec;
+  // Without anti-affinity and host ports, which are in the spec.
+  std::shared_ptr<const PodProfile> identity;
+  PodTimes times;
+
+  bool operator==(const StoredPod&) const = default;
+};
+
+}  // namespace plimsoll

@@ -1,0 +1,251 @@
+#include "estimator_core/scaling/down/scale_down.h"
+
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "estimator_core/base/errors.h"
+#include "estimator_core/rules/missing.h"
+#include "estimator_core/scaling/down/budgets.h"
+#include "estimator_core/scaling/down/mover.h"
+#include "estimator_core/scaling/down/utilization.h"
+#include "estimator_core/scaling/node_taints.h"
+
+namespace plimsoll::scaling {
+namespace {
+
+using Verdict = ScaleDownPlan::Verdict;
+
+// A node that could go if nothing else did.
+struct Candidate {
+  Slot slot = 0;
+  Verdict verdict;
+  // The pods that need another node, the largest first.
+  std::vector<const StoredPod*> evicted;
+  std::vector<size_t> evicted_lots;
+  std::vector<size_t> other_lots;
+};
+
+bool TakesPods(const StoredNode& node) {
+  return node.condition.ready && !HasTaint(node, kToBeDeletedTaint);
+}
+
+bool IsEvicted(const StoredPod& pod, const DrainRules& rules) {
+  return pod.spec->role == StoredSpec::Role::kOrdinary && !IsDisregarded(pod, rules);
+}
+
+void SortLargestFirst(const StoredNode& node, std::vector<const StoredPod*>& pods) {
+  std::vector<std::pair<double, const StoredPod*>> sized;
+  sized.reserve(pods.size());
+  const auto cpu = static_cast<double>(std::max<int64_t>(AmountOf(node.allocatable, kCpu), 1));
+  const auto memory =
+      static_cast<double>(std::max<int64_t>(AmountOf(node.allocatable, kMemory), 1));
+  for (const StoredPod* pod : pods) {
+    const Amounts& footprint = pod->spec->footprint;
+    sized.emplace_back(-static_cast<double>(AmountOf(footprint, kCpu)) / cpu -
+                           static_cast<double>(AmountOf(footprint, kMemory)) / memory,
+                       pod);
+  }
+  std::ranges::sort(sized, {}, [](const auto& each) {
+    return std::tie(each.first, each.second->name, each.second->identity->name_space);
+  });
+  std::ranges::transform(sized, pods.begin(), &std::pair<double, const StoredPod*>::second);
+}
+
+class Planner {
+ public:
+  Planner(const Snapshot& snapshot, const ScaleDownQuestion& question,
+          const std::vector<std::vector<Member>>& members)
+      : snapshot_(snapshot),
+        question_(question),
+        budgets_(snapshot, question.evicts_in_turns),
+        totals_(snapshot, question.limits),
+        group_of_(snapshot.nodes->slots) {
+    for (size_t i = 0; i < members.size(); ++i) {
+      const NodeGroup& group = question.groups[i];
+      for (const Member& member : members[i]) group_of_[member.slot] = &group;
+      sizes_[&group] =
+          std::min(static_cast<int32_t>(members[i].size()), group.target_size.value_or(kMaxCount));
+    }
+    snapshot.nominated_pods.ForEach([&](const auto& pod) {
+      if (pod->priority >= question.drain.expendable_below) awaiting_pods_.insert(pod->node);
+    });
+  }
+
+  absl::StatusOr<ScaleDownPlan> Plan(ShouldStop should_stop) && {
+    snapshot_.nodes->present.ForEach([&](Slot slot) {
+      if (!should_stop()) Screen(slot);
+    });
+    // Those that are already leaving first, then those with nothing to move, then the emptiest.
+    std::ranges::sort(candidates_, {}, [](const Candidate& each) {
+      const StoredNode& node = *each.verdict.node;
+      return std::tuple(TakesPods(node), !each.evicted.empty(), each.verdict.utilization,
+                        absl::string_view(node.name));
+    });
+    Board board(snapshot_, Classify(),
+                {.present = snapshot_.nodes->All(),
+                 .expendable_below = question_.drain.expendable_below,
+                 .moves_bound_pods = true},
+                should_stop);
+    std::vector<Slot> in_doubt;
+    for (const Candidate& each : candidates_) {
+      if (TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
+    }
+    std::ranges::reverse(in_doubt);
+    Mover mover(board, std::move(staying_), std::move(in_doubt));
+    for (Candidate& candidate : candidates_) {
+      if (should_stop()) break;
+      if (std::optional<Reason> reason = TryToRemove(candidate, mover)) {
+        mover.Keep(candidate.slot);
+        candidate.verdict.reason = *std::move(reason);
+        plan_.kept.push_back(std::move(candidate.verdict));
+      }
+    }
+    if (should_stop()) return OutOfTime();
+
+    std::ranges::sort(plan_.kept, {},
+                      [](const Verdict& each) { return absl::string_view(each.node->name); });
+    plan_.not_modelled = board.NotModelled();
+    for (const Kind kind : {Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet,
+                            Kind::kJob, Kind::kDaemonSet})
+      NoteIfHidden(snapshot_, kind, plan_.not_modelled);
+    return std::move(plan_);
+  }
+
+ private:
+  void Screen(Slot slot) {
+    const StoredNode& node = **snapshot_.stored_nodes.Find(slot);
+    for (const StoredPod& pod : snapshot_.PodsOn(slot)) {
+      __builtin_prefetch(pod.spec.get());
+      __builtin_prefetch(pod.identity.get());
+    }
+    const Utilization utilization = UtilizationOf(node, snapshot_.PodsOn(slot), question_);
+    Candidate candidate{slot, {&node, group_of_[slot], utilization.share}};
+    std::optional<Reason> reason = WhyNodeStays(candidate.verdict, utilization);
+    if (!reason) reason = WhyPodsStay(candidate);
+    if (!reason) {
+      candidates_.push_back(std::move(candidate));
+      return;
+    }
+    candidate.verdict.reason = *std::move(reason);
+    plan_.kept.push_back(std::move(candidate.verdict));
+    if (TakesPods(node)) staying_.push_back(slot);
+  }
+
+  std::optional<Reason> WhyNodeStays(const Verdict& verdict, const Utilization& utilization) const {
+    const StoredNode& node = *verdict.node;
+    if (verdict.group == nullptr) return Reason{"notInGroup", "", "it is in no node group"};
+    if (!question_.only_nodes.empty() && !question_.only_nodes.contains(node.name))
+      return Reason{"notAsked", "", "it is not among the nodes asked about"};
+    if (node.condition.scale_down_disabled) {
+      constexpr const char* kAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+      return Reason{"scaleDownDisabled", kAnnotation,
+                    absl::StrCat("it has the annotation ", kAnnotation, "=true")};
+    }
+    if (!node.condition.ready && !question_.removes_unready_nodes)
+      return Reason{"unready", "", "it is not ready"};
+    const double threshold = utilization.is_of_gpu ? question_.gpu_utilization_threshold
+                                                   : question_.utilization_threshold;
+    if (utilization.share > threshold) {
+      return Reason{
+          "utilization", std::string(utilization.resource),
+          absl::StrFormat("its pods request %.4g%% of its %s, above the threshold of %.4g%%",
+                          utilization.share * 100, utilization.resource, threshold * 100)};
+    }
+    if (awaiting_pods_.contains(node.name))
+      return Reason{"nominatedPod", "", "kube-scheduler is making room on it for a pod"};
+    return WhyItIsNeeded(verdict);
+  }
+
+  std::optional<Reason> WhyItIsNeeded(const Verdict& verdict) const {
+    const NodeGroup& group = *verdict.group;
+    if (sizes_.at(&group) <= group.min_size) {
+      return Reason{"minSize", group.name,
+                    absl::StrCat("node group ", Quoted(group.name),
+                                 " would fall below its minimum size of ", group.min_size)};
+    }
+    const Reason* limit = totals_.Needs(*verdict.node);
+    if (limit == nullptr) return std::nullopt;
+    return Reason{limit->rule, limit->subject, "it is needed for " + limit->message};
+  }
+
+  std::optional<Reason> WhyPodsStay(Candidate& candidate) {
+    std::optional<Reason> first;
+    for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
+      if (IsDisregarded(pod, question_.drain)) continue;
+      std::optional<Reason> reason = drain_.WhyPodBlocks(pod);
+      if (reason && (!first || reason->subject < first->subject)) first = std::move(reason);
+      if (IsEvicted(pod, question_.drain)) candidate.evicted.push_back(&pod);
+    }
+    if (first) return first;
+    SortLargestFirst(*candidate.verdict.node, candidate.evicted);
+    return budgets_.WhyNot(candidate.evicted);
+  }
+
+  Classifier::Classes Classify() {
+    Classifier classifier;
+    for (Candidate& candidate : candidates_) {
+      for (const StoredPod* pod : candidate.evicted)
+        candidate.evicted_lots.push_back(classifier.Add(*pod));
+      for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
+        if (!IsEvicted(pod, question_.drain)) candidate.other_lots.push_back(classifier.Add(pod));
+      }
+    }
+    return std::move(classifier).Finish(snapshot_, /*are_bound=*/true);
+  }
+
+  std::optional<Reason> TryToRemove(Candidate& candidate, Mover& mover) {
+    Verdict& verdict = candidate.verdict;
+    if (std::optional<Reason> reason = WhyItIsNeeded(verdict)) return reason;
+    if (const auto source = takes_pods_of_.find(candidate.slot); source != takes_pods_of_.end()) {
+      return Reason{
+          "destination", source->second->name,
+          "it takes the pods of other nodes in the plan, such as " + source->second->name};
+    }
+    if (std::optional<Reason> reason = budgets_.WhyNot(candidate.evicted)) return reason;
+    const Mover::Outcome outcome =
+        mover.Empty(candidate.slot, candidate.evicted_lots, candidate.other_lots);
+    if (outcome.obstacle) {
+      const std::string pod = NameOf(*candidate.evicted[outcome.stuck]);
+      return Reason{
+          "noPlace", pod,
+          absl::StrCat("pod ", pod, " fits on no node that stays: ", outcome.obstacle->message)};
+    }
+    for (const auto& [pod, to] : outcome.moves) {
+      verdict.moves.push_back({candidate.evicted[pod], snapshot_.stored_nodes.Find(to)->get()});
+      takes_pods_of_.try_emplace(to, verdict.node);
+    }
+    budgets_.Spend(candidate.evicted);
+    totals_.Count(*verdict.node, -1);
+    --sizes_[verdict.group];
+    plan_.removals.push_back(std::move(verdict));
+    return std::nullopt;
+  }
+
+  const Snapshot& snapshot_;
+  const ScaleDownQuestion& question_;
+  Budgets budgets_;
+  DrainChecker drain_{snapshot_, question_.drain, budgets_};
+  Totals totals_;
+  std::vector<const NodeGroup*> group_of_;
+  absl::flat_hash_map<const NodeGroup*, int32_t> sizes_;
+  std::set<std::string> awaiting_pods_;
+  std::vector<Candidate> candidates_;
+  std::vector<Slot> staying_;
+  absl::flat_hash_map<Slot, const StoredNode*> takes_pods_of_;
+  ScaleDownPlan plan_;
+};
+
+}  // namespace
+
+absl::StatusOr<ScaleDownPlan> PlanScaleDown(const Snapshot& snapshot,
+                                            const ScaleDownQuestion& question,
+                                            ShouldStop should_stop) {
+  if (snapshot.Hides(Kind::kPodDisruptionBudget))
+    return absl::FailedPreconditionError(
+        "not allowed to read poddisruptionbudgets, without which no node is safe to drain");
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto members, FindMembers(snapshot, question.groups));
+  return Planner(snapshot, question, members).Plan(should_stop);
+}
+
+}  // namespace plimsoll::scaling

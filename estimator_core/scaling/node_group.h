@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll::scaling {
+
+struct NodeGroup {
+  std::string name;
+  int32_t min_size = 0;
+  int32_t max_size = 0;
+  // Its members are the nodes that match the one or are named in the other.
+  std::optional<LabelSelector> node_selector;
+  std::vector<std::string> node_names;
+  // What a new node looks like. Without it, like a member.
+  std::optional<Node> node_template;
+  // A ready member comes before the template.
+  bool template_is_fallback = false;
+  std::optional<double> hourly_price;
+  // For the priority expander. Higher is better.
+  std::optional<int64_t> priority;
+  // The size that its provider has been asked for. By default, the number of its members.
+  std::optional<int32_t> target_size;
+  // The nodes that will soon be ready. By default those that it lacks to its target size, and
+  // members that are still starting.
+  std::optional<int32_t> upcoming;
+  // If not empty, why it must not grow now.
+  std::string held_back;
+};
+
+struct Member {
+  Slot slot = 0;
+  const StoredNode* node = nullptr;
+};
+
+// The members of each group, in order of slot. INVALID_ARGUMENT if a node is in two.
+absl::StatusOr<std::vector<std::vector<Member>>> FindMembers(const Snapshot& snapshot,
+                                                             absl::Span<const NodeGroup> groups);
+
+bool HasTaint(const StoredNode& node, absl::string_view key);
+
+}  // namespace plimsoll::scaling

@@ -1,0 +1,156 @@
+#include "estimator_core/scaling/up/pools.h"
+
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "estimator_core/rules/missing.h"
+#include "estimator_core/rules/scheduling/eligible_nodes.h"
+#include "estimator_core/scaling/node_taints.h"
+
+namespace plimsoll::scaling {
+namespace {
+
+using Role = StoredSpec::Role;
+
+// A node that has just turned ready may lack labels and daemons.
+enum class Fitness : uint8_t { kUnready, kLeaving, kNew, kSettled };
+
+Fitness FitnessOf(const StoredNode& node, absl::Time now) {
+  if (!node.condition.ready) return Fitness::kUnready;
+  if (node.cordoned || HasTaint(node, kToBeDeletedTaint)) return Fitness::kLeaving;
+  return absl::FromUnixSeconds(node.condition.ready_since) + absl::Minutes(1) > now
+             ? Fitness::kNew
+             : Fitness::kSettled;
+}
+
+// Null if there is no member.
+const Member* BestModel(const std::vector<Member>& members, absl::Time now) {
+  const Member* best = nullptr;
+  for (const Member& member : members) {
+    if (FitnessOf(*member.node, now) == Fitness::kSettled) return &member;
+    if (best == nullptr || FitnessOf(*member.node, now) > FitnessOf(*best->node, now))
+      best = &member;
+  }
+  return best;
+}
+
+// Fills in what every kubelet reports, and the labels that make a node a member.
+StoredNode Completed(Node node, const NodeGroup& group, const Member* model) {
+  for (const Requirement& each : group.node_selector.value_or(LabelSelector())) {
+    if (each.op == SelectorOperator::kIn && each.values.size() == 1)
+      node.labels.emplace(each.key, each.values[0]);
+  }
+  for (const auto& [key, usual] :
+       {std::pair("kubernetes.io/os", "linux"), std::pair("kubernetes.io/arch", "amd64")})
+    node.labels.emplace(key,
+                        model != nullptr ? model->node->labels.Find(key).value_or(usual) : usual);
+  constexpr int64_t kDefaultMaxPods = 110;
+  if (!node.allocatable.Has(kPods)) node.allocatable[kPods] = Quantity::FromUnits(kDefaultMaxPods);
+  node.capacity.FillFrom(node.allocatable);
+  return StoredOf(node);
+}
+
+StoredNode AsNew(StoredNode node, const NodeGroup& group) {
+  Labels labels = node.labels.Unpacked();
+  // Such a label is the one node's own, and no volume or pod that asks for it can use another.
+  const auto is_own = [&](const auto& label) { return label.second == node.name; };
+  if (!group.node_template || group.template_is_fallback) std::erase_if(labels, is_own);
+  // With a space, so that it is no real node's.
+  node.name = labels[kHostnameLabel] = "new node of " + group.name;
+  node.labels = PackedLabels(labels);
+  std::erase_if(node.taints, [](const Taint& taint) { return IsPassing(taint.key); });
+  node.cordoned = false;
+  return node;
+}
+
+NodeIndex IndexOf(const StoredNode& node) {
+  NodeIndex index{.slots = kSlotsPerBlock};
+  index.present.Insert(0);
+  for (const auto& [key, value] : node.labels.Unpacked()) index.AddLabel({}, 0, key, value);
+  for (const Taint& taint : node.taints) index.by_taint[taint].Insert(0);
+  return index;
+}
+
+// A member's own pod comes before its DaemonSet's template, since webhooks may have added to it.
+std::vector<StoredPod> DaemonsOn(const StoredNode& node, const Snapshot& snapshot,
+                                 const Member* model, std::vector<std::string>& not_modelled) {
+  std::vector<StoredPod> daemons;
+  std::map<std::pair<std::string, std::string>, const StoredPod*> running;
+  for (const StoredPod& pod :
+       model != nullptr ? snapshot.PodsOn(model->slot) : absl::Span<const StoredPod>()) {
+    if (pod.spec->role == Role::kOrdinary) continue;
+    const std::optional<Owner>& owner = pod.spec->controller;
+    if (owner && FindKind(owner->group, owner->kind) == Kind::kDaemonSet &&
+        snapshot.Lists(Kind::kDaemonSet)) {
+      running[{pod.identity->name_space, owner->name}] = &pod;
+    } else if (!pod.identity->terminating) {
+      daemons.push_back(pod);
+    }
+  }
+  NoteIfHidden(snapshot, Kind::kDaemonSet, not_modelled);
+  const NodeIndex index = IndexOf(node);
+  snapshot.All<DaemonSet>().ForEach([&](const DaemonSet& set) {
+    const auto own = running.find({set.name_space, set.name});
+    if (!set.pod) {
+      not_modelled.push_back(
+          absl::StrCat("DaemonSet ", Quoted(set.name), ", which cannot be read"));
+      if (own != running.end()) daemons.push_back(*own->second);
+      return;
+    }
+    AdmittedPod pod = Admit(snapshot, set.name_space, *set.pod);
+    if (!pod.spec.node_name.empty() || !EligibleNodes(index, pod.spec.constraints).Contains(0))
+      return;
+    daemons.push_back(StoredOf(Pod{.profile = std::move(pod.profile),
+                                   .requests = pod.shape.requests,
+                                   .spec = {.role = Role::kDaemon}}));
+    const auto covers = [&](const auto& need) {
+      return AmountOf(own->second->spec->footprint, need.first) >= need.second;
+    };
+    if (own != running.end() && std::ranges::all_of(daemons.back().spec->footprint, covers))
+      daemons.back() = *own->second;
+  });
+  return daemons;
+}
+
+void CountNodes(const std::vector<Member>& members, absl::Time now, Pool& pool) {
+  constexpr absl::Duration kLongestStart = absl::Minutes(15);
+  for (const auto& [slot, node] : members) {
+    if (!node->condition.ready && !HasTaint(*node, kToBeDeletedTaint) &&
+        absl::FromUnixSeconds(node->condition.created) + kLongestStart > now) {
+      pool.starting.push_back(slot);
+    }
+  }
+  const auto registered = static_cast<int32_t>(members.size());
+  pool.size = std::max(registered, pool.group->target_size.value_or(0));
+  pool.unregistered = pool.size - registered;
+  pool.upcoming =
+      pool.group->upcoming.value_or(pool.unregistered + static_cast<int32_t>(pool.starting.size()));
+}
+
+}  // namespace
+
+std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& group,
+                            const std::vector<Member>& members, absl::Time now,
+                            std::vector<std::string>& not_modelled) {
+  const Member* model = BestModel(members, now);
+  if (model == nullptr && !group.node_template) return std::nullopt;
+  const bool follows_model =
+      !group.node_template || (group.template_is_fallback && model != nullptr &&
+                               FitnessOf(*model->node, now) == Fitness::kSettled);
+  Pool pool{.group = &group};
+  CountNodes(members, now, pool);
+  Prototype& prototype = pool.prototype;
+  prototype.node =
+      AsNew(follows_model ? *model->node : Completed(*group.node_template, group, model), group);
+  if (model != nullptr) prototype.like = model->node->name;
+  pool.daemons = DaemonsOn(prototype.node, snapshot, model, not_modelled);
+  prototype.free = prototype.node.allocatable;
+  for (auto& [resource, free] : prototype.free) {
+    for (const StoredPod& daemon : pool.daemons)
+      free -= std::min(free, AmountOf(daemon.spec->footprint, resource));
+  }
+  return pool;
+}
+
+}  // namespace plimsoll::scaling

@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "estimator_core/scaling/up/pools.h"
+
+namespace plimsoll::scaling {
+namespace {
+
+// Where a node is, and what providers call its pool.
+constexpr std::array kIgnoredLabels = {kHostnameLabel,
+                                       "topology.kubernetes.io/zone",
+                                       "topology.kubernetes.io/region",
+                                       "failure-domain.beta.kubernetes.io/zone",
+                                       "failure-domain.beta.kubernetes.io/region",
+                                       "beta.kubernetes.io/fluentd-ds-ready",
+                                       "kops.k8s.io/instancegroup",
+                                       "alpha.eksctl.io/instance-id",
+                                       "alpha.eksctl.io/nodegroup-name",
+                                       "eks.amazonaws.com/nodegroup",
+                                       "k8s.amazonaws.com/eniConfig",
+                                       "lifecycle",
+                                       "topology.ebs.csi.aws.com/zone",
+                                       "topology.k8s.aws/zone-id",
+                                       "topology.gke.io/zone",
+                                       "agentpool",
+                                       "kubernetes.azure.com/agentpool",
+                                       "topology.disk.csi.azure.com/zone",
+                                       "aksEngineVersion",
+                                       "creationSource",
+                                       "poolName",
+                                       "resourceNameSuffix",
+                                       "kubernetes.azure.com/consolidated-additional-properties",
+                                       "kubernetes.azure.com/node-image-version"};
+
+// The ratios are of the larger amount: one for memory, and one for the rest.
+bool AreClose(const Amounts& a, const Amounts& b, double for_memory, double for_others) {
+  return std::ranges::equal(a, b, [&](const auto& x, const auto& y) {
+    const auto [smaller, larger] = std::minmax(x.second, y.second);
+    return x.first == y.first &&
+           static_cast<double>(larger - smaller) <=
+               static_cast<double>(larger) * (x.first == kMemory ? for_memory : for_others);
+  });
+}
+
+}  // namespace
+
+bool AreSimilar(const Pool& a, const Pool& b, const std::vector<std::string>& ignored_labels) {
+  const Prototype& x = a.prototype;
+  const Prototype& y = b.prototype;
+  if (!AreClose(x.node.capacity, y.node.capacity, 0.015, 0) ||
+      !AreClose(x.node.allocatable, y.node.allocatable, 0.05, 0.05) ||
+      !AreClose(x.free, y.free, 0.05, 0.05)) {
+    return false;
+  }
+  const auto compared = [&](const Prototype& prototype) {
+    Labels labels = prototype.node.labels.Unpacked();
+    for (const char* key : kIgnoredLabels) labels.erase(key);
+    for (const std::string& key : ignored_labels) labels.erase(key);
+    // What tells the groups' members apart is their pool label.
+    for (const Pool* pool : {&a, &b}) {
+      for (const Requirement& each : pool->group->node_selector.value_or(LabelSelector()))
+        labels.erase(each.key);
+    }
+    return labels;
+  };
+  return compared(x) == compared(y);
+}
+
+}  // namespace plimsoll::scaling

@@ -1,0 +1,79 @@
+#include "estimator_core/scaling/up/wanted_pods.h"
+
+#include <utility>
+
+#include "estimator_core/estimate/fit/explain.h"
+
+namespace plimsoll::scaling {
+namespace {
+
+void AddStored(const StoredPod& pod, WantedPods& wanted) {
+  const size_t lot = wanted.classifier.Add(pod);
+  if (lot == wanted.lots.size()) wanted.lots.push_back({.sample = &pod});
+  ++wanted.lots[lot].count;
+  wanted.lots[lot].each.push_back(&pod);
+}
+
+// Null if the pod calls for a node.
+const char* WhyIgnored(const StuckPod& pod, const ScaleUpQuestion& question) {
+  const StoredSpec& spec = *pod.spec;
+  if (spec.role != StoredSpec::Role::kOrdinary) return "daemon";
+  if (spec.priority < question.expendable_below) return "expendable";
+  if (pod.is_nominated) return "nominated";
+  const absl::Duration delay = std::max(question.new_pod_delay, spec.scale_up_delay);
+  const bool is_too_new = delay > absl::ZeroDuration() &&
+                          question.now - absl::FromUnixSeconds(pod.times.created) <= delay;
+  return is_too_new ? "tooNew" : nullptr;
+}
+
+void AddWorkloads(const Snapshot& snapshot, const ScaleUpQuestion& question, WantedPods& wanted) {
+  std::vector<PodSet> earlier;
+  for (size_t i = 0; i < question.workloads.size(); ++i) {
+    const FitWorkload& workload = question.workloads[i];
+    AdmittedPod pod = Admit(snapshot, workload.name_space, workload.pod);
+    if (!pod.refusal && pod.priority < question.expendable_below) {
+      wanted.ignored["expendable"] += workload.replicas;
+      continue;
+    }
+    int64_t admitted = workload.replicas;
+    for (const QuotaRoom& quota :
+         QuotaRooms(snapshot, {workload.name_space, {{pod.shape}}}, earlier)) {
+      if (quota.sets >= admitted || pod.refusal) continue;
+      admitted = quota.sets;
+      wanted.quotas.insert_or_assign(wanted.lots.size(), ReasonFor(quota));
+    }
+    earlier.push_back({workload.name_space, {{pod.shape, admitted}}});
+    wanted.lots.push_back(
+        {.workload = i, .count = workload.replicas, .unplaced = workload.replicas - admitted});
+    wanted.classifier.Add(std::move(pod));
+  }
+}
+
+}  // namespace
+
+WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& question) {
+  WantedPods wanted;
+  AddWorkloads(snapshot, question, wanted);
+  for (const StoredPod& pod : question.pods) {
+    if (pod.spec->role == StoredSpec::Role::kOrdinary) AddStored(pod, wanted);
+  }
+  if (!question.workloads.empty() || !question.pods.empty()) return wanted;
+  std::vector<const StuckPod*> pods;
+  pods.reserve(snapshot.stuck_pods.size());
+  snapshot.stuck_pods.ForEach([&](const auto& pod) { pods.push_back(pod.get()); });
+  for (size_t i = 0; i < pods.size(); ++i) {
+    // They lie all over the heap, and waiting for each would take longer than the packing.
+    const StuckPod* later = pods[std::min(i + 16, pods.size() - 1)];
+    __builtin_prefetch(&later->spec);
+    __builtin_prefetch(&later->identity);
+    __builtin_prefetch(&later->is_nominated);
+    if (const char* why = WhyIgnored(*pods[i], question)) {
+      ++wanted.ignored[why];
+    } else {
+      AddStored(*pods[i], wanted);
+    }
+  }
+  return wanted;
+}
+
+}  // namespace plimsoll::scaling

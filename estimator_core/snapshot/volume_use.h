@@ -1,0 +1,22 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "estimator_core/snapshot/snapshot.h"
+
+namespace plimsoll {
+
+// A claim that has no volume yet counts for its class's provisioner.
+Volumes VolumesOf(const Snapshot& snapshot, const std::string& name_space,
+                  const std::vector<std::string>& claims);
+
+// These look at every pod with a claim, once for each snapshot.
+
+// By slot, up to the last that has any.
+const std::vector<Volumes>& AttachedVolumes(const Snapshot& snapshot);
+// Those that no bound pod uses, as "NAMESPACE/NAME".
+const std::set<std::string>& UnusedClaims(const Snapshot& snapshot);
+
+}  // namespace plimsoll

@@ -1,0 +1,116 @@
+#include "server/handlers/expander.h"
+
+#include <random>
+
+#include "estimator_core/base/errors.h"
+#include "estimator_core/scaling/up/scale_up.h"
+#include "kube/api/api_reply.h"
+#include "kube/convert/cluster_objects.h"
+#include "kube/convert/request_limits.h"
+#include "kube/scaling/node_groups.h"
+#include "kube/scaling/priorities.h"
+#include "support/log.h"
+
+namespace plimsoll::server {
+namespace {
+
+using scaling::NodeGroup;
+
+absl::StatusOr<NodeGroup> GroupFor(const std::string& id,
+                                   const grpcplugin::BestOptionsRequest& request,
+                                   const ExpanderSetting& setting) {
+  const auto& nodes = request.nodes().contains(id) ? request.nodes() : request.embedded_nodes();
+  if (!nodes.contains(id)) return absl::InvalidArgumentError("has no template node");
+  v1::NodeGroup stated;
+  stated.set_name(id);
+  stated.set_max_size(kMaxCount);
+  PLIMSOLL_RETURN_IF_ERROR(kube::ParseMessage(nodes.at(id), *stated.mutable_node_template()));
+  if (setting.hourly_prices.contains(id)) stated.set_hourly_price(setting.hourly_prices.at(id));
+  NodeGroup group;
+  PLIMSOLL_RETURN_IF_ERROR(kube::ConvertNodeGroup(stated, group));
+  return group;
+}
+
+absl::StatusOr<std::vector<StoredPod>> PodsOf(const grpcplugin::Option& option,
+                                              ShouldStop should_stop) {
+  std::vector<StoredPod> pods;
+  for (const std::string& bytes : option.pods().empty() ? option.embedded_pods() : option.pods()) {
+    if (should_stop()) return OutOfTime();
+    PLIMSOLL_ASSIGN_OR_RETURN(ClusterObject object,
+                              kube::ReadClusterObject(Kind::kPod, [&](auto& message) {
+                                return kube::ParseMessage(bytes, message);
+                              }));
+    pods.push_back(StoredOf(std::get<Pod>(std::move(object))));
+    const std::string& unplannable = pods.back().spec->unplannable;
+    if (!unplannable.empty()) return absl::UnimplementedError("a pod has " + unplannable);
+  }
+  if (pods.empty()) return absl::InvalidArgumentError("has no pods");
+  return pods;
+}
+
+struct Repacked {
+  // Those whose pods all fit, and those of which only some do.
+  std::vector<scaling::Option> whole;
+  std::vector<scaling::Option> partial;
+};
+
+absl::Status Repack(const Snapshot& snapshot, const NodeGroup& group,
+                    const grpcplugin::Option& option, ShouldStop should_stop, Repacked& out) {
+  scaling::ScaleUpQuestion question{.groups = {group}, .uses_existing_nodes = false};
+  PLIMSOLL_ASSIGN_OR_RETURN(question.pods, PodsOf(option, should_stop));
+  PLIMSOLL_ASSIGN_OR_RETURN(const scaling::ScaleUpPlan plan,
+                            scaling::PlanScaleUp(snapshot, question, should_stop));
+  if (plan.increases.empty()) return absl::OkStatus();
+  scaling::Option repacked = plan.increases[0];
+  repacked.group = &group;
+  (std::cmp_equal(repacked.pods, question.pods.size()) ? out.whole : out.partial)
+      .push_back(repacked);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
+                                                     const ExpanderSetting& setting,
+                                                     const grpcplugin::BestOptionsRequest& request,
+                                                     ShouldStop should_stop) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      kube::CheckLimit("options", request.options_size(), kube::kMaxNodeGroups));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole("")));
+  if (snapshot->Hides(Kind::kDaemonSet))
+    return absl::PermissionDeniedError("not allowed to read daemonsets");
+  const auto about = [](const grpcplugin::Option& option, const absl::Status& status) {
+    return WithContext("option " + Quoted(option.node_group_id()), status);
+  };
+  std::vector<NodeGroup> groups;
+  for (const grpcplugin::Option& option : request.options()) {
+    absl::StatusOr<NodeGroup> group = GroupFor(option.node_group_id(), request, setting);
+    if (!group.ok()) return about(option, group.status());
+    groups.push_back(*std::move(group));
+  }
+  if (std::ranges::count(setting.chain, scaling::Expander::kPriority) > 0) {
+    // As in Cluster Autoscaler, without priorities the next expander decides.
+    const absl::Status status =
+        kube::AssignPriorities(*snapshot, setting.priorities_namespace, groups);
+    if (!status.ok())
+      Log(Severity::kWarning, "the priority expander prefers no group",
+          {{"err", status.message()}});
+  }
+
+  Repacked repacked;
+  for (int i = 0; i < request.options_size(); ++i) {
+    const grpcplugin::Option& option = request.options(i);
+    PLIMSOLL_RETURN_IF_ERROR(
+        about(option, Repack(*snapshot, groups[i], option, should_stop, repacked)));
+  }
+  std::mt19937_64 random(std::random_device{}());
+  std::vector<std::string> ids;
+  for (const scaling::Option& best : scaling::BestOf(
+           repacked.whole.empty() ? repacked.partial : repacked.whole, setting.chain, random)) {
+    ids.push_back(best.group->name);
+  }
+  if (ids.empty()) return absl::FailedPreconditionError("no option's pods fit on its nodes");
+  return ids;
+}
+
+}  // namespace plimsoll::server

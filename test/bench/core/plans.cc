@@ -1,0 +1,159 @@
+// Scaling plans, from a request to its reply.
+
+#include <benchmark/benchmark.h>
+
+#include <cmath>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "server/handlers/scaling.h"
+#include "test/bench/core/generated_cluster.h"
+
+namespace plimsoll::bench {
+namespace {
+
+constexpr int kPendingPods = 51'000;
+constexpr auto kNever = [] { return false; };
+
+void ListAll(const std::vector<ClusterObject>& objects, server::Clusters& clusters) {
+  ClusterState state;
+  for (const ClusterObject& object : objects) state.AddToList(object);
+  for (const Kind kind : kAllKinds) state.FinishList(kind);
+  clusters.Publish("bench", state.Publish());
+}
+
+// A cluster without room: one pod has all of each node's CPU.
+std::vector<ClusterObject> FullNodes(int64_t nodes) {
+  std::vector<ClusterObject> objects;
+  for (int i = 0; i < nodes; ++i) {
+    const NodePlan node = PlanNode(i);
+    objects.emplace_back(NodeFor(node));
+    objects.emplace_back(PodFor({.name_space = "old",
+                                 .name = node.name,
+                                 .node = node.name,
+                                 .millicores = node.millicores}));
+  }
+  return objects;
+}
+
+// With `rules`, each class spreads over zones and has at most one pod on a node.
+Pod PendingPod(int number, int classes, bool rules) {
+  const int kind = number % classes;
+  const std::string app = AppName(kind);
+  Pod pod = PodFor({.name_space = NamespaceName(kind),
+                    .name = absl::StrCat(app, "-", number),
+                    .app = app,
+                    .labels = {{kAppLabel, app}},
+                    .millicores = 300 + (kind * 337 + 130) % 1000,
+                    .mebibytes = 1000 + (kind * 1733 + 600) % 4000,
+                    .one_per_node = rules});
+  if (rules) pod.spec.spread = {{pod.profile.anti_affinity[0].selector, kZoneLabel}};
+  pod.unschedulable_since = absl::UnixEpoch();
+  return pod;
+}
+
+// Of 16 CPUs. Each three have the same memory, and are in different zones.
+void AddGroups(int groups, int max_size, v1::PlanScaleUpRequest& request) {
+  for (int i = 0; i < groups; ++i) {
+    v1::NodeGroup& group = *request.add_node_groups();
+    group.set_name(absl::StrCat("group-", i));
+    group.set_max_size(max_size);
+    k8s::Node& node = *group.mutable_node_template();
+    (*node.mutable_metadata()->mutable_labels())[kZoneLabel] = ZoneName(i % kZones);
+    auto& allocatable = *node.mutable_status()->mutable_allocatable();
+    allocatable["cpu"].set_string("16");
+    allocatable["memory"].set_string(absl::StrCat(64 + i / kZones * 8, "Gi"));
+  }
+}
+
+void ScaleUp(benchmark::State& state) {
+  const auto classes = static_cast<int>(state.range(0));
+  const auto groups = static_cast<int>(state.range(1));
+  std::vector<ClusterObject> objects = FullNodes(state.range(3));
+  double millicores = 0;
+  for (int i = 0; i < kPendingPods; ++i) {
+    objects.emplace_back(PendingPod(i, classes, /*rules=*/groups > 1));
+    millicores += static_cast<double>(std::get<Pod>(objects.back()).requests.Get(kCpu).millis());
+  }
+  server::Clusters clusters;
+  ListAll(objects, clusters);
+  v1::PlanScaleUpRequest request;
+  AddGroups(groups, static_cast<int>(state.range(2)), request);
+
+  v1::PlanScaleUpResponse plan;
+  while (state.KeepRunning())
+    plan = server::PlanScaleUp(clusters, request, absl::UnixEpoch(), kNever).value();
+  if (plan.unplaced_pods() > 0) state.SkipWithError("pods are left over");
+  for (const auto& increase : plan.increases()) state.counters["new_nodes"] += increase.nodes();
+  // CPU is the scarcer resource on every template.
+  state.counters["lower_bound"] = std::ceil(millicores / 16'000);
+  state.counters["groups_grown"] = plan.increases_size();
+}
+
+// Each pod gets a controller and each workload a budget. A StatefulSet's pods get zonal volumes.
+std::vector<ClusterObject> ClusterToShrink(int nodes) {
+  std::vector<ClusterObject> objects;
+  std::map<std::string, std::string> zones;
+  for (int i = 0; i < nodes; ++i) {
+    const NodePlan node = PlanNode(i);
+    zones[node.name] = node.labels.at(kZoneLabel);
+    objects.emplace_back(NodeFor(node));
+    objects.emplace_back(CsiNode{node.name, {{"disks", 25}}});
+  }
+  for (int i = 0; i < nodes * 30; ++i) {
+    const PodPlan plan = PlanPod(i, nodes);
+    const Kind kind = plan.claim.empty() ? Kind::kReplicaSet : Kind::kStatefulSet;
+    Pod pod = PodFor(plan);
+    pod.spec.controller = {"apps", std::string(NamesOf(kind).kind), plan.app};
+    objects.emplace_back(std::move(pod));
+    if (i % kPodsPerWorkload == 0) {
+      objects.emplace_back(Workload{.kind = kind, .name_space = plan.name_space, .name = plan.app});
+      objects.emplace_back(DisruptionBudget{
+          plan.name_space, plan.app, LabelSelector{{kAppLabel, SelectorOperator::kIn, {plan.app}}},
+          kPodsPerWorkload});
+    }
+    if (plan.claim.empty()) continue;
+    objects.emplace_back(Claim{.name_space = plan.name_space,
+                               .name = plan.claim,
+                               .sharing = Sharing::kOneNode,
+                               .volume = plan.claim,
+                               .bound = true});
+    objects.emplace_back(PersistentVolume{
+        .name = plan.claim,
+        .node_affinity =
+            NodeAffinity{{.on_labels = {{kZoneLabel, SelectorOperator::kIn, {zones[plan.node]}}}}},
+        .driver = "disks",
+        .handle = plan.claim});
+  }
+  return objects;
+}
+
+void ScaleDown(benchmark::State& state) {
+  server::Clusters clusters;
+  ListAll(ClusterToShrink(static_cast<int>(state.range(0))), clusters);
+  const std::shared_ptr<const Snapshot> snapshot = clusters.Pin("bench").value();
+  v1::PlanScaleDownRequest request;
+  request.add_node_groups()->set_name("all");
+  request.mutable_node_groups(0)->mutable_node_selector();
+
+  v1::PlanScaleDownResponse plan;
+  while (state.KeepRunning()) {
+    // A copy has none of what earlier calls worked out, as after any event.
+    clusters.Publish("bench", std::make_shared<const Snapshot>(*snapshot));
+    plan = server::PlanScaleDown(clusters, request, absl::UnixEpoch(), kNever).value();
+  }
+  if (plan.removals().empty()) state.SkipWithError("no node goes");
+  state.counters["removed"] = plan.removals_size();
+  for (const auto& node : plan.removals()) state.counters["moves"] += node.moves_size();
+  state.counters["reply_bytes"] = static_cast<double>(plan.ByteSizeLong());
+}
+
+BENCHMARK(ScaleUp)
+    ->ArgNames({"classes", "groups", "max", "nodes"})
+    ->ArgsProduct({{3}, {1}, {5000}, {3, 5000}})
+    ->ArgsProduct({{500}, {20}, {200, 1000}, {3, 5000}})
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(ScaleDown)->ArgName("nodes")->Arg(ClusterSize().nodes)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace plimsoll::bench

@@ -1,0 +1,157 @@
+// Calls as Cluster Autoscaler makes them, written field by field without this project's .proto.
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include "kube/files/bind.h"
+#include "proto/k8s/core.pb.h"
+#include "proto/k8s/pod.pb.h"
+#include "test/harness/manifests.h"
+#include "test/harness/matchers.h"
+#include "test/harness/running_estimator.h"
+
+namespace plimsoll::test {
+namespace {
+
+using google::protobuf::UnknownFieldSet;
+using nlohmann::json;
+using testing::ElementsAre;
+
+constexpr const char* kBestOptions = "/grpcplugin.Expander/BestOptions";
+
+std::string Field(int number, const std::string& value) {
+  UnknownFieldSet fields;
+  fields.AddLengthDelimited(number, value);
+  std::string bytes;
+  fields.SerializeToString(&bytes);
+  return bytes;
+}
+
+template <typename Message>
+std::string Encoded(const json& manifest) {
+  Message message;
+  EXPECT_THAT(kube::BindJson(manifest, message), IsOk());
+  return message.SerializeAsString();
+}
+
+struct Form {
+  bool embedded = false;
+  bool bytes = true;
+};
+
+// An option for `pods` pods of 2 CPUs, with its template.
+std::string OptionFor(const std::string& id, int cpus, int pods, Form form = {},
+                      size_t padding = 0) {
+  const std::string pod = Encoded<k8s::Pod>(
+      With(PodManifest("web", "web", "2"),
+           json{{"metadata", {{"annotations", {{"padding", std::string(padding, 'x')}}}}}}.dump()));
+  const std::string entry =
+      Field(1, id) + Field(2, Encoded<k8s::Node>(NodeManifest("template", id, cpus)));
+  std::string option = Field(1, id) + Field(3, "debug");
+  for (int i = 0; i < pods; ++i)
+    absl::StrAppend(&option, form.embedded ? Field(4, pod) : "", form.bytes ? Field(5, pod) : "");
+  return absl::StrCat(Field(1, option), form.embedded ? Field(2, entry) : "",
+                      form.bytes ? Field(3, entry) : "");
+}
+
+class Expander : public testing::Test {
+ protected:
+  void Serve(const std::vector<json>& objects, const Arguments& flags = {}) {
+    ServeWith(Arguments{"--snapshot", dir_.Write("dump", DumpOf(objects))} + flags);
+  }
+
+  void ServeWith(const Arguments& flags) {
+    const std::string address = absl::StrCat("127.0.0.1:", FreePort());
+    estimator_.emplace(
+        certificates_.ServerFlags() + flags +
+        Arguments{"--expander-bind-address", address, "--scheduler-estimator-timeout=1m"});
+    estimator_->CallAs({.tls = {.ca = certificates_.Path("ca.crt")}}, address);
+  }
+
+  std::vector<std::string> Best(const std::string& request) {
+    UnknownFieldSet reply;
+    EXPECT_TRUE(reply.ParseFromString(estimator_->Exchange(kBestOptions, request).value()));
+    std::vector<std::string> ids;
+    for (int i = 0; i < reply.field_count(); ++i) {
+      UnknownFieldSet option;
+      EXPECT_TRUE(option.ParseFromString(reply.field(i).length_delimited()));
+      ids.emplace_back(option.field(0).length_delimited());
+    }
+    return ids;
+  }
+
+  TempDir dir_;
+  Certificates certificates_;
+  std::optional<RunningEstimator> estimator_;
+};
+
+TEST_F(Expander, RepacksWithTheClustersDaemonSetsInEveryForm) {
+  Serve({NodeManifest("n", "old", 64)});
+  EXPECT_THAT(Best(OptionFor("four", 4, 4) + OptionFor("five", 5, 4)), ElementsAre("four"));
+  EXPECT_THAT(Best(OptionFor("four", 4, 4) + OptionFor("five", 5, 4) + OptionFor("eight", 8, 4)),
+              ElementsAre("four", "eight"));
+  Serve({NodeManifest("n", "old", 64), DaemonSetManifest("agent", "1")});
+  for (const Form form : {Form{true, false}, Form{true, true}, Form{false, true}})
+    EXPECT_THAT(Best(OptionFor("four", 4, 4, form) + OptionFor("five", 5, 4, form) +
+                     OptionFor("two", 2, 4, form)),
+                ElementsAre("five"));
+}
+
+TEST_F(Expander, FollowsItsFlags) {
+  const std::string request = OptionFor("four", 4, 4) + OptionFor("nine", 9, 4);
+  Serve({NodeManifest("n", "old", 1)}, {"--expander=least-nodes"});
+  EXPECT_THAT(Best(request), ElementsAre("nine"));
+  const json groups = {{"nodeGroups",
+                        {With(GroupManifest("four", 4), R"({"hourlyPrice": 2})"),
+                         With(GroupManifest("nine", 9), R"({"hourlyPrice": 3})")}}};
+  Serve({NodeManifest("n", "old", 1)},
+        {"--expander=priority,price", "--node-groups", dir_.Write("groups", groups.dump())});
+  EXPECT_THAT(Best(request), ElementsAre("nine"));
+}
+
+TEST_F(Expander, KeepsEveryOptionWhenUnsure) {
+  const std::string good = OptionFor("four", 4, 4) + OptionFor("five", 5, 4);
+  Serve({NodeManifest("n", "old", 1)});
+  EXPECT_THAT(Best(good + Field(1, Field(1, "no template"))),
+              ElementsAre("four", "five", "no template"));
+  EXPECT_THAT(Best(good + Field(3, Field(1, "five") + Field(2, "\xff\xff"))),
+              ElementsAre("four", "five"));
+  EXPECT_THAT(Best(good + OptionFor("no pods", 4, 0)), ElementsAre("four", "five", "no pods"));
+  EXPECT_THAT(Best(OptionFor("tiny", 1, 4) + OptionFor("also tiny", 1, 4)),
+              ElementsAre("tiny", "also tiny"));
+  EXPECT_TRUE(estimator_->Logs("keeping every option"));
+
+  ServeWith(
+      {"--kubeconfig",
+       dir_.Write("config",
+                  absl::StrCat("{current-context: c, contexts: [{name: c, context: {cluster: c}}], "
+                               "clusters: [{name: c, cluster: {server: 'http://127.0.0.1:",
+                               FreePort(), "'}}]}"))});
+  EXPECT_THAT(Best(good), ElementsAre("four", "five"));
+}
+
+TEST_F(Expander, TakesARequestOfOver64MiB) {
+  Serve({NodeManifest("n", "old", 1)});
+  const std::string request =
+      OptionFor("four", 4, 4096, {}, 8192) + OptionFor("five", 5, 4096, {}, 8192);
+  ASSERT_GT(request.size(), 64 << 20);
+  EXPECT_THAT(Best(request), ElementsAre("four"));
+}
+
+TEST_F(Expander, ItsListenerServesNothingElseAndNoOtherServesIt) {
+  Serve({NodeManifest("n", "old", 1)});
+  for (const char* path : {"/plimsoll.v1.Estimator/ListClusters", "/grpc.health.v1.Health/Check",
+                           "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"})
+    EXPECT_EQ(estimator_->Exchange(path, "").status().code(), absl::StatusCode::kUnimplemented)
+        << path;
+  estimator_->CallAs(certificates_.Client());
+  EXPECT_EQ(estimator_->Exchange(kBestOptions, "").status().code(),
+            absl::StatusCode::kUnimplemented);
+
+  const Finished plain = RunToEnd({ProgramPath("plimsoll-estimator"), "--cluster-name=c",
+                                   "--snapshot=-", "--expander-bind-address=127.0.0.1:0"});
+  EXPECT_EQ(plain.exit_code, 2);
+  EXPECT_THAT(plain.errors, testing::HasSubstr("insists on TLS"));
+}
+
+}  // namespace
+}  // namespace plimsoll::test

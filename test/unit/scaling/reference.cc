@@ -1,0 +1,224 @@
+#include "test/unit/scaling/reference.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "test/harness/builders.h"
+#include "test/harness/property.h"
+
+namespace plimsoll::test {
+namespace {
+
+std::optional<std::string> LabelOf(const Node& node, const std::string& key) {
+  return node.labels.contains(key) ? std::optional(node.labels.at(key)) : std::nullopt;
+}
+
+bool Selects(const auto& term, const Pod& pod) {
+  const Requirement& only = term.selector->front();
+  const bool is_listed = pod.profile.labels.Find(only.key) == only.values[0];
+  return is_listed == (only.op == SelectorOperator::kIn);
+}
+
+bool IsSelectedBy(const Pod& pod, const Node& node) {
+  return std::ranges::includes(node.labels, pod.spec.constraints.node_selector);
+}
+
+// The rules that look at other pods.
+class Neighbours {
+ public:
+  Neighbours(const Reference& cluster, const Pod& pod, const Node& node)
+      : cluster_(cluster), pod_(pod), node_(node) {}
+
+  bool HaveRoom() const {
+    ResourceList used = pod_.requests;
+    int64_t pods = 1;
+    for (const Pod& other : cluster_.pods) {
+      if (other.node != node_.name) continue;
+      if (!pod_.profile.host_ports.empty() && !other.profile.host_ports.empty()) return false;
+      used.Add(other.requests);
+      ++pods;
+    }
+    return Quantity::FromUnits(pods) <= node_.allocatable.Get("pods") &&
+           std::ranges::all_of(pod_.requests, [&](const auto& each) {
+             return used.Get(each.first) <= node_.allocatable.Get(each.first);
+           });
+  }
+
+  bool Repel() const {
+    return std::ranges::any_of(cluster_.pods, [&](const Pod& other) {
+      const auto repels = [&](const Pod& writer, const Pod& target) {
+        return std::ranges::any_of(writer.profile.anti_affinity, [&](const auto& term) {
+          return Selects(term, target) && IsNear(other, term.topology_key);
+        });
+      };
+      const bool holds_claim =
+          !pod_.profile.claims.empty() && other.profile.claims == pod_.profile.claims;
+      return repels(pod_, other) || repels(other, pod_) ||
+             (holds_claim && other.node != node_.name);
+    });
+  }
+
+  bool Attract() const {
+    const std::vector<PodAffinityTerm>& terms = pod_.spec.affinity;
+    const auto is_wanted = [&](const Pod& other) {
+      return std::ranges::all_of(terms, [&](const auto& term) { return Selects(term, other); });
+    };
+    bool any_exists = false;
+    bool all_near = true;
+    for (const PodAffinityTerm& term : terms) {
+      if (!LabelOf(node_, term.topology_key)) return false;
+      bool is_near = false;
+      for (const Pod& other : cluster_.pods) {
+        any_exists |=
+            is_wanted(other) && LabelOf(cluster_.NodeNamed(other.node), term.topology_key);
+        is_near |= is_wanted(other) && IsNear(other, term.topology_key);
+      }
+      all_near &= is_near;
+    }
+    return all_near || (!any_exists && is_wanted(pod_));
+  }
+
+  bool KeepSkew(const SpreadConstraint& spread) const {
+    const auto is_counted = [&](const Node& node) {
+      return IsSelectedBy(pod_, node) &&
+             std::ranges::all_of(pod_.spec.spread, [&](const auto& each) {
+               return node.labels.contains(each.topology_key);
+             });
+    };
+    if (!is_counted(node_)) return false;
+    std::map<std::string, int> counts;
+    for (const Node& node : cluster_.nodes) {
+      if (!is_counted(node)) continue;
+      counts[node.labels.at(spread.topology_key)] +=
+          static_cast<int>(std::ranges::count_if(cluster_.pods, [&](const Pod& other) {
+            return other.node == node.name && Selects(spread, other);
+          }));
+    }
+    int least = std::ssize(counts) < spread.min_domains ? 0 : INT32_MAX;
+    for (const auto& [domain, count] : counts) least = std::min(least, count);
+    return counts[node_.labels.at(spread.topology_key)] + (Selects(spread, pod_) ? 1 : 0) - least <=
+           spread.max_skew;
+  }
+
+ private:
+  bool IsNear(const Pod& other, const std::string& key) const {
+    return LabelOf(node_, key) &&
+           LabelOf(node_, key) == LabelOf(cluster_.NodeNamed(other.node), key);
+  }
+
+  const Reference& cluster_;
+  const Pod& pod_;
+  const Node& node_;
+};
+
+bool OneIn(int64_t count) { return Between(1, count) == 1; }
+
+}  // namespace
+
+const Node& Reference::NodeNamed(const std::string& name) const {
+  return nodes.at(std::ranges::find(nodes, name, &Node::name) - nodes.begin());
+}
+
+std::string Reference::Objection(const Pod& pod, const std::string& node_name) const {
+  const Node& node = NodeNamed(node_name);
+  if (!node.taints.empty() && pod.spec.constraints.tolerations.empty()) return "taint";
+  if (!IsSelectedBy(pod, node)) return "node selector";
+  if (!pod.profile.claims.empty() &&
+      LabelOf(node, "zone") != zones_of_claims.at(pod.profile.claims[0]))
+    return "volume";
+  const Neighbours neighbours(*this, pod, node);
+  if (!neighbours.HaveRoom()) return "room";
+  if (neighbours.Repel()) return "anti-affinity";
+  if (!neighbours.Attract()) return "affinity";
+  return std::ranges::all_of(pod.spec.spread,
+                             [&](const auto& each) { return neighbours.KeepSkew(each); })
+             ? ""
+             : "spread";
+}
+
+void Reference::Bind(Pod pod, const std::string& node) {
+  pod.node = node;
+  pods.push_back(std::move(pod));
+}
+
+std::shared_ptr<const Snapshot> Reference::SnapshotWith(std::vector<ClusterObject> others) const {
+  others.insert(others.end(), nodes.begin(), nodes.end());
+  others.insert(others.end(), pods.begin(), pods.end());
+  for (const auto& [claim, zone] : zones_of_claims) {
+    others.emplace_back(Claim{.name_space = "default",
+                              .name = claim,
+                              .sharing = Sharing::kOneNode,
+                              .volume = claim,
+                              .bound = true});
+    others.emplace_back(PersistentVolume{
+        claim, NodeAffinity{{.on_labels = {{"zone", SelectorOperator::kIn, {zone}}}}}});
+  }
+  for (int app = 0; app < 4; ++app)
+    others.emplace_back(
+        Workload{.kind = Kind::kReplicaSet, .name_space = "default", .name = absl::StrCat(app)});
+  return SnapshotOf(others);
+}
+
+Node AnyNode(const std::string& name, const std::string& group) {
+  Node node = NodeWith(name,
+                       absl::StrCat("cpu=", OneOf({3, 4, 8}), " memory=", OneOf({4, 16}),
+                                    " pods=", OneOf({4, 110, 110})),
+                       {{kHost, name}, {"group", group}});
+  if (!OneIn(10)) node.labels["zone"] = OneOf({"a", "b", "c"});
+  if (OneIn(8)) node.taints = {{"dedicated"}};
+  return node;
+}
+
+std::vector<Pod> AnyWorkload(int app, int replicas, Reference& cluster) {
+  const auto any_selector = [&] {
+    return LabelSelector{{"app",
+                          OneIn(12) ? SelectorOperator::kNotIn : SelectorOperator::kIn,
+                          {absl::StrCat(OneIn(3) ? Between(0, 3) : app)}}};
+  };
+  const auto any_key = [] { return OneOf({kHost, "zone"}); };
+  Pod pod = PodOn(
+      "", "", absl::StrCat("cpu=", OneOf({"250m", "1", "1", "2", "3"}), " memory=", Between(1, 3)));
+  pod.spec.controller = {"apps", "ReplicaSet", absl::StrCat(app)};
+  if (OneIn(3)) pod.spec.constraints.tolerations.emplace_back();
+  if (OneIn(8)) pod.spec.constraints.node_selector["zone"] = OneOf({"a", "b"});
+  if (OneIn(10)) pod.profile.host_ports = {{"", "TCP", 80}};
+  for (int i = OneOf({0, 0, 0, 0, 1, 1, 2}); i > 0; --i)
+    pod.profile.anti_affinity.push_back({.selector = any_selector(), .topology_key = any_key()});
+  for (int i = OneOf({0, 0, 0, 0, 0, 1, 2}); i > 0; --i)
+    pod.spec.affinity.push_back({.selector = any_selector(), .topology_key = any_key()});
+  for (int i = OneOf({0, 0, 1, 1, 2}); i > 0; --i)
+    pod.spec.spread.push_back({any_selector(), any_key(), OneOf({1, 1, 2}), OneOf({1, 1, 1, 3})});
+
+  const int claims = OneOf({0, 0, 0, 0, 0, 0, 1, replicas});
+  std::vector<Pod> pods;
+  for (int i = 0; i < replicas; ++i) {
+    pod.name = absl::StrCat(app, "-", i);
+    pod.profile.labels =
+        PackedLabels(Labels{{"app", absl::StrCat(app)}, {"own", Maybe() ? pod.name : ""}});
+    if (claims > 0) {
+      pod.profile.claims = {absl::StrCat(app, "-", i % claims)};
+      cluster.zones_of_claims.emplace(pod.profile.claims[0], OneOf({"a", "b", "c"}));
+    }
+    pods.push_back(pod);
+  }
+  return pods;
+}
+
+std::vector<Pod> BindAtRandom(const std::vector<Pod>& pods, Reference& cluster) {
+  std::vector<Pod> others;
+  for (const Pod& pod : pods) {
+    std::vector<std::string> allowed;
+    for (const Node& node : cluster.nodes) {
+      if (cluster.Objection(pod, node.name).empty()) allowed.push_back(node.name);
+    }
+    if (allowed.empty()) {
+      others.push_back(pod);
+    } else {
+      cluster.Bind(pod, allowed[Between(0, std::ssize(allowed) - 1)]);
+    }
+  }
+  return others;
+}
+
+}  // namespace plimsoll::test
