@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(plimsoll VERSION 0.1.0 LANGUAGES CXX)
 
 option(PLIMSOLL_BUILD_TESTS "Build the tests" ON)
+option(PLIMSOLL_UNITS "Compile each sub-folder as one unit, and not file by file" ON)
 option(PLIMSOLL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -6,11 +6,23 @@ function(plimsoll_warnings target)
   endif()
 endfunction()
 
+# Compiles each of a target's sub-folders as one unit. Nearly all of a file's time in the compiler
+# and in clang-tidy goes to its headers, which the unit reads once.
+function(plimsoll_units target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLIMSOLL_UNITS} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    string(REGEX MATCH "^/((unit|e2e)/)?([^/]+/)?" folder /${source})
+    string(MAKE_C_IDENTIFIER "in${folder}" unit)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endfunction()
+
 # A static library of the current top-level folder. Its include path holds a link to that folder
 # alone, so a file can include only the folders that its target links.
 function(plimsoll_library target)
   add_library(${target} STATIC ${ARGN})
   plimsoll_warnings(${target})
+  plimsoll_units(${target} ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   set(include_root ${PROJECT_BINARY_DIR}/include/${folder})
   file(MAKE_DIRECTORY ${include_root})
@@ -21,6 +33,7 @@ endfunction()
 function(plimsoll_program target)
   add_executable(${target} ${ARGN})
   plimsoll_warnings(${target})
+  plimsoll_units(${target} ${ARGN})
 endfunction()
 
 # For a program that serves calls, or measures one that does. No symbol refers to the allocator.

@@ -85,3 +85,6 @@ target_link_libraries(plimsoll_core
   PRIVATE hwy::hwy)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
+# Highway includes each of these once for each instruction set.
+set_source_files_properties(packing/count_per_node.cc packing/rate_nodes.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -17,7 +17,7 @@
 namespace plimsoll::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* kFitHelp =
     R"(Prints how many more replicas of a workload fit in a cluster, and why no more.
 
   plimsoll fit -f deployment.yaml
@@ -183,7 +183,7 @@ std::string TextOf(const FitOptions& options, const std::vector<FitResult>& resu
 
 int RunFit(const std::vector<std::string>& arguments) {
   FitOptions options;
-  FlagSet flags("plimsoll fit [KIND/NAME...]", kDescription);
+  FlagSet flags("plimsoll fit [KIND/NAME...]", kFitHelp);
   options.AddFlags(flags);
   if (const auto exit_code =
           ParseOrExit(flags, arguments, [&](Problems& problems) { options.Validate(problems); }))

@@ -17,7 +17,7 @@
 namespace plimsoll::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* kHpaHelp =
     R"(Prints what each HorizontalPodAutoscaler will ask for and why, and whether its maximum fits.
 
   plimsoll hpa web -n shop
@@ -34,7 +34,7 @@ absl::Status ParseLoad(const std::string& text, double& load) {
   return absl::InvalidArgumentError(Quoted(text) + " is not a factor such as 2x or 0.5x");
 }
 
-struct Options {
+struct HpaOptions {
   std::vector<std::string> names;
   std::string name_space;
   bool all_namespaces = false;
@@ -92,7 +92,7 @@ struct Options {
   }
 };
 
-absl::StatusOr<v1::ExplainHpasResponse> Ask(const Options& options) {
+absl::StatusOr<v1::ExplainHpasResponse> Ask(const HpaOptions& options) {
   v1::ExplainHpasRequest request;
   request.set_cluster(options.estimator.cluster_name);
   if (!options.all_namespaces) {
@@ -142,8 +142,8 @@ int GateOn(const v1::ExplainHpasResponse& response) {
 }  // namespace
 
 int RunHpa(const std::vector<std::string>& arguments) {
-  Options options;
-  FlagSet flags("plimsoll hpa [NAME]", kDescription);
+  HpaOptions options;
+  FlagSet flags("plimsoll hpa [NAME]", kHpaHelp);
   options.AddFlags(flags);
   const auto validate = [&](Problems& problems) { options.Validate(problems); };
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;

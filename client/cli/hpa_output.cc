@@ -84,8 +84,6 @@ std::string VerdictOf(const v1::ExplainHpasResponse::Together& together) {
                       ": limited by ", Printable(together.limited_by().message()));
 }
 
-Json ListOf(const Lines& lines) { return std::vector<std::string>(lines.begin(), lines.end()); }
-
 Json OrNull(bool is_set, Json value) { return is_set ? std::move(value) : Json(); }
 
 Json LimitOf(const v1::Reason& reason) {

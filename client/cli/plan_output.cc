@@ -55,16 +55,6 @@ std::string Ignored(const v1::PlanScaleUpResponse& plan) {
   return text;
 }
 
-Json ListOf(const auto& items, auto convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
-}
-
-Json ListOf(const Strings& items) {
-  return ListOf(items, [](const std::string& item) { return item; });
-}
-
 Json WithReason(Json entry, const v1::Reason& reason) {
   entry.update(
       {{"reason", reason.rule()}, {"subject", reason.subject()}, {"message", reason.message()}});

@@ -7,7 +7,7 @@
 namespace plimsoll::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* kScaleDownHelp =
     R"(Prints which nodes can go together, where their pods would land, and why each other node stays.
 With names, only those nodes may go. It changes nothing.
 
@@ -33,7 +33,7 @@ int RunScaleDown(const std::vector<std::string>& arguments) {
   PlanCommand options;
   std::vector<std::string> nodes;
   bool evict_in_turns = false;
-  FlagSet flags("plimsoll scale-down [NODE...]", kDescription);
+  FlagSet flags("plimsoll scale-down [NODE...]", kScaleDownHelp);
   flags.AddArguments(nodes);
   options.AddFirstFlags(flags);
   options.plan.AddScaleDownFlags(flags);

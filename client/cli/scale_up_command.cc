@@ -11,7 +11,7 @@
 namespace plimsoll::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* kScaleUpHelp =
     R"(Prints which node groups to grow so that pods fit, and why the rest fit nowhere. It is for the
 cluster's unschedulable pods, unless workloads are given. It changes nothing.
 
@@ -27,7 +27,7 @@ auto Into(std::optional<Number>& target) {
   };
 }
 
-struct Options : PlanCommand {
+struct ScaleUpOptions : PlanCommand {
   WorkloadOptions workloads;
   std::optional<int32_t> replicas;
   std::optional<uint64_t> seed;
@@ -66,7 +66,7 @@ struct Options : PlanCommand {
   }
 };
 
-absl::Status AddWorkloads(const Options& options, v1::PlanScaleUpRequest& request) {
+absl::Status AddWorkloads(const ScaleUpOptions& options, v1::PlanScaleUpRequest& request) {
   PLIMSOLL_ASSIGN_OR_RETURN(
       auto manifests, options.workloads.Load(options.cluster, options.estimator.address.empty()));
   std::erase_if(manifests, [](const kube::WorkloadManifest& each) { return each.is_helm_test; });
@@ -84,7 +84,7 @@ absl::Status AddWorkloads(const Options& options, v1::PlanScaleUpRequest& reques
              : absl::OkStatus();
 }
 
-absl::StatusOr<v1::PlanScaleUpResponse> Ask(const Options& options) {
+absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options) {
   v1::PlanScaleUpRequest request = options.plan.ScaleUpRequest();
   if (options.seed) request.set_seed(*options.seed);
   request.set_priorities_namespace(options.priorities_namespace);
@@ -100,8 +100,8 @@ absl::StatusOr<v1::PlanScaleUpResponse> Ask(const Options& options) {
 }  // namespace
 
 int RunScaleUp(const std::vector<std::string>& arguments) {
-  Options options;
-  FlagSet flags("plimsoll scale-up [KIND/NAME]", kDescription);
+  ScaleUpOptions options;
+  FlagSet flags("plimsoll scale-up [KIND/NAME]", kScaleUpHelp);
   options.AddFlags(flags);
   const auto validate = [&](Problems& problems) { options.ValidateAll(problems); };
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;

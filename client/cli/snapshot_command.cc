@@ -11,7 +11,7 @@
 namespace plimsoll::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* kSnapshotHelp =
     R"(Saves what estimates need of a cluster, for --snapshot to read. It holds names, labels,
 resources and scheduling rules, and no environment values, commands or images.
 
@@ -26,7 +26,7 @@ int RunSnapshot(const std::vector<std::string>& arguments) {
   std::string output;
   bool with_hpas = false;
   ClusterSource cluster;
-  FlagSet flags("plimsoll snapshot [FILE]", kDescription);
+  FlagSet flags("plimsoll snapshot [FILE]", kSnapshotHelp);
   flags.AddArguments(files);
   flags.Add("-o,--output", output, "yaml or json. Default: yaml, unless FILE ends in .json");
   flags.Add("--hpa", with_hpas,

@@ -26,6 +26,13 @@ std::optional<int> ParseOrExit(FlagSet& flags, const std::vector<std::string>& a
 void ValidateOutput(const std::string& output, Problems& problems);
 std::string FormatDocument(const kube::Json& document, const std::string& output);
 
+kube::Json ListOf(const auto& items, auto convert) {
+  kube::Json list = kube::Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+kube::Json ListOf(const auto& items) { return ListOf(items, std::identity()); }
+
 // `exit_code`, unless what was written to standard output did not get there.
 int FlushOutput(int exit_code);
 

@@ -19,7 +19,7 @@ namespace {
 using Request = v1::ListUnschedulableRequest;
 using Response = v1::ListUnschedulableResponse;
 
-constexpr const char* kDescription =
+constexpr const char* kUnschedulableHelp =
     R"(Prints how many of a workload's pods the descheduler would count as unschedulable, and
 kube-scheduler's reasons.
 
@@ -27,7 +27,7 @@ kube-scheduler's reasons.
   plimsoll unschedulable Rollout.argoproj.io/web --unschedulable-threshold 0s
 )";
 
-struct Options {
+struct UnschedulableOptions {
   std::vector<std::string> references;
   std::string name_space;
   absl::Duration threshold = absl::Minutes(5);
@@ -55,7 +55,7 @@ struct Options {
   }
 };
 
-absl::StatusOr<Request> RequestFor(const Options& options) {
+absl::StatusOr<Request> RequestFor(const UnschedulableOptions& options) {
   PLIMSOLL_ASSIGN_OR_RETURN(const Reference workload, ParseReference(options.references[0]));
   Request request;
   request.set_cluster(options.estimator.cluster_name);
@@ -68,7 +68,7 @@ absl::StatusOr<Request> RequestFor(const Options& options) {
   return request;
 }
 
-absl::StatusOr<Response> Ask(const Options& options, const Request& request) {
+absl::StatusOr<Response> Ask(const UnschedulableOptions& options, const Request& request) {
   std::vector<Kind> kinds(kOwnerKinds.begin(), kOwnerKinds.end());
   kinds.push_back(Kind::kPod);
   PLIMSOLL_ASSIGN_OR_RETURN(
@@ -123,8 +123,8 @@ std::string TextOf(const Request& request, const Response& response, absl::Durat
 }  // namespace
 
 int RunUnschedulable(const std::vector<std::string>& arguments) {
-  Options options;
-  FlagSet flags("plimsoll unschedulable KIND/NAME", kDescription);
+  UnschedulableOptions options;
+  FlagSet flags("plimsoll unschedulable KIND/NAME", kUnschedulableHelp);
   options.AddFlags(flags);
   const auto validate = [&](Problems& problems) { options.Validate(problems); };
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;

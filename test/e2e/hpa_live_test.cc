@@ -19,7 +19,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 const std::string kAutoscalers = "/apis/autoscaling/v2/namespaces/default/horizontalpodautoscalers";
-const std::string kPods = "/api/v1/namespaces/default/pods";
+const std::string kPodsPath = "/api/v1/namespaces/default/pods";
 
 class LiveHpa : public ControlPlaneTest {
  protected:
@@ -35,8 +35,8 @@ class LiveHpa : public ControlPlaneTest {
     Patch(absl::StrCat(targets, "/", scenario.name, "/status"),
           json{{"status", scenario.target["status"]}}.dump());
     for (const HpaScenario::Pod& pod : scenario.pods) {
-      const std::string path =
-          absl::StrCat(kPods, "/", Create(kPods, pod.object.dump())["metadata"].value("name", ""));
+      const std::string path = absl::StrCat(
+          kPodsPath, "/", Create(kPodsPath, pod.object.dump())["metadata"].value("name", ""));
       if (pod.is_terminating) Request("DELETE", path);
       Patch(path + "/status", json{{"status", pod.status}}.dump());
     }
@@ -153,7 +153,7 @@ status: {size: 2, pods: "tier in (a,b),!canary"})")
                .status == 201;
   }));
   CreatePod("web-0", "node", "2");
-  Patch(kPods + "/web-0", R"({"metadata": {"labels": {"tier": "b"}}})");
+  Patch(kPodsPath + "/web-0", R"({"metadata": {"labels": {"tier": "b"}}})");
   for (const char* name : {"web", "lost"}) {
     Create(kAutoscalers, absl::Substitute(R"(
 metadata: {name: $0}

@@ -5,14 +5,13 @@
 namespace plimsoll::scaling {
 namespace {
 
-std::string NameOf(const DisruptionBudget& budget) {
+std::string KeyOf(const DisruptionBudget& budget) {
   return absl::StrCat(budget.name_space, "/", budget.name);
 }
 
 Reason Refusal(const DisruptionBudget& budget, const StoredPod& pod, absl::string_view what) {
-  return {"disruptionBudget", NameOf(budget),
-          absl::StrCat("PodDisruptionBudget ", NameOf(budget), " of pod ", scaling::NameOf(pod),
-                       " ", what)};
+  return {"disruptionBudget", KeyOf(budget),
+          absl::StrCat("PodDisruptionBudget ", KeyOf(budget), " of pod ", NameOf(pod), " ", what)};
 }
 
 }  // namespace
@@ -44,7 +43,7 @@ std::optional<Reason> Budgets::WhyNot(const std::vector<const StoredPod*>& evict
     if (matching.size() > 1)
       return Refusal(
           budget, *pod,
-          absl::StrCat("overlaps with ", NameOf(*matching[1]), ", so no eviction is allowed"));
+          absl::StrCat("overlaps with ", KeyOf(*matching[1]), ", so no eviction is allowed"));
     const int32_t allowed = budget.disruptions_allowed;
     const int32_t spent = spent_[&budget];
     if (allowed < 1) return Refusal(budget, *pod, "allows no disruption");

@@ -15,8 +15,6 @@ namespace {
 using Replicas = karmada::MaxAvailableReplicasRequest;
 using Sets = karmada::MaxAvailableComponentSetsRequest;
 
-constexpr auto kNever = [] { return false; };
-
 absl::Status Answer(const server::Clusters& clusters, const Replicas& request) {
   return server::KarmadaHandlers(clusters, true).MaxAvailableReplicas(request, kNever).status();
 }

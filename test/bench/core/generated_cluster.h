@@ -8,6 +8,8 @@
 
 namespace plimsoll::bench {
 
+inline constexpr auto kNever = [] { return false; };
+
 Node NodeFor(const NodePlan& plan);
 Pod PodFor(const PodPlan& plan);
 

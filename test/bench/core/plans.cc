@@ -13,7 +13,6 @@ namespace plimsoll::bench {
 namespace {
 
 constexpr int kPendingPods = 51'000;
-constexpr auto kNever = [] { return false; };
 
 void ListAll(const std::vector<ClusterObject>& objects, server::Clusters& clusters) {
   ClusterState state;

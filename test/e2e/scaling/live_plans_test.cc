@@ -10,7 +10,7 @@ namespace {
 
 using nlohmann::json;
 
-const std::string kPods = "/api/v1/namespaces/default/pods";
+const std::string kPodsPath = "/api/v1/namespaces/default/pods";
 
 class LivePlans : public ControlPlaneTest {
  protected:
@@ -38,8 +38,9 @@ class LivePlans : public ControlPlaneTest {
 
   void MakeNodesReady() {
     for (const std::string& name : std::exchange(starting_, {})) {
-      ASSERT_TRUE(Eventually(
-          [&] { return !Get(kPods + "?fieldSelector=spec.nodeName=" + name)["items"].empty(); }));
+      ASSERT_TRUE(Eventually([&] {
+        return !Get(kPodsPath + "?fieldSelector=spec.nodeName=" + name)["items"].empty();
+      }));
       Patch("/api/v1/nodes/" + name, R"({"spec": {"taints": null}})");
     }
   }
@@ -49,11 +50,11 @@ class LivePlans : public ControlPlaneTest {
     Create("/apis/apps/v1/namespaces/default/replicasets",
            With(DaemonSetManifest(app, cpu), R"({"kind": "ReplicaSet"})").dump());
     for (int i = 0; i < count; ++i)
-      Create(kPods, With(PodManifest(absl::StrCat(app, "-", i), app, cpu), patch).dump());
+      Create(kPodsPath, With(PodManifest(absl::StrCat(app, "-", i), app, cpu), patch).dump());
   }
 
   int Unbound() {
-    return static_cast<int>(Get(kPods + "?fieldSelector=spec.nodeName=")["items"].size());
+    return static_cast<int>(Get(kPodsPath + "?fieldSelector=spec.nodeName=")["items"].size());
   }
 
   json Plan(const std::string& command) {
@@ -121,7 +122,8 @@ TEST_F(LivePlans, MixedSizesConvergeAndThenShrink) {
   EXPECT_EQ(Unbound(), 0);
 
   // With the big pods gone, the rest are made again as their controllers would.
-  Request("DELETE", kPods + "?gracePeriodSeconds=0&labelSelector=app%20in%20(large,huge,medium)");
+  Request("DELETE",
+          kPodsPath + "?gracePeriodSeconds=0&labelSelector=app%20in%20(large,huge,medium)");
   json plan;
   ASSERT_TRUE(Eventually([&] {
     plan = Plan("scale-down");
@@ -131,12 +133,13 @@ TEST_F(LivePlans, MixedSizesConvergeAndThenShrink) {
   for (const json& node : plan["removals"]) Delete("/api/v1/nodes/" + node.value("node", ""));
   for (const json& node : plan["removals"]) {
     for (const json& move : node["moves"]) {
-      Delete(kPods + "/" + move.value("pod", ""));
-      Create(kPods, PodManifest(move["pod"], "small", "500m").dump());
+      Delete(kPodsPath + "/" + move.value("pod", ""));
+      Create(kPodsPath, PodManifest(move["pod"], "small", "500m").dump());
     }
   }
   EXPECT_TRUE(Eventually([&] {
-    return Get(kPods + "?labelSelector=app=small&fieldSelector=spec.nodeName=")["items"].empty();
+    return Get(kPodsPath + "?labelSelector=app=small&fieldSelector=spec.nodeName=")["items"]
+        .empty();
   }));
 }
 

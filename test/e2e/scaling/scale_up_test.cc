@@ -10,6 +10,7 @@ namespace plimsoll::test {
 namespace {
 
 using nlohmann::json;
+using test::operator+;
 using testing::HasSubstr;
 using Objects = std::vector<json>;
 

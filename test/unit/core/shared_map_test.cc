@@ -8,9 +8,9 @@ namespace plimsoll::test {
 namespace {
 
 using Map = SharedMap<int64_t, int64_t>;
-using Model = std::map<int64_t, int64_t>;
+using PlainMap = std::map<int64_t, int64_t>;
 
-bool Equal(const Map& map, const Model& model, int64_t keys) {
+bool Equal(const Map& map, const PlainMap& model, int64_t keys) {
   int64_t sum = 0;
   map.ForEach([&](int64_t value) { sum += value; });
   for (int64_t key = 0; key <= keys; ++key) {
@@ -27,8 +27,8 @@ bool Equal(const Map& map, const Model& model, int64_t keys) {
 PROPERTY(SharedMap, EveryCopyStaysEqualToItsMoment) {
   const int64_t keys = OneOf({10, 100, 700});
   Map map;
-  Model model;
-  std::vector<std::pair<Map, Model>> moments;
+  PlainMap model;
+  std::vector<std::pair<Map, PlainMap>> moments;
   for (uint64_t round = 0; round < 6; ++round) {
     const bool adds = round == 0 || Maybe();
     const int64_t value = Between(1, 1000);

@@ -8,7 +8,7 @@
 namespace plimsoll::test {
 namespace {
 
-absl::StatusOr<kube::NodeGroups> Load(const std::string& text) {
+absl::StatusOr<kube::NodeGroups> GroupsIn(const std::string& text) {
   const TempDir dir;
   return kube::LoadNodeGroups(dir.Write("groups.yaml", text));
 }
@@ -45,7 +45,7 @@ TEST(NodeGroups, ASlipIsNamedWithItsLine) {
     spec: {taints: [{key: gpu, effect: NoSchedule}]}
     status: {allocatable: {cpu: 4, memory: 16Gi}}
 )";
-  ASSERT_THAT(Load(good), IsOk());
+  ASSERT_THAT(GroupsIn(good), IsOk());
   for (const auto& [from, to, words] :
        std::vector<std::tuple<std::string, std::string, std::string>>{
            {"nodeGroups", "nodegroups",
@@ -70,10 +70,10 @@ TEST(NodeGroups, ASlipIsNamedWithItsLine) {
            {"allocatable", "alocatable", "did you mean allocatable?"},
            {", memory: 16Gi", "", "needs cpu and memory"},
            {"16Gi", "16GB", "line 10"}}) {
-    EXPECT_THAT(Load(absl::StrReplaceAll(good, {{from, to}})), IsInvalid(words)) << to;
+    EXPECT_THAT(GroupsIn(absl::StrReplaceAll(good, {{from, to}})), IsInvalid(words)) << to;
   }
-  EXPECT_THAT(Load(good + "---\n" + good), IsInvalid("is used twice"));
-  EXPECT_THAT(Load("nodeGroups: []"), IsInvalid("holds no node group"));
+  EXPECT_THAT(GroupsIn(good + "---\n" + good), IsInvalid("is used twice"));
+  EXPECT_THAT(GroupsIn("nodeGroups: []"), IsInvalid("holds no node group"));
 }
 
 TEST(Priorities, TheHighestMatchCountsUnlessItIsBelowMinusOne) {
