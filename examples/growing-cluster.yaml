@@ -67,6 +67,9 @@ items:
   spec:
     nodeName: b2
     containers: [{name: main, resources: {requests: {cpu: 2500m, memory: 1Gi}}}]
+- {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: api, namespace: shop}}
+- {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: web, namespace: shop}}
+- {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, namespace: shop}}
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata: {name: db, namespace: shop}

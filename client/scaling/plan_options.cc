@@ -13,11 +13,13 @@ absl::Status ParseRange(const std::string& text, v1::TotalLimits::Range& out) {
   int64_t min = 0;
   int64_t max = 0;
   if (!absl::SimpleAtoi(parts.first, &min) || !absl::SimpleAtoi(parts.second, &max) || min < 0 ||
-      max < min)
+      (max != 0 && max < min))
     return absl::InvalidArgumentError(Quoted(text) +
                                       " is not MIN:MAX in whole numbers, such as 0:512");
+  out.Clear();
   out.set_min(min);
-  out.set_max(max);
+  // As in Cluster Autoscaler.
+  if (max != 0) out.set_max(max);
   return absl::OkStatus();
 }
 

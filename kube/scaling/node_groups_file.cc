@@ -21,8 +21,9 @@ absl::Status RequireKeys(const YamlNode& value, absl::string_view what,
                        absl::StrCat(what, " must be a mapping, with ", absl::StrJoin(known, ", ")));
   for (const auto& field : value.fields) {
     if (std::ranges::count(known, absl::string_view(field.first)) > 0) continue;
-    const auto* meant = std::ranges::find_if(
-        known, [&](absl::string_view key) { return LooksLike(field.first, key); });
+    const auto* meant = std::ranges::find_if(known, [&](absl::string_view key) {
+      return LooksLike(field.first, key) && value.Find(key) == nullptr;
+    });
     return ErrorAtLine(
         field.second->key_line,
         absl::StrCat(Quoted(field.first), " is no key of ", what,

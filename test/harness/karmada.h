@@ -38,7 +38,7 @@ std::string StuckWorkload(const std::string& name, int pods,
 // plimsoll-descheduler, with a round every 100 ms. Its log is shown if the test fails.
 class RunningDescheduler {
  public:
-  RunningDescheduler(const std::string& kubeconfig, const Arguments& flags = {});
+  explicit RunningDescheduler(const std::string& kubeconfig, const Arguments& flags = {});
   ~RunningDescheduler();
 
   Process& process() { return process_; }

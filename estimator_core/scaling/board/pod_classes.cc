@@ -93,15 +93,19 @@ AdmittedPod AsAdmitted(const StoredSpec& spec, PodProfile identity) {
 }  // namespace
 
 size_t Classifier::Add(const StoredPod& pod) {
-  const auto [entry, is_new] =
-      lot_numbers_.try_emplace({pod.spec.get(), pod.identity.get()}, sizes_.size());
-  if (is_new) {
+  const Key key = {pod.spec.get(), pod.identity.get()};
+  auto& [recent_key, lot] = recent_[reinterpret_cast<uintptr_t>(key.second) % recent_.size()];
+  if (recent_key != key) {
+    recent_key = key;
+    lot = lot_numbers_.try_emplace(key, sizes_.size()).first->second;
+  }
+  if (lot == sizes_.size()) {
     classes_.lots.push_back(
         {.sample = &pod, .is_placed = pod.spec->role == StoredSpec::Role::kOrdinary});
     sizes_.push_back(0);
   }
-  ++sizes_[entry->second];
-  return entry->second;
+  ++sizes_[lot];
+  return lot;
 }
 
 size_t Classifier::Add(AdmittedPod pod) {

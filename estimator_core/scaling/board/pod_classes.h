@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "absl/types/span.h"
 #include "estimator_core/rules/admission/admit.h"
 
@@ -38,7 +39,11 @@ class Classifier {
   Classes Finish(const Snapshot& snapshot, bool are_bound) &&;
 
  private:
-  absl::flat_hash_map<std::pair<const StoredSpec*, const PodProfile*>, size_t> lot_numbers_;
+  using Key = std::pair<const StoredSpec*, const PodProfile*>;
+
+  absl::flat_hash_map<Key, size_t> lot_numbers_;
+  // Some of those, which is several times faster for many pods of few lots.
+  std::array<std::pair<Key, size_t>, 61> recent_{};
   // By lot.
   std::vector<int64_t> sizes_;
   Classes classes_;

@@ -106,13 +106,32 @@ class Planner {
     std::ranges::sort(plan_.kept, {},
                       [](const Verdict& each) { return absl::string_view(each.node->name); });
     plan_.not_modelled = board.NotModelled();
-    for (const Kind kind : {Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet,
-                            Kind::kJob, Kind::kDaemonSet})
-      NoteIfHidden(snapshot_, kind, plan_.not_modelled);
+    NoteUnlistedKinds();
     return std::move(plan_);
   }
 
  private:
+  // A dump may have been made without them, and the moves then rest on a guess.
+  void NoteUnlistedKinds() {
+    std::set<Kind> needed;
+    absl::flat_hash_set<const StoredSpec*> seen;
+    for (const Verdict& removal : plan_.removals) {
+      for (const ScaleDownPlan::Move& move : removal.moves) {
+        const std::optional<Owner>& owner = move.pod->spec->controller;
+        if (!seen.insert(move.pod->spec.get()).second || !owner) continue;
+        if (const std::optional<Kind> kind = FindKind(owner->group, owner->kind))
+          needed.insert(*kind);
+      }
+    }
+    if (!seen.empty()) needed.insert(Kind::kPodDisruptionBudget);
+    for (const Kind kind : needed) {
+      if (!snapshot_.Lists(kind) && !NoteIfHidden(snapshot_, kind, plan_.not_modelled))
+        plan_.not_modelled.push_back(
+            absl::StrCat(NamesOf(kind).plural, " (the snapshot has none)"));
+    }
+    std::ranges::sort(plan_.not_modelled);
+  }
+
   void Screen(Slot slot) {
     const StoredNode& node = **snapshot_.stored_nodes.Find(slot);
     for (const StoredPod& pod : snapshot_.PodsOn(slot)) {

@@ -15,11 +15,12 @@ void AddStored(const StoredPod& pod, WantedPods& wanted) {
 }
 
 // Null if the pod calls for a node.
-const char* WhyIgnored(const StuckPod& pod, const ScaleUpQuestion& question) {
+const char* WhyIgnored(const StuckPod& pod, const Snapshot& snapshot,
+                       const ScaleUpQuestion& question) {
   const StoredSpec& spec = *pod.spec;
   if (spec.role != StoredSpec::Role::kOrdinary) return "daemon";
   if (spec.priority < question.expendable_below) return "expendable";
-  if (pod.is_nominated) return "nominated";
+  if (snapshot.nominated_pods.size() > 0 && pod.is_nominated) return "nominated";
   const absl::Duration delay = std::max(question.new_pod_delay, spec.scale_up_delay);
   const bool is_too_new = delay > absl::ZeroDuration() &&
                           question.now - absl::FromUnixSeconds(pod.times.created) <= delay;
@@ -66,8 +67,7 @@ WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& quest
     const StuckPod* later = pods[std::min(i + 16, pods.size() - 1)];
     __builtin_prefetch(&later->spec);
     __builtin_prefetch(&later->identity);
-    __builtin_prefetch(&later->is_nominated);
-    if (const char* why = WhyIgnored(*pods[i], question)) {
+    if (const char* why = WhyIgnored(*pods[i], snapshot, question)) {
       ++wanted.ignored[why];
     } else {
       AddStored(*pods[i], wanted);

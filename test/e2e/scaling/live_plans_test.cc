@@ -39,7 +39,8 @@ class LivePlans : public ControlPlaneTest {
   void MakeNodesReady() {
     for (const std::string& name : std::exchange(starting_, {})) {
       ASSERT_TRUE(Eventually([&] {
-        return !Get(kPodsPath + "?fieldSelector=spec.nodeName=" + name)["items"].empty();
+        return !Get(absl::StrCat(kPodsPath, "?fieldSelector=spec.nodeName=", name))["items"]
+                    .empty();
       }));
       Patch("/api/v1/nodes/" + name, R"({"spec": {"taints": null}})");
     }

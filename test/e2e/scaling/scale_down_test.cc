@@ -152,6 +152,33 @@ TEST(ScaleDown, BudgetsRoomAndTheMinimumAreShared) {
             json::parse(R"([{"namespace": "default", "pod": "b", "to": "c"}])"));
 }
 
+TEST(ScaleDown, SaysWhatADumpLacks) {
+  const Objects cluster = {NodeManifest("n", "small", 4), NodeManifest("roomy", "fixed", 64),
+                           PodManifest("web-1", "web", "1", "n")};
+  EXPECT_THAT(Down(cluster)["notModelled"],
+              testing::ElementsAre("poddisruptionbudgets (the snapshot has none)",
+                                   "replicasets (the snapshot has none)"));
+  EXPECT_EQ(Down({cluster[0], cluster[1], cluster[2], Budget("web", 1),
+                  ReplicaSet("web")})["notModelled"],
+            json::array());
+}
+
+TEST(Plans, OpenASnapshotOfFormatOneWhole) {
+  const Arguments saved = {"--snapshot", SourcePath("test/formats/snapshot-1-scaling.yaml")};
+  EXPECT_EQ(FatesIn(PlanAsJson(
+                "scale-down", kGroups,
+                saved + Arguments{"--scale-down-unready-enabled=false", "--min-replica-count=3"})),
+            (Fates{{"annotated", "scaleDownDisabled"},
+                   {"budget", "disruptionBudget"},
+                   {"pinned", "notSafeToEvict"},
+                   {"storage", "localStorage"},
+                   {"unready", "unready"}}));
+  EXPECT_EQ(
+      IncreasesIn(PlanAsJson("scale-up", {GroupManifest("medium", 6), GroupManifest("large", 10)},
+                             saved + Arguments{"--cpu=5", "--replicas=4", "--expander=priority"})),
+      (Increases{{"large", 4}}));
+}
+
 TEST(ScaleDown, ABudgetHoldsWhateverThePodSays) {
   const json second = PodManifest("web-2", "web", "1", "n");
   EXPECT_EQ(FateWith({Annotated("safe-to-evict", "true")}, {}, {Budget("web", 0)}),

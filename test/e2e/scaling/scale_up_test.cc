@@ -177,6 +177,7 @@ TEST(ScaleUp, StopsAtEachLimitAndNamesIt) {
     EXPECT_EQ(plan["unplacedPods"], 9 - nodes);
     EXPECT_EQ(plan["unplaced"][0]["nodeGroups"][0]["subject"], subject);
   }
+  EXPECT_EQ(Adds(Waiting(9, "web", "4"), kSmall, {"--cores-total=0:0"}), (Increases{{"small", 9}}));
 }
 
 TEST(ScaleUp, SaysWhyEachPodFitsNowhere) {
