@@ -78,6 +78,15 @@ void Board::Count(size_t pod_class, Slot slot, int64_t change) {
   }
 }
 
+bool Board::WithdrawDaemons(Slot slot) {
+  bool were_counted = false;
+  for (const size_t lot : prototypes_[new_nodes_.PoolOf(slot)].daemon_lots) {
+    were_counted |= !classes_[lots_[lot].pod_class].counted_by.empty();
+    Count(lots_[lot].pod_class, slot, -1);
+  }
+  return were_counted;
+}
+
 Slot Board::AddNode(size_t pool) {
   for (Column& column : free_) column.push_back(column[new_nodes_.PrototypeOf(pool)]);
   return new_nodes_.Add(pool);

@@ -97,6 +97,8 @@ class Board {
   void Count(size_t pod_class, Slot slot, int64_t change);
 
   Slot AddNode(size_t pool);
+  // Takes a new node's daemons out of the counts. False if no rule counted them.
+  bool WithdrawDaemons(Slot slot);
 
  private:
   struct ClassState {

@@ -44,9 +44,22 @@ void Grower::Run() {
       again |= rule.IsUpset();
       again |= any_left && rule.is_expecting();
     });
-    if (!again) return;
+    if (!again) break;
     PlaceAgain();
   }
+  while (!should_stop_() && DropUnusedNodes()) PlaceAgain();
+}
+
+bool Grower::DropUnusedNodes() {
+  std::vector<bool> is_used(board_.new_nodes().end());
+  for (const Placed& placed : log_) is_used[placed.slot] = true;
+  bool were_counted = false;
+  std::erase_if(nodes_, [&](Slot slot) {
+    if (slot < first_added_ || is_used[slot]) return false;
+    were_counted |= board_.WithdrawDaemons(slot);
+    return true;
+  });
+  return were_counted;
 }
 
 int64_t Grower::Fill(Task& task) {

@@ -62,6 +62,8 @@ class Grower {
   void ExpectZones();
   void Grow();
   void PlaceAgain();
+  // True if a rule counted the daemons of a node that it dropped.
+  bool DropUnusedNodes();
 
   std::vector<Option> Options(const std::vector<bool>& is_spent);
   std::optional<Option> OptionFor(size_t pool, const std::vector<int64_t>& least);

@@ -119,6 +119,16 @@ TEST(ScaleUp, ASpreadOverHostsStillFillsNewNodes) {
   EXPECT_EQ(Adds(Full("n", "small") + pods, kSmall), (Increases{{"small", 20}}));
 }
 
+// The new zone's daemon would meet minDomains and so open the old node, but only if it is added.
+TEST(ScaleUp, ReliesOnNoDaemonOfANodeThatItDoesNotAdd) {
+  json pod = With(PodManifest("new", "web", "1"), SpreadOver(kZone, "web"));
+  pod["spec"]["topologySpreadConstraints"][0]["minDomains"] = 2;
+  const json plan = Up({NodeManifest("n", "old", 4, "a"), PodManifest("old", "web", "1", "n"),
+                        DaemonSetManifest("web", "1"), pod},
+                       {GroupManifest("b", 4, "b")});
+  EXPECT_EQ(plan["increases"].size() + plan["unplacedPods"].get<size_t>(), 1) << plan;
+}
+
 TEST(ScaleUp, EachExpanderHasItsOwnFavourite) {
   const Objects groups = {With(GroupManifest("snug", 6), R"({"hourlyPrice": 5, "maxSize": 2})"),
                           With(GroupManifest("cheap", 8), R"({"hourlyPrice": 1})"),
