@@ -1,11 +1,12 @@
 plimsoll_library(plimsoll_client
+  library/channel.cc
   library/client_options.cc
   library/estimator_client.cc)
 target_link_libraries(plimsoll_client
   PUBLIC plimsoll_messages plimsoll_support
   PRIVATE plimsoll_services)
 
-plimsoll_library(plimsoll_plan_options scaling/plan_options.cc)
+plimsoll_library(plimsoll_plan_options scaling/aks_profile.cc scaling/plan_options.cc)
 target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
 
 plimsoll_program(plimsoll
@@ -44,3 +45,33 @@ target_link_libraries(plimsoll_descheduler
 
 plimsoll_program(plimsoll-descheduler descheduler/main.cc)
 target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)
+
+plimsoll_library(plimsoll_autoscaler
+  autoscaler/autoscaler.cc
+  autoscaler/decide/assess.cc
+  autoscaler/decide/shrink.cc
+  autoscaler/options/foreign_flags.cc
+  autoscaler/options/options.cc
+  autoscaler/options/provider_options.cc
+  autoscaler/providers/cluster_api.cc
+  autoscaler/providers/external_grpc.cc
+  autoscaler/providers/external_grpc_config.cc
+  autoscaler/providers/group_filter.cc
+  autoscaler/providers/listed_groups.cc
+  autoscaler/providers/machine_template.cc
+  autoscaler/providers/machines.cc
+  autoscaler/remove/drain.cc
+  autoscaler/remove/node_marks.cc
+  autoscaler/remove/pods_on_node.cc
+  autoscaler/remove/remover.cc
+  autoscaler/report/metrics.cc
+  autoscaler/report/reporter.cc
+  autoscaler/report/status_text.cc
+  autoscaler/run.cc
+  autoscaler/watch/node_watch.cc)
+target_link_libraries(plimsoll_autoscaler
+  PUBLIC plimsoll_client plimsoll_plan_options
+  PRIVATE plimsoll_grpc_logs plimsoll_services)
+
+plimsoll_program(plimsoll-autoscaler autoscaler/main.cc)
+target_link_libraries(plimsoll-autoscaler PRIVATE plimsoll_autoscaler)

@@ -22,13 +22,14 @@ function(plimsoll_generate target suffix)
   target_include_directories(${target} SYSTEM PUBLIC ${generated_root})
 endfunction()
 
-set(services autoscaler/expander.proto health/health.proto karmada/service.proto
-  plimsoll/v1/estimator.proto)
+set(services autoscaler/expander.proto autoscaler/provider.proto health/health.proto
+  karmada/service.proto plimsoll/v1/estimator.proto)
 
 plimsoll_generate(plimsoll_messages pb
   k8s/apps.proto k8s/autoscaling.proto k8s/core.proto k8s/kubeconfig.proto k8s/meta.proto
-  k8s/pod.proto k8s/policy.proto k8s/storage.proto karmada/messages.proto plimsoll/v1/hpa.proto
-  plimsoll/v1/reason.proto plimsoll/v1/scaling.proto plimsoll/v1/workload.proto ${services})
+  k8s/pod.proto k8s/policy.proto k8s/storage.proto karmada/messages.proto
+  plimsoll/v1/freshness.proto plimsoll/v1/hpa.proto plimsoll/v1/reason.proto
+  plimsoll/v1/scaling.proto plimsoll/v1/workload.proto ${services})
 target_link_libraries(plimsoll_messages PUBLIC protobuf::libprotobuf)
 
 plimsoll_generate(plimsoll_services grpc.pb ${services})

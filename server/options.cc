@@ -36,6 +36,8 @@ void Options::AddFlags(FlagSet& flags) {
             "Serve this `kubectl get -o yaml` or `-o json` dump instead");
   flags.Add("--templates-kubeconfig", templates_kubeconfig,
             "Karmada's control plane, so that its calls are answered for the whole pod template");
+  flags.Add("--max-staleness", max_staleness,
+            "How long a cluster may be out of contact before its answers are marked stale");
 
   flags.Section("gRPC");
   flags.Add("--grpc-bind-address", grpc_bind_address, "The IP address to serve on. Default: all");
@@ -85,6 +87,7 @@ Problems Options::Validate() const {
   require(snapshot_file.empty() || !names_kubeconfig,
           "--snapshot: cannot be used with --kubeconfig, --context or --master");
   api.Validate(problems);
+  require(max_staleness >= absl::Seconds(2), "--max-staleness: must be at least 2s");
   require(
       grpc_bind_address.empty() || IsIpAddress(grpc_bind_address),
       absl::StrCat("--grpc-bind-address: ", Quoted(grpc_bind_address), " is not an IP address"));

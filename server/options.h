@@ -22,6 +22,7 @@ struct Options {
   std::string clusters_dir;
   std::string snapshot_file;
   std::string templates_kubeconfig;
+  absl::Duration max_staleness = absl::Minutes(5);
 
   // Empty for every address.
   std::string grpc_bind_address;

@@ -121,8 +121,9 @@ absl::Status Run(const Options& options) {
   std::atomic<bool> draining = false;
   HttpEndpoints endpoints({&metrics}, [&] {
     if (draining) return absl::UnavailableError("stopping");
-    const bool ready = clusters.HaveSettled() && (!templates_feed || templates_feed->settled());
-    return ready ? absl::OkStatus() : absl::UnavailableError("not synced yet");
+    if (templates_feed && !templates_feed->settled())
+      return absl::UnavailableError("not synced yet");
+    return clusters.Readiness();
   });
   PLIMSOLL_RETURN_IF_ERROR(endpoints.Listen(options.endpoints));
 

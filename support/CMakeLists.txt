@@ -10,6 +10,7 @@ plimsoll_library(plimsoll_support
   flags/log_options.cc
   log.cc
   read_file.cc
+  reloading_tls.cc
   tls_files.cc
   version.cc)
 set_source_files_properties(version.cc PROPERTIES

@@ -31,8 +31,16 @@ absl::Status Unusable(const std::string& path, absl::string_view problem) {
 // Reads the file into `pem` and returns its first certificate.
 absl::StatusOr<Certificate> LoadCertificate(const std::string& path, std::string& pem) {
   PLIMSOLL_ASSIGN_OR_RETURN(pem, ReadSmallFile(path));
-  Certificate first(PEM_read_bio_X509(Reader(pem).get(), nullptr, NoPassword, nullptr), X509_free);
+  const auto reader = Reader(pem);
+  const auto next = [&] {
+    return Certificate(PEM_read_bio_X509(reader.get(), nullptr, NoPassword, nullptr), X509_free);
+  };
+  Certificate first = next();
   if (!first) return Unusable(path, "holds no PEM certificate");
+  while (next()) continue;
+  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE)
+    return Unusable(path, "holds a certificate that is cut short or damaged");
+  ERR_clear_error();
   return first;
 }
 
@@ -52,6 +60,8 @@ absl::StatusOr<TlsMaterial> LoadTlsFiles(const TlsFiles& files) {
   if (X509_check_private_key(certificate.get(), key.get()) != 1) {
     return Unusable(files.key, absl::StrCat("is not the key of ", Quoted(files.certificate)));
   }
+  if (std::tm end{}; ASN1_TIME_to_tm(X509_get0_notAfter(certificate.get()), &end) == 1)
+    material.expiry = absl::FromTM(end, absl::UTCTimeZone());
   return material;
 }
 

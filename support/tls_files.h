@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 namespace plimsoll {
 
@@ -18,6 +19,10 @@ struct TlsMaterial {
   std::string certificate;
   std::string key;
   std::string ca;
+  // Of the first certificate in the chain.
+  absl::Time expiry = absl::InfiniteFuture();
+
+  bool operator==(const TlsMaterial&) const = default;
 };
 
 // Reads the files and checks that they parse and that the key is the certificate's, since gRPC

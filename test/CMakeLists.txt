@@ -4,6 +4,9 @@ include(GoogleTest)
 
 plimsoll_library(plimsoll_test_harness
   harness/builders.cc
+  harness/cloud/cluster_api_cloud.cc
+  harness/cloud/external_grpc_cloud.cc
+  harness/cloud/test_cloud.cc
   harness/control_plane.cc
   harness/files.cc
   harness/karmada.cc
@@ -12,8 +15,8 @@ plimsoll_library(plimsoll_test_harness
   harness/recorded_cases.cc
   harness/running_estimator.cc)
 target_link_libraries(plimsoll_test_harness
-  PUBLIC plimsoll_server plimsoll_descheduler GTest::gmock nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::grpcpp PkgConfig::httplib)
+  PUBLIC plimsoll_autoscaler plimsoll_descheduler plimsoll_server GTest::gmock
+  PRIVATE plimsoll_services PkgConfig::httplib)
 target_compile_definitions(plimsoll_test_harness PRIVATE
   PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
@@ -32,6 +35,9 @@ function(plimsoll_tests label)
 endfunction()
 
 plimsoll_tests(unit
+  unit/autoscaler/decide_test.cc
+  unit/autoscaler/groups_test.cc
+  unit/autoscaler/options_test.cc
   unit/client/descheduler_options_test.cc
   unit/client/descheduler_rule_test.cc
   unit/core/capacity_test.cc
@@ -65,6 +71,8 @@ target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
 
 plimsoll_tests(e2e
   e2e/api_access_test.cc
+  e2e/autoscaler/providers_test.cc
+  e2e/autoscaler/safety_test.cc
   e2e/cli_test.cc
   e2e/descheduler_test.cc
   e2e/differential_test.cc
@@ -81,4 +89,4 @@ plimsoll_tests(e2e
   e2e/scenario.cc
   e2e/serving_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)
-add_dependencies(e2e_tests plimsoll plimsoll-descheduler plimsoll-estimator)
+add_dependencies(e2e_tests plimsoll plimsoll-autoscaler plimsoll-descheduler plimsoll-estimator)

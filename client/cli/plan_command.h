@@ -5,6 +5,7 @@
 
 #include "client/cli/cluster_source.h"
 #include "client/cli/terminal.h"
+#include "client/scaling/aks_profile.h"
 #include "client/scaling/plan_options.h"
 #include "estimator_core/base/errors.h"
 #include "kube/scaling/node_groups.h"
@@ -23,6 +24,7 @@ struct PlanCommand {
     flags.Add("--node-groups", node_groups_file,
               "A YAML or JSON file with the node groups. Required");
     flags.Add("-o,--output", output, "json or yaml, for programs");
+    client::AddProfileFlag(flags);
   }
 
   void AddLastFlags(FlagSet& flags) {

@@ -57,14 +57,14 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Estimators::ChannelTo(const std::
   Route& route = found->second;
   if (route.failure.ok() && !route.channel) route.failure = Connect(cluster, route);
   PLIMSOLL_RETURN_IF_ERROR(route.failure);
-  return route.channel;
+  return route.channel->Current();
 }
 
 absl::Status Estimators::Connect(const std::string& cluster, Route& route) const {
   PLIMSOLL_ASSIGN_OR_RETURN(route.addresses, locate_(cluster));
   PLIMSOLL_ASSIGN_OR_RETURN(
       route.channel,
-      client::OpenChannel(route.addresses[route.turn % route.addresses.size()], options_));
+      client::Channel::Open(route.addresses[route.turn % route.addresses.size()], options_));
   return absl::OkStatus();
 }
 

@@ -36,7 +36,7 @@ class Estimators {
     std::vector<std::string> addresses;
     // Picks the address, and moves on when that one fails.
     size_t turn = 0;
-    std::shared_ptr<grpc::Channel> channel;
+    std::shared_ptr<client::Channel> channel;
     absl::Status failure;
   };
   using ByCluster = std::map<std::string, std::vector<Question*>>;

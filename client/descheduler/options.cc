@@ -20,9 +20,9 @@ absl::Status AddKinds(const std::string& list, std::vector<kube::GroupKind>& kin
 
 void Options::AddFlags(FlagSet& flags) {
   flags.Section("Descheduling");
-  flags.Add("--descheduling-interval", interval, "The pause between rounds");
-  flags.Add("--unschedulable-threshold", threshold,
-            "How long a pod must be unschedulable before its replica is taken back");
+  flags.AddNotNegative("--descheduling-interval", interval, "The pause between rounds");
+  flags.AddNotNegative("--unschedulable-threshold", threshold,
+                       "How long a pod must be unschedulable before its replica is taken back");
   flags.AddEach(
       "--workload-kinds", "KIND.GROUP,...=Deployment.apps",
       [this](const std::string& list) { return AddKinds(list, workload_kinds); },
@@ -58,19 +58,11 @@ void Options::Complete() {
 
 Problems Options::Validate() const {
   Problems problems;
-  if (interval < absl::ZeroDuration())
-    problems.emplace_back("--descheduling-interval: must not be negative");
-  if (threshold < absl::ZeroDuration())
-    problems.emplace_back("--unschedulable-threshold: must not be negative");
   api.Validate(problems);
   election.Validate(problems);
   kube::RequireName("--scheduler-estimator-service-prefix", service_prefix, problems);
   kube::RequireName("--scheduler-estimator-service-namespace", service_namespace, problems);
-  estimator.Validate(problems);
-  if (estimator.tls.certificate.empty() == estimator.tls.key.empty()) {
-    if (const absl::Status files = LoadTlsFiles(estimator.tls).status(); !files.ok())
-      problems.push_back(absl::StrCat("--scheduler-estimator-*-file: ", files.message()));
-  }
+  estimator.ValidateWithFiles(problems);
   endpoints.Validate(problems);
   logs.Validate(problems);
   return problems;

@@ -1,5 +1,6 @@
 #include "client/library/client_options.h"
 
+#include "absl/strings/str_cat.h"
 #include "support/flags/host_port.h"
 
 namespace plimsoll::client {
@@ -23,6 +24,13 @@ void ClientOptions::Validate(Problems& problems) const {
   if (timeout <= absl::ZeroDuration()) {
     problems.emplace_back("--scheduler-estimator-timeout: must be positive");
   }
+}
+
+void ClientOptions::ValidateWithFiles(Problems& problems) const {
+  Validate(problems);
+  if (tls.certificate.empty() != tls.key.empty()) return;
+  if (const absl::Status files = LoadTlsFiles(tls).status(); !files.ok())
+    problems.push_back(absl::StrCat("--scheduler-estimator-*-file: ", files.message()));
 }
 
 }  // namespace plimsoll::client

@@ -21,6 +21,8 @@ struct ClientOptions {
   // Under the names of karmada-scheduler's flags.
   void AddFlags(FlagSet& flags);
   void Validate(Problems& problems) const;
+  // For a daemon, which should not start with TLS files that it cannot use.
+  void ValidateWithFiles(Problems& problems) const;
 
   bool UsesTls() const {
     return !tls.ca.empty() || !tls.certificate.empty() || skip_server_verification;

@@ -4,12 +4,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/library/channel.h"
 #include "client/library/client_options.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
-
-namespace grpc {
-class Channel;
-}  // namespace grpc
 
 namespace plimsoll::client {
 
@@ -30,12 +27,11 @@ class Estimator {
   virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
 };
 
-// `address` is HOST or HOST:PORT. Only bad options or TLS files fail here; the connection is made
-// by the first call, and remade as needed. The result is for any number of threads.
+// Over a Channel, whose arguments these are. The result is for any number of threads.
 absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,
                                                    const ClientOptions& options);
 
-// The channel that Connect uses, for the estimator's other services.
+// For the estimator's other services. Unlike a Channel, it reads its TLS files only once.
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
                                                            const ClientOptions& options);
 

@@ -33,10 +33,21 @@ absl::Status ParseGpuRange(const std::string& text, v1::TotalLimits& out) {
 
 }  // namespace
 
+FlagSet::Take ForEachLogged(FlagSet::Take take) {
+  return [take = std::move(take)](const std::string& text) {
+    if (!text.starts_with('[') || !text.ends_with(']')) return take(text);
+    absl::Status status;
+    for (const absl::string_view each :
+         absl::StrSplit(text.substr(1, text.size() - 2), ' ', absl::SkipEmpty()))
+      status.Update(take(std::string(each)));
+    return status;
+  };
+}
+
 void PlanOptions::AddLimitFlags(FlagSet& flags) {
   flags.Section("Limits");
-  flags.Add("--max-nodes-total", max_nodes_total,
-            "The most nodes in the cluster, or 0 for any number");
+  flags.AddNotNegative("--max-nodes-total", max_nodes_total,
+                       "The most nodes in the cluster, or 0 for any number");
   flags.AddEach(
       "--cores-total", "MIN:MAX",
       [this](const std::string& text) { return ParseRange(text, *ranges.mutable_cores()); },
@@ -47,7 +58,7 @@ void PlanOptions::AddLimitFlags(FlagSet& flags) {
       "The cluster's memory, in GiB");
   flags.AddEach(
       "--gpu-total", "TYPE:MIN:MAX",
-      [this](const std::string& text) { return ParseGpuRange(text, ranges); },
+      ForEachLogged([this](const std::string& text) { return ParseGpuRange(text, ranges); }),
       "The cluster's GPUs of a type, which is a resource or a GPU label's value. May be repeated");
   flags.Add("--expendable-pods-priority-cutoff", expendable_pods_priority_cutoff,
             "Pods of a lower priority call for no node, keep none, and take no room");
@@ -60,10 +71,13 @@ void PlanOptions::AddScaleUpFlags(FlagSet& flags) {
             "random, or a list");
   flags.Add("--balance-similar-node-groups", balance_similar_node_groups,
             "Give each new node to the smallest of similar groups");
-  flags.AddList("--balancing-ignore-label", "KEY", balancing_ignore_labels,
+  flags.AddEach("--balancing-ignore-label", "KEY", ForEachLogged([this](const std::string& key) {
+                  balancing_ignore_labels.push_back(key);
+                  return absl::OkStatus();
+                }),
                 "A label in which similar groups may differ. May be repeated");
-  flags.Add("--new-pod-scale-up-delay", new_pod_scale_up_delay,
-            "Pods younger than this call for no node");
+  flags.AddNotNegative("--new-pod-scale-up-delay", new_pod_scale_up_delay,
+                       "Pods younger than this call for no node");
 }
 
 void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
@@ -83,19 +97,13 @@ void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
             "A pod with a hostPath or emptyDir volume keeps its node");
   flags.Add("--skip-nodes-with-custom-controller-pods", skip_nodes_with_custom_controller_pods,
             "A pod of a custom controller keeps its node");
-  flags.Add("--min-replica-count", min_replica_count,
-            "A pod of a ReplicaSet with fewer replicas keeps its node");
+  flags.AddNotNegative("--min-replica-count", min_replica_count,
+                       "A pod of a ReplicaSet with fewer replicas keeps its node");
 }
 
 void PlanOptions::Validate(Problems& problems) const {
   if (const auto chain = scaling::ParseExpanders(expander); !chain.ok())
     problems.push_back(absl::StrCat("--expander: ", chain.status().message()));
-  for (const auto& [flag, is_negative] :
-       {std::pair("--max-nodes-total", max_nodes_total < 0),
-        std::pair("--min-replica-count", min_replica_count < 0),
-        std::pair("--new-pod-scale-up-delay", new_pod_scale_up_delay < absl::ZeroDuration())}) {
-    if (is_negative) problems.push_back(absl::StrCat(flag, ": must not be negative"));
-  }
   for (const auto& [flag, threshold] :
        {std::pair("--scale-down-utilization-threshold", utilization_threshold),
         std::pair("--scale-down-gpu-utilization-threshold", gpu_utilization_threshold)}) {

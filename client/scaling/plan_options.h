@@ -9,6 +9,9 @@
 
 namespace plimsoll::client {
 
+// For a flag that may be repeated. It also takes the form "[A B]" of Cluster Autoscaler's log.
+FlagSet::Take ForEachLogged(FlagSet::Take take);
+
 // Cluster Autoscaler's flags that shape a plan, with its names and defaults.
 struct PlanOptions {
   int max_nodes_total = 0;

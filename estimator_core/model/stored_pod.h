@@ -72,6 +72,11 @@ struct PodTimes {
   // Its deletion time plus its grace period.
   int64_t gone_by = 0;
 
+  // It should have ended 30 s ago, so its node is not going to report on it.
+  bool IsLongGone(absl::Time now) const {
+    return gone_by != 0 && absl::FromUnixSeconds(gone_by) + absl::Seconds(30) < now;
+  }
+
   bool operator==(const PodTimes&) const = default;
 };
 

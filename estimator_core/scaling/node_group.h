@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "estimator_core/snapshot/snapshot.h"
 
@@ -28,8 +29,12 @@ struct NodeGroup {
   // The size that its provider has been asked for. By default, the number of its members.
   std::optional<int32_t> target_size;
   // The nodes that will soon be ready. By default those that it lacks to its target size, and
-  // members that are still starting.
+  // members that are still starting, less `overdue`.
   std::optional<int32_t> upcoming;
+  // Of the nodes that it lacks, those that are no longer expected.
+  int32_t overdue = 0;
+  // For how long a new member that cannot take its pods yet counts as starting.
+  absl::Duration startup_time = absl::Minutes(15);
   // If not empty, why it must not grow now.
   std::string held_back;
 };

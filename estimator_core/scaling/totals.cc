@@ -33,6 +33,11 @@ int64_t ShareOf(const StoredNode& node, const TotalLimit& limit) {
 
 }  // namespace
 
+bool HasGpus(const Amounts& amounts) {
+  return std::ranges::any_of(kGpuResources,
+                             [&](absl::string_view gpu) { return AmountOf(amounts, gpu) > 0; });
+}
+
 Totals::Totals(const Snapshot& snapshot, const std::vector<TotalLimit>& limits) {
   for (const TotalLimit& limit : limits) {
     constexpr std::array kSubjects = {"nodes", "cores", "memory", "gpus"};

@@ -17,6 +17,8 @@ inline constexpr std::array<absl::string_view, 5> kGpuResources = {
     "nvidia.com/gpu", "amd.com/gpu", "gpu.intel.com/xe", "habana.ai/gaudi",
     "microsoft.com/directx"};
 
+bool HasGpus(const Amounts& amounts);
+
 // Of the nodes' capacity.
 struct TotalLimit {
   // Memory is in GiB.

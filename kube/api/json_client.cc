@@ -31,12 +31,24 @@ absl::StatusOr<ApiJson> JsonClient::Update(const std::string& path, const ApiJso
   return Call({.method = "PUT", .path = path, .body = BodyOf(object), .may_send = may_write_});
 }
 
+absl::Status JsonClient::Edit(const std::string& path,
+                              absl::FunctionRef<absl::Status(ApiJson&)> edit) {
+  for (int tries_left = 4;; --tries_left) {
+    PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson before, Get(path));
+    ApiJson after = before;
+    PLIMSOLL_RETURN_IF_ERROR(edit(after));
+    absl::Status status = after == before ? absl::OkStatus() : Update(path, after).status();
+    if (!absl::IsAborted(status) || tries_left == 0) return status;
+  }
+}
+
 absl::Status JsonClient::List(const std::string& path, const std::string& label_selector,
-                              ItemVisitor visit) {
+                              ItemVisitor visit, const std::string& field_selector) {
   std::string next;
   do {
     ApiRequest request{.path = path, .query = {{"limit", "2000"}}};
     if (!label_selector.empty()) request.query.emplace_back("labelSelector", label_selector);
+    if (!field_selector.empty()) request.query.emplace_back("fieldSelector", field_selector);
     if (!next.empty()) request.query.emplace_back("continue", next);
     PLIMSOLL_ASSIGN_OR_RETURN(const std::string body, Exchange(std::move(request)));
     PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson metadata, ReadListPage(body, visit));

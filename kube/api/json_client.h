@@ -22,11 +22,15 @@ class JsonClient {
   absl::StatusOr<ApiJson> Get(const std::string& path, const Query& query = {}) {
     return Call({.path = path, .query = query});
   }
-  // Visits a collection's items, page by page. `label_selector` may be empty.
-  absl::Status List(const std::string& path, const std::string& label_selector, ItemVisitor visit);
+  // Visits a collection's items, page by page. Either selector may be empty.
+  absl::Status List(const std::string& path, const std::string& label_selector, ItemVisitor visit,
+                    const std::string& field_selector = "");
   absl::StatusOr<ApiJson> Create(const std::string& path, const ApiJson& object);
   // ABORTED if the object has changed since its `metadata.resourceVersion`.
   absl::StatusOr<ApiJson> Update(const std::string& path, const ApiJson& object);
+  // Reads an object and writes it as `edit` leaves it, if that differs. Starts over after a
+  // conflict, a few times. An error from `edit` ends it.
+  absl::Status Edit(const std::string& path, absl::FunctionRef<absl::Status(ApiJson&)> edit);
 
  private:
   absl::StatusOr<std::string> Exchange(ApiRequest request);

@@ -28,7 +28,8 @@ absl::Status ConvertSizes(const v1::NodeGroup& group, scaling::NodeGroup& out) {
   for (const auto& [field, size] :
        {std::pair("minSize", group.min_size()), std::pair("maxSize", group.max_size()),
         std::pair("targetSize", group.target_size()),
-        std::pair("upcomingNodes", group.upcoming_nodes())}) {
+        std::pair("upcomingNodes", group.upcoming_nodes()),
+        std::pair("overdueNodes", group.overdue_nodes())}) {
     if (size < 0) return FieldError(field, "must not be negative");
   }
   if (std::max(group.target_size(), group.upcoming_nodes()) > kLargestGroup)
@@ -38,6 +39,9 @@ absl::Status ConvertSizes(const v1::NodeGroup& group, scaling::NodeGroup& out) {
   out.max_size = group.max_size();
   if (group.has_target_size()) out.target_size = group.target_size();
   if (group.has_upcoming_nodes()) out.upcoming = group.upcoming_nodes();
+  out.overdue = group.overdue_nodes();
+  if (!(group.startup_seconds() >= 0)) return FieldError("startupSeconds", "must be 0 or more");
+  if (group.has_startup_seconds()) out.startup_time = absl::Seconds(group.startup_seconds());
   return absl::OkStatus();
 }
 

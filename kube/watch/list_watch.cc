@@ -26,6 +26,12 @@ ListWatch::ListWatch(std::unique_ptr<Collection> collection, ListFrom source, un
       random_(seed),
       backoff_(seed) {}
 
+void ListWatch::ProveContactEvery(absl::Duration interval) {
+  proves_contact_ = true;
+  longest_watch_seconds_ = static_cast<int>(
+      std::clamp<int64_t>(absl::ToInt64Seconds(interval), 1, longest_watch_seconds_));
+}
+
 ApiRequest ListWatch::Begin() {
   const auto* listing = std::get_if<Listing>(&state_);
   ApiRequest request = collection_->NewRequest(/*is_watch=*/listing == nullptr);
@@ -34,14 +40,14 @@ ApiRequest ListWatch::Begin() {
     return request;
   }
   // Random, so that the watches of a fleet do not all end together.
-  const int seconds = std::uniform_int_distribution(240, 360)(random_);
+  const int longest = std::exchange(owes_proof_soon_, false) ? 1 : longest_watch_seconds_;
+  const int seconds = std::uniform_int_distribution(longest - longest / 3, longest)(random_);
   request.query.insert(request.query.end(),
                        {{"watch", "true"},
                         {"allowWatchBookmarks", "true"},
                         {"resourceVersion", std::get<Watching>(state_).resource_version},
                         {"timeoutSeconds", absl::StrCat(seconds)}});
-
-  request.timeout = absl::Seconds(seconds + 15);
+  request.timeout = absl::Seconds(seconds + std::clamp(longest_watch_seconds_, 3, 15));
   return request;
 }
 
@@ -149,7 +155,9 @@ ListWatch::Outcome ListWatch::EndWatch(const Watching& watch, const ApiResult& r
   // lists without pause. A long silence counts if it ended well: it may be a connection timing out.
   const bool worked = watch.had_event || (result.status.ok() && lasted >= absl::Seconds(1));
   if (worked) backoff_.Reset();
-  return worked && result.status.ok() ? Outcome() : Retry(result);
+  if (worked && result.status.ok()) return {.caught_up = true};
+  owes_proof_soon_ = proves_contact_;
+  return Retry(result);
 }
 
 ListWatch::Outcome ListWatch::Retry(const ApiResult& failure) {

@@ -34,11 +34,21 @@ class ListWatch {
     bool listed = false;
     // The server will not list the collection for us, and its reader can do without it.
     bool hidden = false;
+    // The request was a watch that ran to its end, so nothing has been missed.
+    bool caught_up = false;
   };
 
   ListWatch(std::unique_ptr<Collection> collection, ListFrom source, unsigned seed);
 
+  // Has the server end each watch within this time, which proves contact where nothing changes.
+  void ProveContactEvery(absl::Duration interval);
+
   ApiRequest Begin();
+  // The request under way is a watch, and the server has sent something good on it.
+  bool has_had_event() const {
+    const auto* watch = std::get_if<Watching>(&state_);
+    return watch != nullptr && watch->had_event;
+  }
   // False if the transfer should end.
   bool Receive(absl::string_view chunk);
   Outcome End(ApiResult result, absl::Duration lasted);
@@ -73,6 +83,9 @@ class ListWatch {
   // What made Receive end the transfer.
   ApiResult fault_;
   bool changed_ = false;
+  int longest_watch_seconds_ = 360;
+  bool owes_proof_soon_ = false;
+  bool proves_contact_ = false;
   std::minstd_rand random_;
   Backoff backoff_;
 };

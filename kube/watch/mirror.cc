@@ -20,6 +20,8 @@ Mirror::Mirror(EventLoop& loop, Connection connection, RateLimiter limiter,
           return observer_.OnOutcome(kind, outcome);
         },
         [this] { ReportSoon(); });
+    if (options.contact != nullptr)
+      watches_.back().ReportTo(*options.contact, static_cast<size_t>(kind));
   }
   // Not sooner, or the loop's thread would see the watches while they are being added.
   tasks_.Soon([this] {

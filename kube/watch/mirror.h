@@ -25,6 +25,8 @@ class MirrorObserver {
 struct ListOptions {
   Scope scope;
   ListFrom source = ListFrom::kCache;
+  // If set, it has a position for each of kAllKinds, and outlives the mirror.
+  Contact* contact = nullptr;
 };
 
 // Keeps a sink equal to an API server. Destroy it before the sink and the observer: in a task of

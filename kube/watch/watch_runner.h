@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kube/api/api_client.h"
+#include "kube/watch/contact.h"
 #include "kube/watch/list_watch.h"
 
 namespace plimsoll::kube {
@@ -19,14 +20,20 @@ class WatchRunner {
       EventLoop& loop, ApiClient& client, std::unique_ptr<Collection> collection, ListFrom source,
       OnOutcome on_outcome, std::function<void()> on_change = [] {});
 
+  // Makes this the watch at `position` in `contact`, which must outlive it. Call before Start.
+  void ReportTo(Contact& contact, size_t position);
   void Start();
 
  private:
+  void NoteContact() const;
+
   TaskScope tasks_;
   ApiClient& client_;
   ListWatch watch_;
   OnOutcome on_outcome_;
   std::function<void()> on_change_;
+  Contact* contact_ = nullptr;
+  size_t position_ = 0;
 };
 
 }  // namespace plimsoll::kube

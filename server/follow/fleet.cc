@@ -33,9 +33,10 @@ class Fleet::Member {
   Member(Fleet& fleet, const std::string& name)
       : fleet_(fleet),
         name_(name),
-        feed_(name, fleet.clusters_, fleet.metrics_.AddCluster(name)),
+        contact_(std::make_shared<kube::Contact>(fleet.options_.max_staleness, kAllKinds.size())),
+        feed_(name, fleet.clusters_, fleet.metrics_.AddCluster(name, contact_)),
         tasks_(fleet.loop_) {
-    fleet_.clusters_.SetProblem(name, "");
+    fleet_.clusters_.SetContact(name, contact_);
   }
 
   ~Member() {
@@ -57,8 +58,9 @@ class Fleet::Member {
     Log(Severity::kInfo, connection_ ? "the kubeconfig has changed" : "following a cluster",
         {{"cluster", name_}});
     // The API server's cache may be behind what the last mirror has seen.
-    const kube::ListOptions lists{.source = connection_ ? kube::ListFrom::kStorage
-                                                        : kube::ListFrom::kCache};
+    const kube::ListOptions lists{
+        .source = connection_ ? kube::ListFrom::kStorage : kube::ListFrom::kCache,
+        .contact = contact_.get()};
     connection_ = *file.connection;
     const Options& options = fleet_.options_;
     fleet_.clusters_.SetHpaReader(
@@ -72,6 +74,7 @@ class Fleet::Member {
  private:
   Fleet& fleet_;
   const std::string name_;
+  const std::shared_ptr<kube::Contact> contact_;
   ClusterFeed feed_;
   kube::TaskScope tasks_;
   std::optional<kube::Connection> connection_;

@@ -31,6 +31,26 @@ void Clusters::SetHpaReader(const std::string& name, HpaReader reader) {
   clusters_[name].hpa_reader = std::move(reader);
 }
 
+void Clusters::SetContact(const std::string& name, std::shared_ptr<const kube::Contact> contact) {
+  const std::lock_guard lock(mutex_);
+  clusters_[name].contact = std::move(contact);
+}
+
+v1::Freshness Clusters::Cluster::Freshness() const {
+  v1::Freshness freshness;
+  if (!contact) return freshness;
+  const absl::Duration age = contact->Age();
+  freshness.set_age_seconds(absl::ToDoubleSeconds(age));
+  freshness.set_stale(age > contact->patience());
+  return freshness;
+}
+
+v1::Freshness Clusters::FreshnessOf(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto cluster = Find(name);
+  return cluster == clusters_.end() ? v1::Freshness() : cluster->second.Freshness();
+}
+
 HpaReader Clusters::HpaReaderOf(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   const auto cluster = Find(name);
@@ -66,6 +86,16 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Clusters::Pin(const std::string&
                                              Printable(cluster.problem)));
 }
 
+absl::StatusOr<std::shared_ptr<const Snapshot>> Clusters::PinFresh(const std::string& name) const {
+  // In this order, the snapshot is at least as new as its age says.
+  const v1::Freshness freshness = FreshnessOf(name);
+  absl::StatusOr<std::shared_ptr<const Snapshot>> snapshot = Pin(name);
+  if (!snapshot.ok() || !freshness.stale()) return snapshot;
+  return absl::UnavailableError(absl::StrCat(
+      "cluster ", Quoted(name), " is stale: out of contact with its API server for ",
+      absl::FormatDuration(absl::Seconds(static_cast<int64_t>(freshness.age_seconds())))));
+}
+
 std::string Clusters::Resolve(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   const auto cluster = Find(name);
@@ -86,21 +116,31 @@ v1::ListClustersResponse Clusters::List() const {
     // proto3 wants valid UTF-8.
     row.set_name(Printable(name));
     row.set_synced(cluster.snapshot != nullptr);
-    if (!cluster.snapshot) row.set_problem(Printable(cluster.problem));
+    if (cluster.snapshot) {
+      *row.mutable_freshness() = cluster.Freshness();
+    } else {
+      row.set_problem(Printable(cluster.problem));
+    }
   }
   return list;
 }
 
-bool Clusters::HaveSettled() const {
+absl::Status Clusters::Readiness() const {
   const std::lock_guard lock(mutex_);
   bool any_synced = clusters_.empty();
   bool any_under_way = false;
+  bool any_stale = false;
+  bool any_fresh = false;
   for (const auto& [name, cluster] : clusters_) {
     any_synced |= cluster.snapshot != nullptr;
     any_under_way |= !cluster.snapshot && cluster.problem.empty();
+    if (cluster.snapshot) (cluster.Freshness().stale() ? any_stale : any_fresh) = true;
   }
   settled_ |= any_synced && !any_under_way;
-  return settled_;
+  if (!settled_) return absl::UnavailableError("not synced yet");
+  if (any_stale && !any_fresh)
+    return absl::UnavailableError("stale: out of contact for longer than --max-staleness");
+  return absl::OkStatus();
 }
 
 }  // namespace plimsoll::server

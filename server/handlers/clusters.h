@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/snapshot/snapshot.h"
+#include "kube/watch/contact.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::kube {
@@ -26,17 +27,22 @@ using HpaReader =
 // covers a look-up and a pointer copy.
 class Clusters {
  public:
-  // These four add the cluster if it is new.
+  // These five add the cluster if it is new.
   void Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot);
   // Why it has no snapshot yet.
   void SetProblem(const std::string& name, std::string problem);
   // A second name that calls may use, or "".
   void SetAlias(const std::string& name, std::string alias);
   void SetHpaReader(const std::string& name, HpaReader reader);
+  // Without one, as for a file, the cluster is never stale.
+  void SetContact(const std::string& name, std::shared_ptr<const kube::Contact> contact);
   void Remove(const std::string& name);
 
   // The current snapshot. NOT_FOUND for another name, and UNAVAILABLE before the first sync.
   absl::StatusOr<std::shared_ptr<const Snapshot>> Pin(const std::string& name) const;
+  // For an answer that may lead to a removal: also UNAVAILABLE while the cluster is stale.
+  absl::StatusOr<std::shared_ptr<const Snapshot>> PinFresh(const std::string& name) const;
+  v1::Freshness FreshnessOf(const std::string& name) const;
 
   // Empty if there is no such cluster.
   HpaReader HpaReaderOf(const std::string& name) const;
@@ -48,8 +54,9 @@ class Clusters {
 
   v1::ListClustersResponse List() const;
 
-  // True from the moment when each cluster has a snapshot or a problem, and not all a problem.
-  bool HaveSettled() const;
+  // OK from the moment when each cluster has a snapshot or a problem, and not all a problem; but
+  // not while all snapshots are stale.
+  absl::Status Readiness() const;
 
  private:
   struct Cluster {
@@ -57,6 +64,9 @@ class Clusters {
     std::string problem;
     std::string alias;
     HpaReader hpa_reader;
+    std::shared_ptr<const kube::Contact> contact;
+
+    v1::Freshness Freshness() const;
   };
   using ByName = std::map<std::string, Cluster>;
 

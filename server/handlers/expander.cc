@@ -76,7 +76,7 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
                                                      ShouldStop should_stop) {
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("options", request.options_size(), kube::kMaxNodeGroups));
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole("")));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.PinFresh(clusters.OrSole("")));
   if (snapshot->Hides(Kind::kDaemonSet))
     return absl::PermissionDeniedError("not allowed to read daemonsets");
   const auto about = [](const grpcplugin::Option& option, const absl::Status& status) {

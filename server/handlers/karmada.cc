@@ -43,7 +43,7 @@ absl::StatusOr<int32_t> KarmadaHandlers::MaxAvailableComponentSets(
 
 absl::StatusOr<int32_t> KarmadaHandlers::GetUnschedulableReplicas(
     const karmada::UnschedulableReplicasRequest& request, absl::Time now) const {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters_.Pin(request.cluster()));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters_.PinFresh(request.cluster()));
   PLIMSOLL_ASSIGN_OR_RETURN(const WorkloadName workload, WorkloadOf(request));
   // Karmada takes a negative threshold as none.
   const int64_t threshold = std::max<int64_t>(request.unschedulablethreshold(), 0);

@@ -1,6 +1,7 @@
 #include "estimator_core/scaling/down/scale_down.h"
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/scaling/node_taints.h"
 #include "kube/convert/field_error.h"
 #include "kube/scaling/node_groups.h"
 #include "server/handlers/reason.h"
@@ -50,6 +51,7 @@ void Fill(const ScaleDownPlan::Verdict& verdict, v1::PlanScaleDownResponse::Node
   out.set_name(Printable(verdict.node->name));
   if (verdict.group != nullptr) out.set_node_group(verdict.group->name);
   out.set_utilization(verdict.utilization);
+  out.set_to_be_deleted(scaling::HasTaint(*verdict.node, scaling::kToBeDeletedTaint));
   if (!verdict.reason.rule.empty()) FillReason(verdict.reason, *out.mutable_reason());
   for (const auto& [pod, to] : verdict.moves) {
     v1::PlanScaleDownResponse::Move& move = *out.add_moves();
@@ -64,7 +66,8 @@ void Fill(const ScaleDownPlan::Verdict& verdict, v1::PlanScaleDownResponse::Node
 absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const Clusters& clusters,
                                                         const v1::PlanScaleDownRequest& request,
                                                         absl::Time now, ShouldStop should_stop) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot,
+                            clusters.PinFresh(clusters.OrSole(request.cluster())));
   PLIMSOLL_ASSIGN_OR_RETURN(const ScaleDownQuestion question, QuestionIn(request, now));
   PLIMSOLL_ASSIGN_OR_RETURN(const ScaleDownPlan plan,
                             scaling::PlanScaleDown(*snapshot, question, should_stop));

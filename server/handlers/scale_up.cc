@@ -2,6 +2,7 @@
 
 #include <map>
 #include <random>
+#include <ranges>
 #include <tuple>
 
 #include "estimator_core/base/errors.h"
@@ -18,6 +19,8 @@ namespace {
 using scaling::Expander;
 using scaling::ScaleUpPlan;
 using scaling::ScaleUpQuestion;
+
+constexpr size_t kMostNames = 100;
 
 bool Uses(const ScaleUpQuestion& question, Expander expander) {
   return std::ranges::count(question.policy.expanders, expander) > 0;
@@ -97,7 +100,6 @@ void FillObstacles(const ScaleUpPlan::Obstacles& obstacles, const ScaleUpQuestio
 void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
                   const v1::PlanScaleUpRequest& request, v1::PlanScaleUpResponse& out) {
   constexpr size_t kMostEntries = 500;
-  constexpr size_t kMostNames = 100;
   struct Entry {
     std::string name_space;
     std::string owner;
@@ -122,11 +124,8 @@ void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
         positions.try_emplace({key.name_space, key.owner, key.obstacles}, entries.size());
     Entry& entry = is_new ? entries.emplace_back(std::move(key)) : entries[position->second];
     entry.pods += pods.unplaced;
-    // Equal pods: those last by name are the ones left over.
-    std::vector<const StoredPod*> each = pods.each;
-    std::ranges::sort(each, std::greater(), &StoredPod::name);
-    for (size_t i = 0; i < std::min<size_t>(each.size(), pods.unplaced); ++i)
-      entry.names.emplace_back(each[i]->name);
+    for (const StoredPod* pod : pods.each | std::views::reverse | std::views::take(pods.unplaced))
+      entry.names.emplace_back(pod->name);
     out.set_unplaced_pods(ClampToCount(out.unplaced_pods() + pods.unplaced));
   }
 
@@ -173,18 +172,60 @@ void FillPlaced(const ScaleUpPlan& plan, v1::PlanScaleUpResponse& out) {
   out.set_pods_on_upcoming_nodes(ClampToCount(on_upcoming));
 }
 
+// Equal pods take the plan's steps in their order, and the last are the ones left over.
+void NameServedPods(const ScaleUpPlan& plan, v1::PlanScaleUpResponse& out) {
+  std::map<const scaling::NodeGroup*, v1::PlanScaleUpResponse::Increase*> rows;
+  for (int i = 0; i < out.increases_size(); ++i)
+    rows[plan.increases[i].group] = out.mutable_increases(i);
+  std::vector<size_t> taken(plan.pods.size());
+  for (const ScaleUpPlan::Step& step : plan.steps) {
+    const size_t first = std::exchange(taken[step.pods], taken[step.pods] + step.count);
+    if (step.node != nullptr || plan.new_nodes[step.new_node].is_upcoming) continue;
+    v1::PlanScaleUpResponse::Increase& row = *rows.at(plan.new_nodes[step.new_node].group);
+    const std::vector<const StoredPod*>& pods = plan.pods[step.pods].each;
+    const size_t end =
+        std::min({pods.size(), taken[step.pods], first + kMostNames - row.pod_names_size()});
+    for (size_t i = first; i < end; ++i) {
+      row.add_pod_names(Printable(absl::StrCat(pods[i]->identity->name_space, "/", pods[i]->name)));
+    }
+  }
+}
+
+bool PodsAreNew(const ScaleUpPlan& plan, absl::Time now) {
+  bool all_are_new = !plan.pods.empty();
+  std::optional<bool> those_with_gpus_are;
+  for (const ScaleUpPlan::Pods& pods : plan.pods) {
+    if (pods.sample == nullptr) return false;
+    const auto all_under = [&](int seconds) {
+      return std::ranges::all_of(pods.each, [&](const StoredPod* pod) {
+        return absl::FromUnixSeconds(pod->times.created + seconds) > now;
+      });
+    };
+    all_are_new = all_are_new && all_under(2);
+    if (scaling::HasGpus(pods.sample->spec->footprint))
+      those_with_gpus_are = those_with_gpus_are.value_or(true) && all_under(30);
+  }
+  return all_are_new || those_with_gpus_are.value_or(false);
+}
+
 }  // namespace
 
 absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
                                                     const v1::PlanScaleUpRequest& request,
                                                     absl::Time now, ShouldStop should_stop) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot,
+                            clusters.PinFresh(clusters.OrSole(request.cluster())));
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpQuestion question, QuestionIn(request, now));
   v1::PlanScaleUpResponse response;
   CompleteExpanders(*snapshot, request, question, response);
-  PLIMSOLL_ASSIGN_OR_RETURN(const ScaleUpPlan plan,
+  PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
                             scaling::PlanScaleUp(*snapshot, question, should_stop));
+  for (ScaleUpPlan::Pods& pods : plan.pods) {
+    if (pods.unplaced > 0) std::ranges::sort(pods.each, {}, &StoredPod::name);
+  }
   FillPlaced(plan, response);
+  NameServedPods(plan, response);
+  response.set_pods_are_new(PodsAreNew(plan, now));
   FillUnplaced(plan, question, request, response);
   for (const auto& [why, pods] : plan.ignored)
     (*response.mutable_ignored_pods())[why] = ClampToCount(pods);

@@ -20,7 +20,8 @@ constexpr size_t kLongestMessage = 1000;
 
 absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
     const Clusters& clusters, const v1::ListUnschedulableRequest& request, absl::Time now) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot,
+                            clusters.PinFresh(clusters.OrSole(request.cluster())));
   if (request.kind().empty()) return kube::FieldError("kind", "is missing");
   if (request.namespace_().empty()) return kube::FieldError("namespace", "is missing");
   if (request.name().empty()) return kube::FieldError("name", "is missing");

@@ -8,13 +8,30 @@
 #include "support/log.h"
 
 namespace plimsoll::server {
+namespace {
+
+void ReportContact(const std::string& cluster, const kube::Contact& contact,
+                   prometheus::Registry& registry) {
+  const prometheus::Labels labels = {{"cluster", Printable(cluster)}};
+  Gauges(registry, "plimsoll_cluster_snapshot_age_seconds",
+         "Time since the API server last confirmed the whole snapshot")
+      .Add(labels)
+      .Set(absl::ToDoubleSeconds(contact.Age()));
+  Gauges(registry, "plimsoll_cluster_stale", "1 while that age is past --max-staleness")
+      .Add(labels)
+      .Set(contact.IsStale() ? 1 : 0);
+}
+
+}  // namespace
 
 Metrics::Metrics(bool calls_carry_cluster) : calls_carry_cluster_(calls_carry_cluster) {
   AddBuildInfo(process_);
 }
 
-prometheus::Registry& Metrics::AddCluster(const std::string& name) {
+prometheus::Registry& Metrics::AddCluster(const std::string& name,
+                                          std::shared_ptr<const kube::Contact> contact) {
   const auto cluster = std::make_shared<Cluster>();
+  cluster->contact = std::move(contact);
   if (calls_carry_cluster_)
     cluster->calls.emplace(cluster->registry, prometheus::Labels{{"cluster", Printable(name)}});
   const std::lock_guard lock(mutex_);
@@ -45,6 +62,7 @@ std::vector<prometheus::MetricFamily> Metrics::Collect() const {
   lock.unlock();
   std::vector<prometheus::MetricFamily> all = process_.Collect();
   for (const auto& [name, cluster] : clusters) {
+    if (cluster->contact) ReportContact(name, *cluster->contact, cluster->registry);
     for (prometheus::MetricFamily& family : cluster->registry.Collect()) {
       const auto same = std::ranges::find(all, family.name, &prometheus::MetricFamily::name);
       if (same == all.end()) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "kube/watch/contact.h"
 #include "server/metrics/call_metrics.h"
 
 namespace plimsoll::server {
@@ -22,8 +23,9 @@ class Metrics final : public prometheus::Collectable {
   explicit Metrics(bool calls_carry_cluster);
 
   prometheus::Registry& of_process() { return process_; }
-  // Valid until RemoveCluster.
-  prometheus::Registry& AddCluster(const std::string& name);
+  // Valid until RemoveCluster. `contact` is null for a file.
+  prometheus::Registry& AddCluster(const std::string& name,
+                                   std::shared_ptr<const kube::Contact> contact = nullptr);
   void RemoveCluster(const std::string& name);
 
   // A name that was not added makes no series, since callers choose it.
@@ -35,6 +37,7 @@ class Metrics final : public prometheus::Collectable {
   struct Cluster {
     prometheus::Registry registry;
     std::optional<CallMetrics> calls;
+    std::shared_ptr<const kube::Contact> contact;
   };
 
   std::shared_ptr<Cluster> Find(const std::string& name) const;

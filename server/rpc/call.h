@@ -36,6 +36,15 @@ class Call {
   // A ShouldStop.
   bool operator()() const { return Elapsed() >= allowed_; }
 
+  // Moves one of our own answers into the reply, with the age of what it rests on.
+  template <typename Response>
+  absl::Status Deliver(absl::StatusOr<Response> answer, Response& response) const {
+    if (!answer.ok()) return answer.status();
+    response.Swap(&*answer);
+    *response.mutable_freshness() = setting_.clusters.FreshnessOf(cluster_);
+    return absl::OkStatus();
+  }
+
   // `count` is the answer, for the log.
   grpc::Status Finish(const absl::Status& status, int32_t count) const {
     const absl::Duration took = Elapsed();

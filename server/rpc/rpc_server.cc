@@ -40,7 +40,7 @@ class RunningServer final : public RpcServer {
       : karmada_(options, clusters, templates, metrics),
         plimsoll_(options, clusters, metrics),
         health_({KarmadaEstimator::service_full_name(), v1::Estimator::service_full_name()},
-                [&clusters] { return clusters.HaveSettled(); }),
+                [&clusters] { return clusters.Readiness().ok(); }),
         drain_time_(options.call_timeout + absl::Seconds(1)) {}
 
   ~RunningServer() override {

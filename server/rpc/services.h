@@ -66,9 +66,9 @@ class PlimsollService final : public v1::Estimator::Service {
   grpc::Status Fit(grpc::ServerContext* context, const v1::FitRequest* request,
                    v1::FitResponse* response) override {
     const Call call(setting_, *context, Rpc::kFit, setting_.clusters.OrSole(request->cluster()));
-    absl::StatusOr<v1::FitResponse> answer = server::Fit(setting_.clusters, *request, call);
-    if (answer.ok()) response->Swap(&*answer);
-    return call.Finish(answer.status(), response->replicas());
+    const absl::Status status =
+        call.Deliver(server::Fit(setting_.clusters, *request, call), *response);
+    return call.Finish(status, response->replicas());
   }
 
   grpc::Status ListUnschedulable(grpc::ServerContext* context,
@@ -76,9 +76,9 @@ class PlimsollService final : public v1::Estimator::Service {
                                  v1::ListUnschedulableResponse* response) override {
     const Call call(setting_, *context, Rpc::kListUnschedulable,
                     setting_.clusters.OrSole(request->cluster()));
-    auto answer = server::ListUnschedulable(setting_.clusters, *request, absl::Now());
-    if (answer.ok()) response->Swap(&*answer);
-    return call.Finish(answer.status(), response->replicas());
+    const absl::Status status = call.Deliver(
+        server::ListUnschedulable(setting_.clusters, *request, absl::Now()), *response);
+    return call.Finish(status, response->replicas());
   }
 
   grpc::Status ExplainHpas(grpc::ServerContext* context, const v1::ExplainHpasRequest* request,
@@ -88,28 +88,28 @@ class PlimsollService final : public v1::Estimator::Service {
                               std::max(setting_.timeout, absl::Minutes(2))};
     const Call call(patient, *context, Rpc::kExplainHpas,
                     setting_.clusters.OrSole(request->cluster()));
-    auto answer = server::ExplainHpas(setting_.clusters, *request,
-                                      [&] { return call() || context->IsCancelled(); });
-    if (answer.ok()) response->Swap(&*answer);
-    return call.Finish(answer.status(), response->items_size());
+    const auto should_stop = [&] { return call() || context->IsCancelled(); };
+    const absl::Status status =
+        call.Deliver(server::ExplainHpas(setting_.clusters, *request, should_stop), *response);
+    return call.Finish(status, response->items_size());
   }
 
   grpc::Status PlanScaleUp(grpc::ServerContext* context, const v1::PlanScaleUpRequest* request,
                            v1::PlanScaleUpResponse* response) override {
     const Call call(setting_, *context, Rpc::kPlanScaleUp,
                     setting_.clusters.OrSole(request->cluster()));
-    auto answer = server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call);
-    if (answer.ok()) response->Swap(&*answer);
-    return call.Finish(answer.status(), response->increases_size());
+    const absl::Status status = call.Deliver(
+        server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call), *response);
+    return call.Finish(status, response->increases_size());
   }
 
   grpc::Status PlanScaleDown(grpc::ServerContext* context, const v1::PlanScaleDownRequest* request,
                              v1::PlanScaleDownResponse* response) override {
     const Call call(setting_, *context, Rpc::kPlanScaleDown,
                     setting_.clusters.OrSole(request->cluster()));
-    auto answer = server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call);
-    if (answer.ok()) response->Swap(&*answer);
-    return call.Finish(answer.status(), response->removals_size());
+    const absl::Status status = call.Deliver(
+        server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call), *response);
+    return call.Finish(status, response->removals_size());
   }
 
   grpc::Status ListClusters(grpc::ServerContext* /*context*/,

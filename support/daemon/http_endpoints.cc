@@ -132,6 +132,13 @@ void HttpEndpoints::ServeProbes(Listener& listener) {
     const absl::Status ready = readiness_();
     Reply(ready.ok() ? 200 : 503, ready.ok() ? "ok" : ready.message(), response);
   });
+  for (const auto& probe : more_probes_) {
+    listener.server.Get(
+        probe.first, [&probe](const httplib::Request&, httplib::Response& response) {
+          const absl::Status status = probe.second();
+          Reply(status.ok() ? 200 : 500, status.ok() ? "OK" : status.message(), response);
+        });
+  }
 }
 
 void HttpEndpoints::ServeProfiles(Listener& listener) {

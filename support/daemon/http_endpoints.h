@@ -6,6 +6,9 @@
 #include <memory>
 #include <vector>
 
+#include <map>
+#include <string>
+#include <utility>
 #include "absl/status/status.h"
 #include "absl/synchronization/notification.h"
 #include "support/flags/endpoint_options.h"
@@ -21,6 +24,11 @@ class HttpEndpoints {
                 std::function<absl::Status()> readiness);
   ~HttpEndpoints();
 
+  // One more probe, which is 500 while `check` gives an error. Call before Listen.
+  void AddProbe(std::string path, std::function<absl::Status()> check) {
+    more_probes_.emplace(std::move(path), std::move(check));
+  }
+
   // An unset address is not served. Equal addresses share a listener.
   absl::Status Listen(const EndpointOptions& options);
 
@@ -33,6 +41,7 @@ class HttpEndpoints {
 
   std::vector<const prometheus::Collectable*> metrics_;
   std::function<absl::Status()> readiness_;
+  std::map<std::string, std::function<absl::Status()>> more_probes_;
   absl::Notification stopping_;
   std::vector<std::unique_ptr<Listener>> listeners_;
 };

@@ -13,6 +13,14 @@ class EndpointOptions {
  public:
   EndpointOptions(HostPort default_metrics, HostPort default_probes);
 
+  // For a daemon with one address for everything, and none of the flags below.
+  static EndpointOptions AllAt(const HostPort& address, bool with_profiles) {
+    EndpointOptions options(address, address);
+    options.profiles_.address = address;
+    options.serves_profiles_ = with_profiles;
+    return options;
+  }
+
   void AddFlags(FlagSet& flags);
   // Lets the deprecated --bind-address and --secure-port stand in for an address that is not set.
   void Complete();

@@ -16,8 +16,6 @@
 namespace plimsoll {
 namespace {
 
-using Take = std::function<absl::Status(const std::string&)>;
-
 absl::Status Expect(bool parsed, const std::string& text, absl::string_view what) {
   if (parsed) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(Quoted(text), " is not ", what));
@@ -37,13 +35,26 @@ struct FlagSet::Parser {
   }
 
   CLI::Option* Finish(CLI::Option* option, const std::string& names, Take take) {
-    return option->group(section)->take_all()->each(
-        [this, names, take = std::move(take)](const std::string& value) {
-          if (const absl::Status status = take(value); !status.ok()) {
-            problems.push_back(
-                absl::StrCat(absl::StrReplaceAll(names, {{",", " or "}}), ": ", status.message()));
-          }
-        });
+    takers[option] = [this, names, take = std::move(take)](const std::string& value) {
+      if (const absl::Status status = take(value); !status.ok()) Complain(names, status.message());
+    };
+    return option->group(section)->take_all()->each(takers[option]);
+  }
+
+  void Complain(const std::string& names, absl::string_view problem) {
+    problems.push_back(absl::StrCat(absl::StrReplaceAll(names, {{",", " or "}}), ": ", problem));
+  }
+
+  void ApplyPresets() {
+    for (const auto& [name, expand] : presets) {
+      const CLI::results_t& uses = app.get_option(name)->results();
+      const absl::StatusOr<Values> values = uses.empty() ? Values() : expand(uses);
+      if (!values.ok()) Complain(name, values.status().message());
+      for (const auto& [flag, value] : values.value_or(Values())) {
+        const CLI::Option* option = app.get_option_no_throw(flag);
+        if (option != nullptr && option->count() == 0) takers.at(option)(value);
+      }
+    }
   }
 
   void TakeArgument(const std::string& argument) {
@@ -84,6 +95,10 @@ struct FlagSet::Parser {
   }
 
   CLI::App app;
+  std::map<const CLI::Option*, std::function<void(const std::string&)>> takers;
+  std::map<std::string, std::function<absl::StatusOr<Values>(const std::vector<std::string>&)>>
+      presets;
+  std::vector<std::pair<std::string, std::function<bool()>>> not_negative;
   std::string section = "Options";
   std::vector<std::string>* arguments_target = nullptr;
   bool help_requested = false;
@@ -146,6 +161,17 @@ void FlagSet::Add(const std::string& names, absl::Duration& target, const std::s
       ->default_str(absl::FormatDuration(target));
 }
 
+void FlagSet::AddNotNegative(const std::string& names, int& target, const std::string& help) {
+  Add(names, target, help);
+  parser_->not_negative.emplace_back(names, [&target] { return target >= 0; });
+}
+
+void FlagSet::AddNotNegative(const std::string& names, absl::Duration& target,
+                             const std::string& help) {
+  Add(names, target, help);
+  parser_->not_negative.emplace_back(names, [&target] { return target >= absl::ZeroDuration(); });
+}
+
 void FlagSet::AddEach(const std::string& names, const std::string& value_name, Take take,
                       const std::string& help) {
   parser_->AddValue(names, std::move(take), help)->type_name(value_name);
@@ -160,16 +186,30 @@ void FlagSet::AddList(const std::string& names, const std::string& value_name,
   AddEach(names, value_name, take, help);
 }
 
+void FlagSet::AddPreset(
+    const std::string& name, const std::string& value_name,
+    std::function<absl::StatusOr<Values>(const std::vector<std::string>&)> expand,
+    const std::string& help) {
+  AddEach(name, value_name, &TakeAny, help);
+  parser_->presets[name] = std::move(expand);
+}
+
+std::optional<std::string> FlagSet::Given(const std::string& name) const {
+  const CLI::Option* option = parser_->app.get_option_no_throw(name);
+  if (option == nullptr || option->results().empty()) return std::nullopt;
+  return option->results().back();
+}
+
 void FlagSet::AddArguments(std::vector<std::string>& target) {
   parser_->arguments_target = &target;
 }
 
-void FlagSet::Ignore(const std::string& names) {
-  parser_->AddValue(names, [](const std::string&) { return absl::OkStatus(); }, "")->group("");
+void FlagSet::Ignore(const std::string& names, Take check) {
+  parser_->AddValue(names, std::move(check), "")->group("");
 }
 
-void FlagSet::IgnoreSwitch(const std::string& names) {
-  parser_->AddSwitch(names, [](const std::string&) { return absl::OkStatus(); }, "")->group("");
+void FlagSet::IgnoreSwitch(const std::string& names, Take check) {
+  parser_->AddSwitch(names, std::move(check), "")->group("");
 }
 
 Problems FlagSet::Parse(const std::vector<std::string>& arguments) {
@@ -177,10 +217,14 @@ Problems FlagSet::Parse(const std::vector<std::string>& arguments) {
   std::ranges::reverse(reversed);
   try {
     parser_->app.parse(reversed);
+    parser_->ApplyPresets();
   } catch (const CLI::CallForHelp&) {
     parser_->help_requested = true;
   } catch (const CLI::ParseError& error) {
     parser_->problems.emplace_back(error.what());
+  }
+  for (const auto& [names, holds] : parser_->not_negative) {
+    if (!holds()) parser_->Complain(names, "must not be negative");
   }
   return std::exchange(parser_->problems, {});
 }

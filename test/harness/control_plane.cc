@@ -169,10 +169,11 @@ spec: {nodeName: "$1", containers: [{name: app, image: app, resources: {requests
 }
 
 void ControlPlane::DefineKind(const std::string& api_version, const std::string& kind,
-                              const std::string& plural, bool is_namespaced) {
+                              const std::string& plural, bool is_namespaced, bool can_scale) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(api_version, '/');
   Create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-         absl::Substitute(R"(
+         absl::Substitute(
+             R"(
 metadata: {name: $3.$0, annotations: {api-approved.kubernetes.io: unapproved}}
 spec:
   group: $0
@@ -182,9 +183,12 @@ spec:
   - name: $1
     served: true
     storage: true
+    subresources: {$5}
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}})",
-                          parts.first, parts.second, kind, plural,
-                          is_namespaced ? "Namespaced" : "Cluster"));
+             parts.first, parts.second, kind, plural, is_namespaced ? "Namespaced" : "Cluster",
+             can_scale
+                 ? "scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}"
+                 : ""));
   Eventually([&] {
     return Request("GET", absl::StrCat("/apis/", api_version, "/", plural)).status == 200;
   });

@@ -66,7 +66,7 @@ class ControlPlane {
   void CreatePod(const std::string& name, const std::string& node, const std::string& cpu);
   // A custom resource with no schema. Returns once it is served.
   void DefineKind(const std::string& api_version, const std::string& kind,
-                  const std::string& plural, bool is_namespaced = true);
+                  const std::string& plural, bool is_namespaced = true, bool can_scale = false);
   // `resources` and `verbs` are comma-separated, and of any API group. Returns the name of the role
   // and its binding.
   std::string Allow(const std::string& user, const std::string& resources,

@@ -93,10 +93,7 @@ RunningDescheduler::~RunningDescheduler() {
 }
 
 double RunningDescheduler::Metric(const std::string& series) const {
-  const std::string page = Get("/metrics").body;
-  const std::string start = "\nplimsoll_descheduler_" + series + " ";
-  const size_t at = page.find(start);
-  return at == std::string::npos ? std::nan("") : std::stod(page.substr(at + start.size()));
+  return MetricIn(Get("/metrics").body, "plimsoll_descheduler_" + series);
 }
 
 bool RunningDescheduler::RunsRounds(int count) const {

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <cmath>
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
@@ -38,6 +39,12 @@ client::ClientOptions Certificates::Client() const {
 HttpReply HttpGet(int port, const std::string& path) {
   const httplib::Result reply = httplib::Client("127.0.0.1", port).Get(path);
   return reply ? HttpReply{reply->status, reply->body} : HttpReply{};
+}
+
+double MetricIn(const std::string& page, const std::string& series) {
+  const size_t line = page.find("\n" + series + " ");
+  return line == std::string::npos ? std::nan("")
+                                   : std::stod(page.substr(line + series.size() + 2));
 }
 
 RunningEstimator::RunningEstimator(const Arguments& flags, const client::ClientOptions& client)

@@ -30,6 +30,8 @@ struct HttpReply {
   std::string body;
 };
 HttpReply HttpGet(int port, const std::string& path);
+// The value of a series, given with its labels, in a page of metrics. NaN if it is not there.
+double MetricIn(const std::string& page, const std::string& series);
 
 // plimsoll-estimator for the cluster "member1", on loopback. Its log is shown if the test fails.
 class RunningEstimator {

@@ -54,10 +54,7 @@ std::string NameOf(const StoredPod& pod) {
 }
 
 bool IsDisregarded(const StoredPod& pod, const DrainRules& rules) {
-  constexpr absl::Duration kLongTerminating = absl::Seconds(30);
-  return pod.spec->priority < rules.expendable_below ||
-         (pod.times.gone_by != 0 &&
-          absl::FromUnixSeconds(pod.times.gone_by) + kLongTerminating < rules.now);
+  return pod.spec->priority < rules.expendable_below || pod.times.IsLongGone(rules.now);
 }
 
 std::optional<Reason> DrainChecker::WhyPodBlocks(const StoredPod& pod) {

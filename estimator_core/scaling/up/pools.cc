@@ -7,6 +7,7 @@
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
 #include "estimator_core/scaling/node_taints.h"
+#include "estimator_core/scaling/totals.h"
 
 namespace plimsoll::scaling {
 namespace {
@@ -16,21 +17,48 @@ using Role = StoredSpec::Role;
 // A node that has just turned ready may lack labels and daemons.
 enum class Fitness : uint8_t { kUnready, kLeaving, kNew, kSettled };
 
-Fitness FitnessOf(const StoredNode& node, absl::Time now) {
-  if (!node.condition.ready) return Fitness::kUnready;
-  if (node.cordoned || HasTaint(node, kToBeDeletedTaint)) return Fitness::kLeaving;
-  return absl::FromUnixSeconds(node.condition.ready_since) + absl::Minutes(1) > now
-             ? Fitness::kNew
-             : Fitness::kSettled;
-}
+// Judges the members of one group.
+class Judge {
+ public:
+  Judge(const NodeGroup& group, const std::vector<Member>& members, absl::Time now)
+      : now_(now),
+        startup_time_(group.startup_time),
+        expects_gpus_(
+            (group.node_template && HasGpus(StoredOf(*group.node_template).allocatable)) ||
+            std::ranges::any_of(
+                members, [](const Member& each) { return HasGpus(each.node->allocatable); })) {}
+
+  // A node turns ready before its device plugin reports its GPUs.
+  bool IsStarting(const StoredNode& node) const {
+    return IsYoung(node) && !HasTaint(node, kToBeDeletedTaint) &&
+           (!node.condition.ready || (expects_gpus_ && !HasGpus(node.allocatable)));
+  }
+
+  Fitness FitnessOf(const StoredNode& node) const {
+    if (!node.condition.ready || IsStarting(node)) return Fitness::kUnready;
+    if (node.cordoned || HasTaint(node, kToBeDeletedTaint)) return Fitness::kLeaving;
+    return absl::FromUnixSeconds(node.condition.ready_since) + absl::Minutes(1) > now_
+               ? Fitness::kNew
+               : Fitness::kSettled;
+  }
+
+ private:
+  bool IsYoung(const StoredNode& node) const {
+    return absl::FromUnixSeconds(node.condition.created) + startup_time_ > now_;
+  }
+
+  absl::Time now_;
+  absl::Duration startup_time_;
+  bool expects_gpus_;
+};
 
 // Null if there is no member.
-const Member* BestModel(const std::vector<Member>& members, absl::Time now) {
+const Member* BestModel(const std::vector<Member>& members, const Judge& judge) {
   const Member* best = nullptr;
   for (const Member& member : members) {
-    if (FitnessOf(*member.node, now) == Fitness::kSettled) return &member;
-    if (best == nullptr || FitnessOf(*member.node, now) > FitnessOf(*best->node, now))
-      best = &member;
+    const Fitness fitness = judge.FitnessOf(*member.node);
+    if (fitness == Fitness::kSettled) return &member;
+    if (best == nullptr || fitness > judge.FitnessOf(*best->node)) best = &member;
   }
   return best;
 }
@@ -113,19 +141,16 @@ std::vector<StoredPod> DaemonsOn(const StoredNode& node, const Snapshot& snapsho
   return daemons;
 }
 
-void CountNodes(const std::vector<Member>& members, absl::Time now, Pool& pool) {
-  constexpr absl::Duration kLongestStart = absl::Minutes(15);
+void CountNodes(const std::vector<Member>& members, const Judge& judge, Pool& pool) {
   for (const auto& [slot, node] : members) {
-    if (!node->condition.ready && !HasTaint(*node, kToBeDeletedTaint) &&
-        absl::FromUnixSeconds(node->condition.created) + kLongestStart > now) {
-      pool.starting.push_back(slot);
-    }
+    if (judge.IsStarting(*node)) pool.starting.push_back(slot);
   }
   const auto registered = static_cast<int32_t>(members.size());
   pool.size = std::max(registered, pool.group->target_size.value_or(0));
   pool.unregistered = pool.size - registered;
   pool.upcoming =
-      pool.group->upcoming.value_or(pool.unregistered + static_cast<int32_t>(pool.starting.size()));
+      pool.group->upcoming.value_or(std::max(pool.unregistered - pool.group->overdue, 0) +
+                                    static_cast<int32_t>(pool.starting.size()));
 }
 
 }  // namespace
@@ -133,13 +158,14 @@ void CountNodes(const std::vector<Member>& members, absl::Time now, Pool& pool) 
 std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& group,
                             const std::vector<Member>& members, absl::Time now,
                             std::vector<std::string>& not_modelled) {
-  const Member* model = BestModel(members, now);
+  const Judge judge(group, members, now);
+  const Member* model = BestModel(members, judge);
   if (model == nullptr && !group.node_template) return std::nullopt;
   const bool follows_model =
       !group.node_template || (group.template_is_fallback && model != nullptr &&
-                               FitnessOf(*model->node, now) == Fitness::kSettled);
+                               judge.FitnessOf(*model->node) == Fitness::kSettled);
   Pool pool{.group = &group};
-  CountNodes(members, now, pool);
+  CountNodes(members, judge, pool);
   Prototype& prototype = pool.prototype;
   prototype.node =
       AsNew(follows_model ? *model->node : Completed(*group.node_template, group, model), group);

@@ -61,6 +61,36 @@ TEST(ScaleUp, UsesExistingAndUpcomingRoomFirst) {
             json::parse(R"([{"nodeGroup": "small", "nodes": 2, "currentSize": 3, "pods": 3}])"));
 }
 
+TEST(ScaleUp, AwaitsTheGpusOfANodeThatHasJustTurnedReady) {
+  json group = GroupManifest("gpu", 4);
+  group["template"]["status"]["allocatable"]["nvidia.com/gpu"] = "1";
+  json pod = PodManifest("train", "train", "1");
+  pod["spec"]["containers"][0]["resources"]["requests"]["nvidia.com/gpu"] = "1";
+  json node = NodeManifest("n", "gpu", 4);
+  node["metadata"]["creationTimestamp"] = Ago(absl::Minutes(2));
+  EXPECT_EQ(Adds({node, pod}, {group}), Increases());
+  node["metadata"]["creationTimestamp"] = Ago(absl::Minutes(16));
+  EXPECT_EQ(Adds({node, pod}, {group}), Increases({{"gpu", 1}}));
+}
+
+TEST(Plans, TakeAnAksProfileUnderTheirFlags) {
+  const Objects cluster = {NodeManifest("a", "small", 4), PodManifest("p", "web", "2500m", "a"),
+                           NodeManifest("b", "other", 4)};
+  const auto removals = [&](const Arguments& flags) {
+    return PlanFor("scale-down", cluster, kSmall, flags).at("removals").size();
+  };
+  const Arguments profile = {
+      "--cluster-autoscaler-profile=scanInterval=30,scaleDownUtilizationThreshold=0.7"};
+  EXPECT_EQ(removals({}), 0);
+  EXPECT_EQ(removals(profile), 1);
+  EXPECT_EQ(removals(Arguments{"--scale-down-utilization-threshold=0.6"} + profile), 0);
+  const std::string made_now =
+      json{{"metadata", {{"creationTimestamp", Ago(absl::Seconds(1))}}}}.dump();
+  EXPECT_EQ(Adds(Full("n", "small") + Waiting(1, "web", "1", made_now), kSmall,
+                 {"--cluster-autoscaler-profile=new-pod-scale-up-delay=1h"}),
+            Increases());
+}
+
 TEST(ScaleUp, NewNodesCarryTheDaemonSetsThatMatchThem) {
   const json elsewhere =
       With(DaemonSetManifest("gpu", "1"),

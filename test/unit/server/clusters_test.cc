@@ -37,17 +37,17 @@ TEST(Clusters, SayWhyOneHasNoSnapshot) {
 }
 
 TEST(Clusters, SettleOnceEachHasSyncedOrFailedAndStaySo) {
-  EXPECT_TRUE(server::Clusters().HaveSettled());
+  EXPECT_TRUE(server::Clusters().Readiness().ok());
   server::Clusters clusters;
   clusters.SetProblem("a", "refused");
-  EXPECT_FALSE(clusters.HaveSettled()) << "it could answer nothing";
+  EXPECT_FALSE(clusters.Readiness().ok()) << "it could answer nothing";
   clusters.Publish("b", SnapshotOf({}));
   clusters.SetProblem("c", "");
-  EXPECT_FALSE(clusters.HaveSettled()) << "one is still syncing";
+  EXPECT_FALSE(clusters.Readiness().ok()) << "one is still syncing";
   clusters.SetProblem("c", "silent");
-  EXPECT_TRUE(clusters.HaveSettled());
+  EXPECT_TRUE(clusters.Readiness().ok());
   clusters.SetProblem("d", "");
-  EXPECT_TRUE(clusters.HaveSettled()) << "a new cluster does not take the others out of service";
+  EXPECT_TRUE(clusters.Readiness().ok()) << "a new cluster does not take the others out of service";
 }
 
 std::string Scrape(const server::Metrics& metrics) {

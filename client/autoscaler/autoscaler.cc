@@ -1,0 +1,221 @@
+#include "client/autoscaler/autoscaler.h"
+
+#include <functional>
+#include <utility>
+
+#include "client/autoscaler/remove/node_marks.h"
+#include "estimator_core/base/errors.h"
+#include "support/log.h"
+
+namespace plimsoll::autoscaler {
+namespace {
+
+int64_t UnschedulableIn(const v1::PlanScaleUpResponse& plan) {
+  int64_t pods =
+      int64_t{plan.unplaced_pods()} + plan.pods_on_existing_nodes() + plan.pods_on_upcoming_nodes();
+  for (const auto& increase : plan.increases()) pods += increase.pods();
+  for (const auto& [why, ignored] : plan.ignored_pods()) pods += ignored;
+  return pods;
+}
+
+template <typename Plan>
+absl::StatusOr<Plan> UnlessStale(absl::StatusOr<Plan> plan) {
+  if (plan.ok() && plan->freshness().stale()) return absl::UnavailableError("the plan is stale");
+  return plan;
+}
+
+}  // namespace
+
+Autoscaler::Autoscaler(const Parts& parts)
+    : parts_(parts),
+      options_(parts.options),
+      reporter_(options_.dry_run ? nullptr : &parts.api, options_.report, parts.metrics),
+      remover_({parts.api, options_.drain, reporter_,
+                std::min(options_.scan_interval, absl::Seconds(10))},
+               options_.plan.expendable_pods_priority_cutoff, parts.provider, memory_,
+               std::bind_front(&Autoscaler::PlanScaleDown, this)) {}
+
+absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time now) {
+  reporter_.OnActivity("main", now);
+  absl::StatusOr<Provider::Listing> listing =
+      nodes.ok() ? parts_.provider.List(*nodes) : nodes.status();
+  if (!listing.ok()) {
+    memory_.unneeded_since.clear();
+    reporter_.OnError(nodes.ok() ? "cloudProviderError" : "apiCallError",
+                      "doing nothing, since the node groups are not known", listing.status());
+    return listing.status();
+  }
+  RoundReport report{.time = now,
+                     .assessment = Assess(std::move(listing->groups), *nodes, remover_.NodeNames(),
+                                          options_.policy, now, memory_)};
+  groups_ = report.assessment.Specs();
+  std::ranges::copy(report.assessment.warnings, std::back_inserter(listing->warnings));
+  if (groups_.empty()) listing->warnings.emplace_back("there is no node group");
+  reporter_.OnWarnings("about the node groups", listing->warnings);
+  for (const GroupState& state : report.assessment.groups) {
+    if (state.has_just_failed)
+      reporter_.OnGrowthFailed(state.group, memory_.groups[state.group.name()].backoff.failure());
+  }
+  // Even without a plan, since it only takes back what an autoscaler did.
+  RestoreAbandonedNodes(report.assessment);
+
+  if (report.assessment.halt.empty()) report.problem = Scale(report);
+  if (!report.problem.ok())
+    reporter_.OnError("estimatorError", "there is no plan to act on", report.problem);
+  // A node is unneeded for a time only if every round of that time said so.
+  if (!report.assessment.halt.empty() || !report.problem.ok()) memory_.unneeded_since.clear();
+  report.removals_under_way = remover_.NodeNames().size();
+  reporter_.OnRound(report);
+  return report.problem;
+}
+
+absl::Status Autoscaler::Scale(RoundReport& report) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan, PlanScaleUp());
+  reporter_.OnActivity("autoscaling", report.time);
+  reporter_.OnWarnings("about the scale-up plan", {plan.warnings().begin(), plan.warnings().end()});
+  reporter_.OnWarnings("not modelled in the scale-up plan",
+                       {plan.not_modelled().begin(), plan.not_modelled().end()});
+  report.unschedulable_pods = UnschedulableIn(plan);
+  if (!plan.pods_are_new()) Grow(plan, report);
+  for (const GroupState& state : report.assessment.groups) GiveUpMissingNodes(state, report.time);
+  // A scale-down plan does not know of the pods that are about to take room.
+  return Shrink(/*must_wait=*/remover_.IsBusy() || !plan.increases().empty() ||
+                    plan.pods_on_existing_nodes() > 0,
+                report);
+}
+
+absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp() {
+  v1::PlanScaleUpRequest request = options_.plan.ScaleUpRequest();
+  request.set_cluster(options_.cluster_name);
+  *request.mutable_node_groups() = groups_;
+  request.set_priorities_namespace(options_.report.name_space);
+  return UnlessStale(parts_.estimator.PlanScaleUp(request));
+}
+
+absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
+    const std::vector<std::string>& nodes) {
+  // To the estimator, none would mean all.
+  if (nodes.empty()) return v1::PlanScaleDownResponse();
+  v1::PlanScaleDownRequest request = options_.plan.ScaleDownRequest();
+  request.set_cluster(options_.cluster_name);
+  *request.mutable_node_groups() = groups_;
+  request.mutable_only_nodes()->Assign(nodes.begin(), nodes.end());
+  request.set_evict_in_turns(true);
+  return UnlessStale(parts_.estimator.PlanScaleDown(request));
+}
+
+void Autoscaler::RestoreAbandonedNodes(const Assessment& assessment) {
+  // In a dry run the taints are those of the real autoscaler.
+  if (options_.dry_run) return;
+  for (const GroupState& state : assessment.groups) {
+    for (const Instance& instance : state.abandoned) {
+      const absl::Status status = remover_.Undo(state.group, instance);
+      if (status.ok()) {
+        Log(Severity::kInfo, "undid an unfinished removal", {{"node", instance.node->name()}});
+      } else if (!absl::IsNotFound(status)) {
+        reporter_.OnError("apiCallError", "cannot undo an unfinished removal",
+                          WithContext(instance.node->name(), status));
+      }
+    }
+  }
+}
+
+void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {
+  const Group& group = state.group;
+  const auto has_worked = [&](const absl::Status& status) {
+    if (!status.ok()) {
+      reporter_.OnError("cloudProviderError", "cannot give up nodes that never came",
+                        WithContext(group.name(), status));
+    }
+    return status.ok();
+  };
+  if (options_.dry_run) {
+    if (const size_t nodes = state.to_delete.size() + state.to_cancel; nodes > 0) {
+      Log(Severity::kInfo, "dry run: would give up nodes that never came",
+          {{"group", group.name()}, {"nodes", absl::StrCat(nodes)}});
+    }
+    return;
+  }
+  if (state.to_cancel > 0 && has_worked(parts_.provider.Resize(group, -state.to_cancel)))
+    reporter_.OnOrderCancelled(group, state.to_cancel);
+  for (const Instance& instance : state.to_delete) {
+    if (!has_worked(parts_.provider.Delete(group, instance))) return;
+    memory_.groups[group.name()].deleted_at[instance.id] = now;
+    reporter_.OnUnregisteredDeleted(group, instance);
+  }
+}
+
+void Autoscaler::Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report) {
+  reporter_.OnActivity("scaleUp", report.time);
+  std::vector<GroupState>& groups = report.assessment.groups;
+  for (const v1::PlanScaleUpResponse::Increase& increase : plan.increases()) {
+    const auto state = std::ranges::find(groups, increase.node_group(),
+                                         [](const GroupState& each) { return each.group.name(); });
+    if (state == groups.end() || increase.nodes() <= 0) continue;
+    const Group& group = state->group;
+    if (options_.dry_run) {
+      Log(Severity::kInfo, "dry run: would add nodes",
+          {{"group", group.name()},
+           {"nodes", absl::StrCat(increase.nodes())},
+           {"pods", absl::StrCat(increase.pods())}});
+      continue;
+    }
+    GroupMemory& memory = memory_.groups[group.name()];
+    const absl::Status status = parts_.provider.Resize(group, increase.nodes());
+    if (status.ok()) {
+      memory.NoteOrder(report.time);
+      state->is_growing = true;
+      reporter_.OnOrdered(group, increase);
+    } else if (absl::IsAborted(status) || absl::IsCancelled(status)) {
+      Log(Severity::kInfo, "not ordering nodes",
+          {{"group", group.name()}, {"why", status.message()}});
+    } else {
+      state->backoff = GrowthFailure{"cloudProviderError", std::string(status.message())};
+      memory.backoff.Fail(*state->backoff, options_.policy, report.time);
+      reporter_.OnGrowthFailed(group, *state->backoff);
+    }
+  }
+  reporter_.OnUnplaced(plan);
+}
+
+absl::Status Autoscaler::Shrink(bool must_wait, RoundReport& report) {
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      const v1::PlanScaleDownResponse plan,
+      PlanScaleDown(RemovableNodes(report.assessment, options_.policy, memory_)));
+  reporter_.OnActivity("scaleDown", report.time);
+  reporter_.OnWarnings("not modelled in the scale-down plan",
+                       {plan.not_modelled().begin(), plan.not_modelled().end()});
+  for (const v1::PlanScaleDownResponse::Node& kept : plan.kept()) {
+    if (kept.node_group().empty()) continue;
+    ++report.unremovable[kept.reason().rule()];
+    if (LogVerbosityIsAtLeast(4))
+      Log(Severity::kInfo, "a node stays",
+          {{"node", kept.name()}, {"why", kept.reason().message()}});
+  }
+  report.shrinkage =
+      DecideShrinkage(report.assessment, plan, must_wait, options_.policy, report.time, memory_);
+  CarryOut(report.shrinkage, report.time);
+  return absl::OkStatus();
+}
+
+void Autoscaler::CarryOut(const Shrinkage& shrinkage, absl::Time now) {
+  if (options_.dry_run) {
+    for (const Departure& each : shrinkage.due) {
+      Log(Severity::kInfo, "dry run: would remove a node",
+          {{"group", each.group.name()}, {"node", each.node().name()}});
+    }
+    return;
+  }
+  if (!shrinkage.due.empty()) remover_.Start(shrinkage.due, now);
+  const auto check = [&](const NodeView& node, const absl::Status& status) {
+    if (!status.ok() && !absl::IsNotFound(status))
+      reporter_.OnError("apiCallError", "cannot change a node's taints",
+                        WithContext(node.name(), status));
+  };
+  for (const NodePointer& node : shrinkage.to_unmark)
+    check(*node, ClearCandidateMark(parts_.api, *node));
+  for (const NodePointer& node : shrinkage.to_mark)
+    check(*node, MarkAsCandidate(parts_.api, *node, now));
+}
+
+}  // namespace plimsoll::autoscaler

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "client/autoscaler/options/options.h"
+#include "client/autoscaler/remove/remover.h"
+#include "client/library/estimator_client.h"
+
+namespace plimsoll::autoscaler {
+
+// One term as leader: it asks for plans and carries them out. It reads no clock. For one thread.
+class Autoscaler {
+ public:
+  // All must outlive the autoscaler.
+  struct Parts {
+    const Options& options;
+    kube::JsonClient& api;
+    Provider& provider;
+    client::Estimator& estimator;
+    Metrics& metrics;
+  };
+
+  explicit Autoscaler(const Parts& parts);
+
+  // An error has been reported already.
+  absl::Status RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time now);
+
+  // For the time between rounds.
+  Remover& remover() { return remover_; }
+
+ private:
+  absl::Status Scale(RoundReport& report);
+  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp();
+  absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const std::vector<std::string>& nodes);
+
+  void RestoreAbandonedNodes(const Assessment& assessment);
+  void GiveUpMissingNodes(const GroupState& state, absl::Time now);
+  void Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report);
+  absl::Status Shrink(bool must_wait, RoundReport& report);
+  void CarryOut(const Shrinkage& shrinkage, absl::Time now);
+
+  const Parts parts_;
+  const Options& options_;
+  Memory memory_;
+  // As of the last round.
+  kube::NodeGroups groups_;
+  Reporter reporter_;
+  Remover remover_;
+};
+
+}  // namespace plimsoll::autoscaler

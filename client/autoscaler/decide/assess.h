@@ -1,0 +1,64 @@
+// How the groups stand: what is on its way, what has failed, and what is left over.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/autoscaler/decide/memory.h"
+#include "client/autoscaler/providers/provider.h"
+#include "kube/scaling/node_groups.h"
+
+namespace plimsoll::autoscaler {
+
+struct NodeCounts {
+  int32_t ready = 0;
+  int32_t starting = 0;
+  int32_t unready = 0;
+  int32_t leaving = 0;
+  // Instances with no node, before and after they are given up.
+  int32_t unregistered = 0;
+  int32_t overdue = 0;
+
+  int32_t Registered() const { return ready + starting + unready + leaving; }
+};
+
+struct GroupState {
+  // Its `spec` is complete for a plan.
+  Group group;
+  NodeCounts counts;
+  bool is_healthy = true;
+  bool is_growing = false;
+  // While it is backed off.
+  std::optional<GrowthFailure> backoff;
+  bool has_just_failed = false;
+
+  // Those with a node that is not leaving.
+  std::vector<Instance> members;
+  // Members with the taint of a removal that nobody is carrying out.
+  std::vector<Instance> abandoned;
+  // To give up, as far as the minimum size allows: instances that never registered, and the part of
+  // the target size that never got an instance.
+  std::vector<Instance> to_delete;
+  int32_t to_cancel = 0;
+};
+
+struct Assessment {
+  std::vector<GroupState> groups;
+  // Of all nodes, also those in no group.
+  NodeCounts counts;
+  // If not empty, why nothing may be scaled.
+  std::string halt;
+  std::vector<std::string> warnings;
+
+  kube::NodeGroups Specs() const;
+};
+
+// `being_removed` has the names of the nodes that this process is removing.
+Assessment Assess(std::vector<Group> groups, const Nodes& nodes,
+                  const std::set<std::string>& being_removed, const Policy& policy, absl::Time now,
+                  Memory& memory);
+
+}  // namespace plimsoll::autoscaler

@@ -1,0 +1,82 @@
+// What one round passes on to the next. A new leader starts without it, and is only slower for
+// that.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include <algorithm>
+#include <utility>
+#include "client/autoscaler/decide/policy.h"
+#include "proto/k8s/core.pb.h"
+
+namespace plimsoll::autoscaler {
+
+// Why a group could not grow.
+struct GrowthFailure {
+  // "cloudProviderError" or "timeout".
+  std::string reason;
+  std::string message;
+};
+
+class GroupBackoff {
+ public:
+  // A failure during a backoff is part of the same trouble, and does not double it.
+  void Fail(GrowthFailure failure, const Policy& policy, absl::Time now) {
+    if (now >= failed_at_ + policy.backoff_reset) {
+      length_ = policy.initial_backoff;
+    } else if (!Holds(now)) {
+      length_ = std::min(length_ * 2, policy.max_backoff);
+    }
+    failed_at_ = now;
+    failure_ = std::move(failure);
+  }
+
+  bool Holds(absl::Time now) const { return now < failed_at_ + length_; }
+  const GrowthFailure& failure() const { return failure_; }
+
+ private:
+  absl::Time failed_at_ = absl::InfinitePast();
+  absl::Duration length_;
+  GrowthFailure failure_;
+};
+
+// Something that is expected within --max-node-provision-time.
+struct Wait {
+  absl::Time since;
+  bool has_failed = false;
+};
+
+struct GroupMemory {
+  // For all that the group lacks. It starts over with each order, and each node that turns ready.
+  std::optional<Wait> wait;
+  int32_t ready = 0;
+  // By instance.
+  std::map<std::string, Wait> unregistered;
+  std::map<std::string, absl::Time> deleted_at;
+  GroupBackoff backoff;
+
+  absl::Time grown_at = absl::InfinitePast();
+  absl::Time shrunk_at = absl::InfinitePast();
+  absl::Time shrink_failed_at = absl::InfinitePast();
+
+  // A real node tells more than the provider's template does, while that stays the same.
+  std::optional<k8s::Node> last_member;
+  k8s::Node template_then;
+
+  void NoteOrder(absl::Time now) {
+    wait = Wait{now};
+    grown_at = now;
+  }
+};
+
+struct Memory {
+  std::map<std::string, GroupMemory> groups;
+  // By a node's uid.
+  std::map<std::string, absl::Time> unneeded_since;
+  std::map<std::string, absl::Time> removal_failed_at;
+};
+
+}  // namespace plimsoll::autoscaler

@@ -1,0 +1,66 @@
+// What the autoscaler needs of a cloud.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/autoscaler/watch/node_view.h"
+#include "proto/plimsoll/v1/scaling.pb.h"
+
+namespace plimsoll::autoscaler {
+
+// A machine, which may not be a node yet.
+struct Instance {
+  // Stays the same for its whole life.
+  std::string id;
+  // Null until it registers.
+  NodePointer node;
+  bool is_being_deleted = false;
+  bool can_be_deleted = true;
+  // If not empty, why it could not be made.
+  std::string failure;
+};
+
+struct Group {
+  // With its name, its bounds, its target size, and what is known of a new node.
+  v1::NodeGroup spec;
+  std::vector<Instance> instances;
+  // If not empty, why it must not change at all.
+  std::string frozen;
+  bool may_shrink = true;
+
+  const std::string& name() const { return spec.name(); }
+};
+
+// For one thread. Each change is to a group from a recent List.
+class Provider {
+ public:
+  struct Listing {
+    std::vector<Group> groups;
+    std::vector<std::string> warnings;
+  };
+
+  virtual ~Provider() = default;
+
+  // The target sizes include every change made through this provider.
+  virtual absl::StatusOr<Listing> List(const Nodes& nodes) = 0;
+  // Changes the target size and deletes no instance. ABORTED if that size is no longer the group's.
+  virtual absl::Status Resize(const Group& group, int32_t change) = 0;
+  // Also lowers the target size, but never below the minimum.
+  virtual absl::Status Delete(const Group& group, const Instance& instance) = 0;
+  // Undoes what a Delete that was cut short may have left.
+  virtual absl::Status Spare(const Group& /*group*/, const Instance& /*instance*/) {
+    return absl::OkStatus();
+  }
+};
+
+inline absl::Status TargetHasChanged() {
+  return absl::AbortedError("its target size has changed meanwhile");
+}
+inline absl::Status AtMinimumSize() {
+  return absl::FailedPreconditionError("its node group is at its minimum size");
+}
+
+}  // namespace plimsoll::autoscaler

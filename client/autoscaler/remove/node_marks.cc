@@ -1,0 +1,81 @@
+#include "client/autoscaler/remove/node_marks.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace plimsoll::autoscaler {
+namespace {
+
+using kube::ApiJson;
+
+// Any cordon is someone else's. On the node, so that this outlasts a crash.
+constexpr const char* kKeepCordon = "plimsoll/keep-cordon";
+
+absl::Status EditNode(kube::JsonClient& api, const NodeView& node,
+                      absl::FunctionRef<void(ApiJson&)> edit) {
+  return api.Edit(NodePath(node), [&](ApiJson& object) {
+    if (kube::TextAt(object, {"metadata", "uid"}) != node.uid())
+      return absl::NotFoundError("the node has been replaced");
+    edit(object);
+    return absl::OkStatus();
+  });
+}
+
+auto IsTaint(const char* key) {
+  return [key](const ApiJson& taint) { return kube::TextAt(taint, {"key"}) == key; };
+}
+
+// Both return whether they changed it.
+bool AddTaint(ApiJson& node, const char* key, const char* effect, absl::Time now) {
+  if (std::ranges::any_of(kube::ItemsAt(node, {"spec", "taints"}), IsTaint(key))) return false;
+  node["spec"]["taints"].push_back(
+      {{"key", key}, {"value", absl::StrCat(absl::ToUnixSeconds(now))}, {"effect", effect}});
+  return true;
+}
+
+bool RemoveTaint(ApiJson& node, const char* key) {
+  ApiJson::array_t taints = kube::ItemsAt(node, {"spec", "taints"});
+  if (std::erase_if(taints, IsTaint(key)) == 0) return false;
+  node["spec"]["taints"] = taints;
+  return true;
+}
+
+}  // namespace
+
+std::string NodePath(const NodeView& node) {
+  return "/api/v1/nodes/" + kube::PathSegment(node.name());
+}
+
+absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::Time now) {
+  return EditNode(api, node, [&](ApiJson& object) {
+    AddTaint(object, scaling::kDeletionCandidateTaint, "PreferNoSchedule", now);
+  });
+}
+
+absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool cordons,
+                             absl::Time now) {
+  return EditNode(api, node, [&](ApiJson& object) {
+    if (!AddTaint(object, scaling::kToBeDeletedTaint, "NoSchedule", now)) return;
+    if (!cordons || kube::At(object, {"spec", "unschedulable"}) == true)
+      object["metadata"]["annotations"][kKeepCordon] = "true";
+    if (cordons) object["spec"]["unschedulable"] = true;
+  });
+}
+
+absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordons) {
+  return EditNode(api, node, [&](ApiJson& object) {
+    RemoveTaint(object, scaling::kDeletionCandidateTaint);
+    if (!RemoveTaint(object, scaling::kToBeDeletedTaint)) return;
+    if (!kube::At(object, {"metadata", "annotations", kKeepCordon}).is_null()) {
+      object["metadata"]["annotations"].erase(kKeepCordon);
+    } else if (cordons) {
+      object["spec"].erase("unschedulable");
+    }
+  });
+}
+
+absl::Status ClearCandidateMark(kube::JsonClient& api, const NodeView& node) {
+  return EditNode(api, node,
+                  [](ApiJson& object) { RemoveTaint(object, scaling::kDeletionCandidateTaint); });
+}
+
+}  // namespace plimsoll::autoscaler

@@ -1,0 +1,20 @@
+// The taints and the cordon of a node that is to go. Each call is safe to repeat, and fails if
+// another node has taken the name.
+#pragma once
+
+#include "client/autoscaler/watch/node_view.h"
+#include "kube/api/json_client.h"
+
+namespace plimsoll::autoscaler {
+
+absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::Time now);
+absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool cordons,
+                             absl::Time now);
+
+// Takes both taints off, and the cordon unless the node had one before.
+absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordons);
+absl::Status ClearCandidateMark(kube::JsonClient& api, const NodeView& node);
+
+std::string NodePath(const NodeView& node);
+
+}  // namespace plimsoll::autoscaler

@@ -1,0 +1,50 @@
+#include "client/autoscaler/watch/node_watch.h"
+
+#include <utility>
+
+#include "kube/convert/nodes.h"
+#include "kube/files/bind.h"
+#include "support/log.h"
+
+namespace plimsoll::autoscaler {
+namespace {
+
+// A node that cannot be read whole is kept all the same, lest its machine be taken for one that
+// never registered.
+NodeView ReadNode(const kube::ApiJson& object) {
+  NodeView node{.provider_id = kube::TextAt(object, {"spec", "providerID"})};
+  if (const absl::Status status = kube::BindJson(object, node.object); !status.ok()) {
+    node.object.mutable_metadata()->set_name(kube::TextAt(object, {"metadata", "name"}));
+    Log(Severity::kWarning, "cannot read all of a node",
+        {{"node", node.name()}, {"err", status.message()}});
+  }
+  node.condition = kube::ConditionOf(node.object);
+  return node;
+}
+
+bool LogWatchFailure(const kube::ListWatch::Outcome& outcome) {
+  if (!outcome.problem.ok()) {
+    Log(Severity::kWarning, "a request to the API server failed",
+        {{"resource", "nodes"}, {"err", outcome.problem.message()}});
+  }
+  return true;
+}
+
+}  // namespace
+
+NodeWatch::NodeWatch(kube::Connection connection, kube::RateLimiter limiter)
+    : store_(&ReadNode),
+      client_(loop_, std::move(connection), limiter),
+      watch_(loop_, client_, std::make_unique<kube::JsonCollection>("/api/v1/nodes", store_),
+             kube::ListFrom::kStorageInPages, &LogWatchFailure) {
+  watch_.ReportTo(contact_, 0);
+  loop_.After(absl::ZeroDuration(), [this] { watch_.Start(); });
+}
+
+absl::StatusOr<Nodes> NodeWatch::Current() const {
+  if (!HasSynced()) return absl::UnavailableError("the nodes have not been listed yet");
+  if (contact_.IsStale()) return absl::UnavailableError("the watch of nodes is out of contact");
+  return store_.All();
+}
+
+}  // namespace plimsoll::autoscaler
