@@ -19,9 +19,11 @@ plimsoll_library(plimsoll_server
   metrics/call_metrics.cc
   metrics/metrics.cc
   options.cc
+  rpc/call.cc
   rpc/expander_server.cc
   rpc/health_service.cc
   rpc/rpc_server.cc
+  rpc/tls_credentials.cc
   run.cc)
 target_link_libraries(plimsoll_server
   PUBLIC plimsoll_handlers

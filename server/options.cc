@@ -1,10 +1,19 @@
 #include "server/options.h"
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "estimator_core/base/errors.h"
 
 namespace plimsoll::server {
 namespace {
+
+// An empty list would allow everyone, which is not what its writer meant.
+absl::Status AddNames(const std::string& list, std::set<std::string>& names) {
+  const std::vector<std::string> given = absl::StrSplit(list, ',', absl::SkipWhitespace());
+  for (const std::string& name : given) names.emplace(absl::StripAsciiWhitespace(name));
+  return given.empty() ? absl::InvalidArgumentError("has no name") : absl::OkStatus();
+}
 
 void ValidateTls(const TlsFiles& tls, Problems& problems) {
   if (tls.certificate.empty() != tls.key.empty()) {
@@ -50,6 +59,14 @@ void Options::AddFlags(FlagSet& flags) {
             "Require a client certificate signed by this CA");
   flags.Add("--insecure-skip-grpc-client-verify", skip_client_verification,
             "Ask for no client certificate, even with a CA");
+  flags.AddEach(
+      "--grpc-allowed-client-names", "NAME,...",
+      [this](const std::string& list) { return AddNames(list, allowed_client_names); },
+      "Only callers whose certificate has one of these as its common or an alternative name");
+  flags.Add("--max-calls", call_limits.of_each_rpc,
+            "The most calls of one RPC under way. More get RESOURCE_EXHAUSTED");
+  flags.Add("--max-long-calls", call_limits.long_calls,
+            "The same for plans, HPAs and any call that has computed for 30 ms, all together");
   flags.Add("--scheduler-estimator-timeout", call_timeout,
             "The longest a call may compute. A shorter client deadline wins");
   flags.Add("--parallelism", parallelism, "Threads kept ready for calls");
@@ -94,7 +111,12 @@ Problems Options::Validate() const {
   require(IsPort(server_port), "--server-port: must be from 0 to 65535");
   require(call_timeout > absl::ZeroDuration(), "--scheduler-estimator-timeout: must be positive");
   require(parallelism > 0, "--parallelism: must be positive");
+  for (const auto& [flag, limit] : {std::pair("--max-calls", call_limits.of_each_rpc),
+                                    std::pair("--max-long-calls", call_limits.long_calls)})
+    require(limit > 0 && limit <= 10'000, absl::StrCat(flag, ": must be from 1 to 10000"));
   ValidateTls(tls, problems);
+  require(allowed_client_names.empty() || (!tls.ca.empty() && !skip_client_verification),
+          "--grpc-allowed-client-names: needs --grpc-client-ca-file, and clients to be verified");
   require(expander.bind_address.empty() || clusters_dir.empty(),
           "--expander-bind-address: cannot be used with --clusters-dir, since its calls name no "
           "cluster");

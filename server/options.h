@@ -3,10 +3,12 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "absl/time/time.h"
 #include "estimator_core/model/kind.h"
 #include "kube/api/api_options.h"
 #include "server/expander_options.h"
+#include "server/rpc/gate.h"
 #include "support/flags/endpoint_options.h"
 #include "support/flags/feature_gates.h"
 #include "support/flags/flag_set.h"
@@ -29,6 +31,8 @@ struct Options {
   int server_port = 10352;
   TlsFiles tls;
   bool skip_client_verification = false;
+  std::set<std::string> allowed_client_names;
+  CallLimits call_limits;
   absl::Duration call_timeout = absl::Seconds(3);
   int parallelism = 16;
   FeatureGates feature_gates;

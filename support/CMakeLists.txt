@@ -1,6 +1,7 @@
 plimsoll_library(plimsoll_support
   daemon/cpu_profile.cc
   daemon/http_endpoints.cc
+  daemon/http_server.cc
   daemon/metric_families.cc
   daemon/signals.cc
   flags/endpoint_options.cc

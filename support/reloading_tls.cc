@@ -6,10 +6,36 @@
 #include "support/log.h"
 
 namespace plimsoll {
+namespace {
+
+std::mutex open_mutex;
+
+std::map<TlsFiles, std::weak_ptr<ReloadingTls>>& OpenTlsFiles() {
+  static auto& open = *new std::map<TlsFiles, std::weak_ptr<ReloadingTls>>();
+  return open;
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<ReloadingTls>> ReloadingTls::Open(const TlsFiles& files) {
+  const std::lock_guard lock(open_mutex);
+  std::erase_if(OpenTlsFiles(), [](const auto& each) { return each.second.expired(); });
+  std::weak_ptr<ReloadingTls>& entry = OpenTlsFiles()[files];
+  if (std::shared_ptr<ReloadingTls> shared = entry.lock()) return shared;
   PLIMSOLL_ASSIGN_OR_RETURN(TlsMaterial material, LoadTlsFiles(files));
-  return std::shared_ptr<ReloadingTls>(new ReloadingTls(files, std::move(material)));
+  std::shared_ptr<ReloadingTls> opened(new ReloadingTls(files, std::move(material)));
+  entry = opened;
+  return opened;
+}
+
+std::map<std::string, absl::Time> ReloadingTls::Expiries() {
+  std::map<std::string, absl::Time> expiries;
+  const std::lock_guard lock(open_mutex);
+  for (const auto& [files, entry] : OpenTlsFiles()) {
+    if (const auto open = entry.lock(); open && !files.certificate.empty())
+      expiries[files.certificate] = open->Current()->expiry;
+  }
+  return expiries;
 }
 
 ReloadingTls::ReloadingTls(TlsFiles files, TlsMaterial material)

@@ -4,6 +4,8 @@
 #include <memory>
 #include <mutex>
 
+#include <map>
+#include <string>
 #include "absl/status/statusor.h"
 #include "support/tls_files.h"
 
@@ -12,8 +14,10 @@ namespace plimsoll {
 // The latest usable contents of TLS files. For any number of threads.
 class ReloadingTls {
  public:
-  // Fails as LoadTlsFiles does.
+  // Fails as LoadTlsFiles does. All who have the same files open share one.
   static absl::StatusOr<std::shared_ptr<ReloadingTls>> Open(const TlsFiles& files);
+  // When each certificate that is open expires, by its path.
+  static std::map<std::string, absl::Time> Expiries();
 
   // Reads the files again if that was last done over a second ago. The pointer changes only with
   // the contents, and not to contents that are half written or do not match.

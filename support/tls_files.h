@@ -12,6 +12,8 @@ struct TlsFiles {
   std::string certificate;
   std::string key;
   std::string ca;
+
+  auto operator<=>(const TlsFiles&) const = default;
 };
 
 // The contents of those files.

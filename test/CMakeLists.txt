@@ -13,7 +13,8 @@ plimsoll_library(plimsoll_test_harness
   harness/metrics_adapter.cc
   harness/process.cc
   harness/recorded_cases.cc
-  harness/running_estimator.cc)
+  harness/running_estimator.cc
+  harness/tunnel.cc)
 target_link_libraries(plimsoll_test_harness
   PUBLIC plimsoll_autoscaler plimsoll_descheduler plimsoll_server GTest::gmock
   PRIVATE plimsoll_services PkgConfig::httplib)
@@ -77,6 +78,9 @@ plimsoll_tests(e2e
   e2e/descheduler_test.cc
   e2e/differential_test.cc
   e2e/election_test.cc
+  e2e/faults/api_faults_test.cc
+  e2e/faults/certificates_test.cc
+  e2e/faults/overload_test.cc
   e2e/fleet_test.cc
   e2e/hpa_cli_test.cc
   e2e/hpa_live_test.cc

@@ -191,6 +191,11 @@ int RunFit(const std::vector<std::string>& arguments) {
 
   const absl::StatusOr<std::vector<FitResult>> results = Fit(options);
   if (!results.ok()) return Fail(results.status().message());
+  std::set<std::string> clusters;
+  for (const FitResult& result : *results) {
+    if (clusters.insert(result.cluster).second)
+      WarnIfStale(result.answer.freshness(), result.cluster);
+  }
   if (options.output.empty()) {
     std::cout << TextOf(options, *results);
   } else {

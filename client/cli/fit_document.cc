@@ -1,5 +1,6 @@
 #include <map>
 
+#include <cmath>
 #include "client/cli/fit_result.h"
 #include "support/log.h"
 
@@ -53,6 +54,8 @@ Json AnswerIn(const FitResult& result) {
                {"notModelled", answer.not_modelled()},
                {"nodes", answer.nodes()},
                {"nodesRemoved", answer.nodes_removed()}});
+  if (answer.freshness().stale())
+    item["staleSeconds"] = std::floor(answer.freshness().age_seconds());
   for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.workloads); ++i) {
     if (result.of_sets) {
       item["workloads"].push_back(NameOf(result.workloads[i]));

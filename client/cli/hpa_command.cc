@@ -150,6 +150,7 @@ int RunHpa(const std::vector<std::string>& arguments) {
 
   const absl::StatusOr<v1::ExplainHpasResponse> response = Ask(options);
   if (!response.ok()) return Fail(response.status().message());
+  WarnIfStale(response->freshness());
   const double load = options.settings.load;
   std::cout << (options.output.empty()
                     ? HpasAsText(*response, load, options.explain)

@@ -6,13 +6,23 @@
 #include <cstdlib>
 #include <iostream>
 
+#include <cmath>
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "support/log.h"
 
 namespace plimsoll::cli {
 
 void Warn(absl::string_view message) { std::cerr << "warning: " + Printable(message) + "\n"; }
+
+void WarnIfStale(const v1::Freshness& freshness, absl::string_view cluster) {
+  if (!freshness.stale()) return;
+  Warn(absl::StrCat("the estimator has been out of contact with ",
+                    cluster.empty() ? "the cluster" : cluster, " for ",
+                    absl::FormatDuration(absl::Seconds(std::floor(freshness.age_seconds()))),
+                    ", and answers from before then"));
+}
 
 int Fail(absl::string_view message) {
   std::cerr << "error: " << Printable(message) << "\n";

@@ -46,9 +46,27 @@ void ApiClient::Resume(const absl::StatusOr<Credentials>& fetched) {
   }
 }
 
+Credentials ApiClient::WithLatestTlsFiles(Credentials credentials) {
+  const auto latest = [](std::shared_ptr<ReloadingTls>& open, const TlsFiles& files) {
+    if (!open) open = ReloadingTls::Open(files).value_or(nullptr);
+    return open ? open->Current() : nullptr;
+  };
+  if (const std::string& path = connection_.cluster.certificate_authority(); !path.empty()) {
+    if (const auto material = latest(ca_file_, {.ca = path})) credentials.ca = material->ca;
+  }
+  const k8s::Kubeconfig::User& user = connection_.user;
+  if (user.client_certificate().empty() || user.client_key().empty()) return credentials;
+  if (const auto material =
+          latest(certificate_files_, {user.client_certificate(), user.client_key()})) {
+    credentials.certificate = material->certificate;
+    credentials.key = material->key;
+  }
+  return credentials;
+}
+
 void ApiClient::Send(Call call) {
-  auto transfer =
-      HttpTransfer::Create(connection_, *credentials_, call.request, std::move(call.on_body));
+  auto transfer = HttpTransfer::Create(connection_, WithLatestTlsFiles(*credentials_), call.request,
+                                       std::move(call.on_body));
   if (!transfer.ok()) {
     call.done({transfer.status()});
     return;

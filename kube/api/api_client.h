@@ -12,11 +12,13 @@
 #include "kube/api/http_session.h"
 #include "kube/api/kubeconfig.h"
 #include "kube/api/pacing.h"
+#include "support/reloading_tls.h"
 
 namespace plimsoll::kube {
 
 // Sends requests to one API server within its rate limit, and renews credentials when they expire
-// or are refused. For the loop's thread only. Its destructor drops the requests under way.
+// or are refused. It follows the files of its CA and its certificate. For the loop's thread only.
+// Its destructor drops the requests under way.
 class ApiClient {
  public:
   ApiClient(EventLoop& loop, Connection connection, RateLimiter limiter);
@@ -34,6 +36,7 @@ class ApiClient {
   void Authenticate(Call call);
   void Resume(const absl::StatusOr<Credentials>& fetched);
   void Send(Call call);
+  Credentials WithLatestTlsFiles(Credentials credentials);
 
   EventLoop& loop_;
   TaskScope tasks_{loop_};
@@ -43,6 +46,8 @@ class ApiClient {
   const Connection connection_;
   RateLimiter limiter_;
   std::shared_ptr<const Credentials> credentials_;
+  std::shared_ptr<ReloadingTls> ca_file_;
+  std::shared_ptr<ReloadingTls> certificate_files_;
   std::vector<Call> awaiting_credentials_;
   // Lives only while an exec plugin runs, which would hold up the loop.
   std::jthread fetcher_;

@@ -16,6 +16,8 @@ struct Credentials {
   // PEM, or both empty.
   std::string certificate;
   std::string key;
+  // If not empty, it takes the place of the connection's CA.
+  std::string ca;
   // When to fetch them again.
   absl::Time expiry = absl::InfiniteFuture();
 };

@@ -107,7 +107,9 @@ void HttpTransfer::SetIdentity(const Connection& connection, const Credentials& 
     // That CA alone, not the system's as well.
     curl_easy_setopt(handle(), CURLOPT_CAINFO, nullptr);
     curl_easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
-    SetBlob(CURLOPT_CAINFO_BLOB, connection.cluster.certificate_authority_data());
+    SetBlob(CURLOPT_CAINFO_BLOB, credentials.ca.empty()
+                                     ? connection.cluster.certificate_authority_data()
+                                     : credentials.ca);
   }
   if (!credentials.certificate.empty()) {
     SetBlob(CURLOPT_SSLCERT_BLOB, credentials.certificate);

@@ -104,7 +104,8 @@ absl::StatusOr<Connection> InCluster(const std::string& service_account_dir) {
 }
 
 absl::Status CompleteCluster(bool has_client_certificate, Kubeconfig::Cluster& cluster) {
-  if (cluster.certificate_authority_data().empty() && !cluster.certificate_authority().empty()) {
+  if (!cluster.certificate_authority_data().empty()) cluster.clear_certificate_authority();
+  if (!cluster.certificate_authority().empty()) {
     PLIMSOLL_ASSIGN_OR_RETURN(*cluster.mutable_certificate_authority_data(),
                               ReadSmallFile(cluster.certificate_authority()));
   }

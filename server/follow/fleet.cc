@@ -16,7 +16,11 @@ namespace {
 constexpr absl::Duration kPatienceWithSilence = absl::Seconds(3);
 constexpr absl::Duration kPatience = absl::Seconds(30);
 
-bool operator==(const kube::Connection& a, const kube::Connection& b) {
+bool operator==(kube::Connection a, kube::Connection b) {
+  // The client follows a CA's file by itself, and passes over one that is half written.
+  for (k8s::Kubeconfig::Cluster* cluster : {&a.cluster, &b.cluster}) {
+    if (!cluster->certificate_authority().empty()) cluster->clear_certificate_authority_data();
+  }
   return a.cluster.SerializeAsString() == b.cluster.SerializeAsString() &&
          a.user.SerializeAsString() == b.user.SerializeAsString();
 }

@@ -13,6 +13,7 @@
 
 #include "kube/watch/contact.h"
 #include "server/metrics/call_metrics.h"
+#include "support/daemon/metric_families.h"
 
 namespace plimsoll::server {
 
@@ -30,6 +31,7 @@ class Metrics final : public prometheus::Collectable {
 
   // A name that was not added makes no series, since callers choose it.
   void RecordCall(const std::string& cluster, Rpc rpc, bool succeeded, absl::Duration took);
+  void RecordRefusal() { refusals_.Increment(); }
 
   std::vector<prometheus::MetricFamily> Collect() const override;
 
@@ -45,6 +47,9 @@ class Metrics final : public prometheus::Collectable {
   const bool calls_carry_cluster_;
   prometheus::Registry process_;
   CallMetrics other_calls_{process_, {}};
+  prometheus::Counter& refusals_ =
+      Counters(process_, "plimsoll_calls_refused_total", "Calls refused because of overload")
+          .Add({});
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Cluster>> clusters_;
 };

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <grpcpp/server_context.h>
-
-#include <algorithm>
 #include <chrono>
+#include <optional>
 #include <string>
 
-#include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
+#include "absl/status/statusor.h"
 #include "server/handlers/clusters.h"
 #include "server/metrics/metrics.h"
-#include "support/log.h"
+#include "server/rpc/gate.h"
+
+namespace grpc {
+class ServerContext;
+class Status;
+}  // namespace grpc
 
 namespace plimsoll::server {
 
@@ -19,26 +20,33 @@ namespace plimsoll::server {
 struct CallSetting {
   const Clusters& clusters;
   Metrics& metrics;
+  Gate& gate;
   absl::Duration timeout;
 };
 
-// What every RPC has in common: a deadline, a log line and its metrics.
+// What every RPC has in common: a place at the gate, a deadline, a log line and its metrics.
 class Call {
  public:
   Call(const CallSetting& setting, const grpc::ServerContext& context, Rpc rpc,
-       const std::string& cluster)
-      : setting_(setting),
-        context_(context),
-        rpc_(rpc),
-        cluster_(setting.clusters.Resolve(cluster)),
-        allowed_(std::min(setting.timeout, absl::FromChrono(context.deadline()) - absl::Now())) {}
+       const std::string& cluster);
 
-  // A ShouldStop.
-  bool operator()() const { return Elapsed() >= allowed_; }
+  // A ShouldStop. It also stops a call that its client has given up, or that has turned out long
+  // while there are too many such.
+  bool operator()() const;
 
-  // Moves one of our own answers into the reply, with the age of what it rests on.
+  // The result of `handler`, or RESOURCE_EXHAUSTED.
+  auto Run(auto handler) const -> decltype(handler()) {
+    if (refusal_.ok()) {
+      auto answer = handler();
+      if (refusal_.ok()) return answer;
+    }
+    return refusal_;
+  }
+
+  // The same for one of our own RPCs, whose reply tells the age of what it rests on.
   template <typename Response>
-  absl::Status Deliver(absl::StatusOr<Response> answer, Response& response) const {
+  absl::Status RunInto(Response& response, auto handler) const {
+    absl::StatusOr<Response> answer = Run(handler);
     if (!answer.ok()) return answer.status();
     response.Swap(&*answer);
     *response.mutable_freshness() = setting_.clusters.FreshnessOf(cluster_);
@@ -46,46 +54,31 @@ class Call {
   }
 
   // `count` is the answer, for the log.
-  grpc::Status Finish(const absl::Status& status, int32_t count) const {
-    const absl::Duration took = Elapsed();
-    setting_.metrics.RecordCall(cluster_, rpc_, status.ok(), took);
-    if (!status.ok()) {
-      Log(Severity::kWarning, "call failed",
-          {{"method", NameOf(rpc_)},
-           {"cluster", cluster_},
-           {"object", Object()},
-           {"err", status.message()}});
-      return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-    }
-    if (LogVerbosityIsAtLeast(2)) {
-      Log(Severity::kInfo, "call answered",
-          {{"method", NameOf(rpc_)},
-           {"cluster", cluster_},
-           {"object", Object()},
-           {"count", absl::StrCat(count)},
-           {"took", absl::FormatDuration(took)}});
-    }
-    return grpc::Status::OK;
-  }
+  grpc::Status Finish(const absl::Status& status, int32_t count) const;
 
   // The workload that Karmada is asking about, as "kind=Deployment, name=NAMESPACE/NAME", or "".
-  absl::string_view Object() const {
-    const auto entry = context_.client_metadata().find("object");
-    if (entry == context_.client_metadata().end()) return {};
-    return {entry->second.data(), entry->second.size()};
-  }
+  absl::string_view Object() const;
 
  private:
   absl::Duration Elapsed() const {
     return absl::FromChrono(std::chrono::steady_clock::now() - start_);
   }
+  void EnterAsLong() const;
+  // For a call that has taken a while. It costs system calls.
+  bool ShouldGiveWay() const;
 
   const CallSetting& setting_;
   const grpc::ServerContext& context_;
   const Rpc rpc_;
   const std::string cluster_;
-  const absl::Duration allowed_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Gate::Pass pass_;
+
+  mutable absl::Duration allowed_;
+  mutable absl::Duration next_look_;
+  mutable std::optional<absl::Duration> cpu_at_first_look_;
+  mutable Gate::Pass long_pass_;
+  mutable absl::Status refusal_;
 };
 
 }  // namespace plimsoll::server

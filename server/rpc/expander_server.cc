@@ -9,6 +9,7 @@
 #include "server/rpc/call.h"
 #include "server/rpc/listen.h"
 #include "server/rpc/rpc_server.h"
+#include "server/rpc/tls_credentials.h"
 
 namespace plimsoll::server {
 namespace {
@@ -39,8 +40,9 @@ absl::StatusOr<ExpanderSetting> SettingFrom(const ExpanderOptions& options) {
 
 class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Service {
  public:
-  ExpanderServer(ExpanderSetting expander, const CallSetting& calls)
-      : expander_(std::move(expander)), calls_(calls) {}
+  ExpanderServer(ExpanderSetting expander, const Clusters& clusters, Metrics& metrics,
+                 absl::Duration timeout)
+      : expander_(std::move(expander)), calls_{clusters, metrics, gate_, timeout} {}
 
   ~ExpanderServer() override {
     if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + calls_.timeout));
@@ -48,9 +50,8 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
 
   absl::Status Listen(const ExpanderOptions& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(const HostPort address, HostPort::Parse(options.bind_address));
-    PLIMSOLL_ASSIGN_OR_RETURN(const TlsMaterial material, LoadTlsFiles(options.tls));
-    grpc::SslServerCredentialsOptions ssl(GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE);
-    ssl.pem_key_cert_pairs.push_back({material.key, material.certificate});
+    PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials,
+                              ReloadingCredentials({options.tls.certificate, options.tls.key}));
     grpc::ServerBuilder builder;
     builder.SetOption(std::make_unique<NoPlugins>())
         .SetMaxReceiveMessageSize(kLargestRequest)
@@ -58,8 +59,7 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
                               .SetMaxThreads(kMostThreads)
                               .Resize(size_t{kMostThreads} * kLargestRequest))
         .RegisterService(this);
-    PLIMSOLL_ASSIGN_OR_RETURN(
-        server_, ListenOn(address, grpc::SslServerCredentials(ssl), "the expander", builder));
+    PLIMSOLL_ASSIGN_OR_RETURN(server_, ListenOn(address, credentials, "the expander", builder));
     return absl::OkStatus();
   }
 
@@ -68,7 +68,8 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
                            const grpcplugin::BestOptionsRequest* request,
                            grpcplugin::BestOptionsResponse* response) override {
     const Call call(calls_, *context, Rpc::kBestOptions, calls_.clusters.OrSole(""));
-    const auto best = server::BestOptions(calls_.clusters, expander_, *request, call);
+    const auto best =
+        call.Run([&] { return server::BestOptions(calls_.clusters, expander_, *request, call); });
     for (const grpcplugin::Option& option : request->options()) {
       if (best.ok() && std::ranges::count(*best, option.node_group_id()) == 0) continue;
       grpcplugin::Option& kept = *response->add_options();
@@ -81,6 +82,8 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
 
  private:
   const ExpanderSetting expander_;
+  // Its own, since strangers must not use up the places of callers with certificates.
+  Gate gate_{{kMostThreads, kMostThreads}};
   const CallSetting calls_;
   std::unique_ptr<grpc::Server> server_;
 };
@@ -91,8 +94,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::StartExpander(const Option
                                                                     const Clusters& clusters,
                                                                     Metrics& metrics) {
   PLIMSOLL_ASSIGN_OR_RETURN(ExpanderSetting setting, SettingFrom(options.expander));
-  auto server = std::make_unique<ExpanderServer>(
-      std::move(setting), CallSetting{clusters, metrics, options.call_timeout});
+  auto server =
+      std::make_unique<ExpanderServer>(std::move(setting), clusters, metrics, options.call_timeout);
   PLIMSOLL_RETURN_IF_ERROR(server->Listen(options.expander));
   return server;
 }

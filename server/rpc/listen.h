@@ -22,6 +22,7 @@ inline absl::StatusOr<std::unique_ptr<grpc::Server>> ListenOn(
   builder.AddListeningPort(wanted, credentials, &address.port);
   // Or a second process could share the port unnoticed.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server) {
     return absl::UnavailableError(

@@ -3,15 +3,23 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/security/server_credentials.h>
 
+#include <grpcpp/resource_quota.h>
 #include "estimator_core/base/errors.h"
 #include "server/rpc/health_service.h"
 #include "server/rpc/listen.h"
 #include "server/rpc/services.h"
+#include "server/rpc/tls_credentials.h"
 #include "support/grpc_logs.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
 namespace {
+
+// For health checks, and for saying no.
+constexpr int kSpareThreads = 64;
+constexpr size_t kMostBufferedBytes = size_t{512} << 20;
+// For each connection. A client keeps further calls waiting.
+constexpr int kMostStreams = 1024;
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Options& options) {
   if (options.tls.certificate.empty()) {
@@ -20,25 +28,21 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Op
         "--grpc-auth-key-file and --grpc-client-ca-file for mutual TLS");
     return grpc::InsecureServerCredentials();
   }
-  PLIMSOLL_ASSIGN_OR_RETURN(const TlsMaterial material, LoadTlsFiles(options.tls));
-  const bool checks_clients = !material.ca.empty() && !options.skip_client_verification;
-  if (!checks_clients) {
+  TlsFiles files = options.tls;
+  if (options.skip_client_verification) files.ca.clear();
+  if (files.ca.empty())
     Log(Severity::kWarning, "serving gRPC over TLS without checking client certificates");
-  }
-  grpc::SslServerCredentialsOptions ssl(
-      checks_clients ? GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY
-                     : GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE);
-  ssl.pem_root_certs = material.ca;
-  ssl.pem_key_cert_pairs.push_back({material.key, material.certificate});
-  return grpc::SslServerCredentials(ssl);
+  return ReloadingCredentials(files, options.allowed_client_names);
 }
 
 class RunningServer final : public RpcServer {
  public:
   RunningServer(const Options& options, const Clusters& clusters, const Templates& templates,
                 Metrics& metrics)
-      : karmada_(options, clusters, templates, metrics),
-        plimsoll_(options, clusters, metrics),
+      : gate_(options.call_limits),
+        calls_{clusters, metrics, gate_, options.call_timeout},
+        karmada_(options, calls_, templates),
+        plimsoll_(calls_),
         health_({KarmadaEstimator::service_full_name(), v1::Estimator::service_full_name()},
                 [&clusters] { return clusters.Readiness().ok(); }),
         drain_time_(options.call_timeout + absl::Seconds(1)) {}
@@ -53,6 +57,12 @@ class RunningServer final : public RpcServer {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, options.parallelism);
+    // Behind the gate's limits, for calls that have not reached it: gRPC refuses or resets those.
+    builder.SetResourceQuota(
+        grpc::ResourceQuota()
+            .SetMaxThreads(options.call_limits.MostCalls() + options.parallelism + kSpareThreads)
+            .Resize(kMostBufferedBytes));
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMostStreams);
     builder.RegisterService(&karmada_).RegisterService(&plimsoll_).RegisterService(&health_);
     PLIMSOLL_ASSIGN_OR_RETURN(server_, ListenOn({options.grpc_bind_address, options.server_port},
                                                 credentials, "gRPC", builder));
@@ -60,6 +70,8 @@ class RunningServer final : public RpcServer {
   }
 
  private:
+  Gate gate_;
+  const CallSetting calls_;
   KarmadaService karmada_;
   PlimsollService plimsoll_;
   HealthService health_;

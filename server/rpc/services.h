@@ -18,18 +18,19 @@ using KarmadaEstimator = ::github::com::karmada_io::karmada::pkg::estimator::ser
 
 class KarmadaService final : public KarmadaEstimator::Service {
  public:
-  KarmadaService(const Options& options, const Clusters& clusters, const Templates& templates,
-                 Metrics& metrics)
-      : handlers_(clusters, options.feature_gates.Enabled("SchedulingOvercommitProtection")),
+  KarmadaService(const Options& options, const CallSetting& setting, const Templates& templates)
+      : handlers_(setting.clusters,
+                  options.feature_gates.Enabled("SchedulingOvercommitProtection")),
         templates_(templates),
-        setting_{clusters, metrics, options.call_timeout} {}
+        setting_(setting) {}
 
   grpc::Status MaxAvailableReplicas(grpc::ServerContext* context,
                                     const karmada::MaxAvailableReplicasRequest* request,
                                     karmada::MaxAvailableReplicasResponse* response) override {
     const Call call(setting_, *context, Rpc::kReplicas, request->cluster());
-    const absl::StatusOr<int32_t> count =
-        handlers_.MaxAvailableReplicas(*request, call, templates_.Find(call.Object()).get());
+    const absl::StatusOr<int32_t> count = call.Run([&] {
+      return handlers_.MaxAvailableReplicas(*request, call, templates_.Find(call.Object()).get());
+    });
     response->set_maxreplicas(count.value_or(0));
     return call.Finish(count.status(), response->maxreplicas());
   }
@@ -38,7 +39,8 @@ class KarmadaService final : public KarmadaEstimator::Service {
       grpc::ServerContext* context, const karmada::MaxAvailableComponentSetsRequest* request,
       karmada::MaxAvailableComponentSetsResponse* response) override {
     const Call call(setting_, *context, Rpc::kComponentSets, request->cluster());
-    const absl::StatusOr<int32_t> count = handlers_.MaxAvailableComponentSets(*request, call);
+    const absl::StatusOr<int32_t> count =
+        call.Run([&] { return handlers_.MaxAvailableComponentSets(*request, call); });
     response->set_maxsets(count.value_or(0));
     return call.Finish(count.status(), response->maxsets());
   }
@@ -47,7 +49,8 @@ class KarmadaService final : public KarmadaEstimator::Service {
                                         const karmada::UnschedulableReplicasRequest* request,
                                         karmada::UnschedulableReplicasResponse* response) override {
     const Call call(setting_, *context, Rpc::kUnschedulable, request->cluster());
-    const absl::StatusOr<int32_t> count = handlers_.GetUnschedulableReplicas(*request, absl::Now());
+    const absl::StatusOr<int32_t> count =
+        call.Run([&] { return handlers_.GetUnschedulableReplicas(*request, absl::Now()); });
     response->set_unschedulablereplicas(count.value_or(0));
     return call.Finish(count.status(), response->unschedulablereplicas());
   }
@@ -60,14 +63,13 @@ class KarmadaService final : public KarmadaEstimator::Service {
 
 class PlimsollService final : public v1::Estimator::Service {
  public:
-  PlimsollService(const Options& options, const Clusters& clusters, Metrics& metrics)
-      : setting_{clusters, metrics, options.call_timeout} {}
+  explicit PlimsollService(const CallSetting& setting) : setting_(setting) {}
 
   grpc::Status Fit(grpc::ServerContext* context, const v1::FitRequest* request,
                    v1::FitResponse* response) override {
     const Call call(setting_, *context, Rpc::kFit, setting_.clusters.OrSole(request->cluster()));
     const absl::Status status =
-        call.Deliver(server::Fit(setting_.clusters, *request, call), *response);
+        call.RunInto(*response, [&] { return server::Fit(setting_.clusters, *request, call); });
     return call.Finish(status, response->replicas());
   }
 
@@ -76,21 +78,21 @@ class PlimsollService final : public v1::Estimator::Service {
                                  v1::ListUnschedulableResponse* response) override {
     const Call call(setting_, *context, Rpc::kListUnschedulable,
                     setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.Deliver(
-        server::ListUnschedulable(setting_.clusters, *request, absl::Now()), *response);
+    const absl::Status status = call.RunInto(*response, [&] {
+      return server::ListUnschedulable(setting_.clusters, *request, absl::Now());
+    });
     return call.Finish(status, response->replicas());
   }
 
   grpc::Status ExplainHpas(grpc::ServerContext* context, const v1::ExplainHpasRequest* request,
                            v1::ExplainHpasResponse* response) override {
     // Most of this call's time is spent waiting for the API server.
-    const CallSetting patient{setting_.clusters, setting_.metrics,
+    const CallSetting patient{setting_.clusters, setting_.metrics, setting_.gate,
                               std::max(setting_.timeout, absl::Minutes(2))};
     const Call call(patient, *context, Rpc::kExplainHpas,
                     setting_.clusters.OrSole(request->cluster()));
-    const auto should_stop = [&] { return call() || context->IsCancelled(); };
-    const absl::Status status =
-        call.Deliver(server::ExplainHpas(setting_.clusters, *request, should_stop), *response);
+    const absl::Status status = call.RunInto(
+        *response, [&] { return server::ExplainHpas(setting_.clusters, *request, call); });
     return call.Finish(status, response->items_size());
   }
 
@@ -98,8 +100,9 @@ class PlimsollService final : public v1::Estimator::Service {
                            v1::PlanScaleUpResponse* response) override {
     const Call call(setting_, *context, Rpc::kPlanScaleUp,
                     setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.Deliver(
-        server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call), *response);
+    const absl::Status status = call.RunInto(*response, [&] {
+      return server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call);
+    });
     return call.Finish(status, response->increases_size());
   }
 
@@ -107,8 +110,9 @@ class PlimsollService final : public v1::Estimator::Service {
                              v1::PlanScaleDownResponse* response) override {
     const Call call(setting_, *context, Rpc::kPlanScaleDown,
                     setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.Deliver(
-        server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call), *response);
+    const absl::Status status = call.RunInto(*response, [&] {
+      return server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call);
+    });
     return call.Finish(status, response->removals_size());
   }
 

@@ -1,6 +1,5 @@
 #include "support/daemon/http_endpoints.h"
 
-#include <httplib.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -12,7 +11,10 @@
 #include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
 #include "support/daemon/cpu_profile.h"
+#include "support/daemon/http_server.h"
+#include "support/daemon/metric_families.h"
 #include "support/log.h"
+#include "support/reloading_tls.h"
 
 namespace plimsoll {
 namespace {
@@ -32,22 +34,22 @@ void Reply(int status, absl::string_view text, httplib::Response& response) {
   response.set_content(std::string(text), "text/plain");
 }
 
+std::string CertificateExpiries() {
+  prometheus::Registry registry;
+  for (const auto& [path, expiry] : ReloadingTls::Expiries()) {
+    Gauges(registry, "plimsoll_certificate_expiry_timestamp_seconds",
+           "When the certificate in use from this file expires, in seconds since 1970")
+        .Add({{"file", Printable(path)}})
+        .Set(static_cast<double>(absl::ToUnixSeconds(expiry)));
+  }
+  return prometheus::TextSerializer().Serialize(registry.Collect());
+}
+
 }  // namespace
 
 class HttpEndpoints::Listener {
  public:
-  explicit Listener(HostPort wanted) : address(std::move(wanted)) {
-    // httplib's default lets a second process share the port unnoticed.
-    server.set_socket_options([](socket_t socket) {
-      const int yes = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    });
-    // An open connection holds one of a few threads, and delays exit.
-    server.set_keep_alive_max_count(1);
-    server.set_keep_alive_timeout(1);
-    server.set_read_timeout(1);
-    server.set_payload_max_length(0);
-  }
+  explicit Listener(HostPort wanted) : address(std::move(wanted)) {}
 
   ~Listener() {
     if (!thread_.joinable()) return;
@@ -61,6 +63,7 @@ class HttpEndpoints::Listener {
     // A machine without IPv6.
     if (port < 0 && IsEveryAddress(address.host)) port = Bind("0.0.0.0", address.port);
     if (port < 0) return port;
+    server.DeepenBacklog();
     thread_ = std::thread([this] { server.listen_after_bind(); });
     // Until then stop() would do nothing.
     while (!server.is_running()) std::this_thread::yield();
@@ -68,7 +71,7 @@ class HttpEndpoints::Listener {
   }
 
   const HostPort address;
-  httplib::Server server;
+  HttpServer server;
   // What it serves, for the log.
   std::vector<std::string> serves;
 
@@ -115,7 +118,7 @@ HttpEndpoints::Listener& HttpEndpoints::ListenerAt(const HostPort& address) {
 void HttpEndpoints::ServeMetrics(Listener& listener) {
   listener.serves.emplace_back("metrics");
   listener.server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
-    std::string text;
+    std::string text = CertificateExpiries();
     for (const auto* source : metrics_) {
       text += prometheus::TextSerializer().Serialize(source->Collect());
     }

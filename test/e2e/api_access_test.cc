@@ -1,10 +1,7 @@
 // Each way of reaching and signing in to a real API server.
 
-#include <arpa/inet.h>
 #include <httplib.h>
-#include <poll.h>
 
-#include <array>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -12,69 +9,20 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "kube/api/api_client.h"
+#include "kube/api/json_client.h"
 #include "kube/watch/list_once.h"
 #include "kube/watch/state_sink.h"
 #include "test/harness/builders.h"
 #include "test/harness/control_plane_fixture.h"
 #include "test/harness/matchers.h"
+#include "test/harness/tunnel.h"
 
 namespace plimsoll::test {
 namespace {
 
 using testing::HasSubstr;
-
-sockaddr_in Loopback(int port) {
-  return {.sin_family = AF_INET,
-          .sin_port = htons(static_cast<uint16_t>(port)),
-          .sin_addr = {htonl(INADDR_LOOPBACK)}};
-}
-
-// An HTTP proxy that tunnels every CONNECT to one loopback port, whatever host it names.
-class Tunnel {
- public:
-  explicit Tunnel(int target_port) {
-    const sockaddr_in address = Loopback(port_);
-    EXPECT_EQ(bind(listener_, reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
-    listen(listener_, 16);
-    acceptor_ = std::jthread([this, target_port] {
-      std::vector<std::jthread> relays;
-      for (int client = 0; (client = accept(listener_, nullptr, nullptr)) >= 0;) {
-        relays.emplace_back(Relay, client, target_port);
-      }
-    });
-  }
-  ~Tunnel() {
-    shutdown(listener_, SHUT_RDWR);
-    acceptor_.join();
-    close(listener_);
-  }
-  int port() const { return port_; }
-
- private:
-  static void Relay(int client, int target_port) {
-    std::array<char, 16384> block{};
-    const int server = socket(AF_INET, SOCK_STREAM, 0);
-    const sockaddr_in address = Loopback(target_port);
-    const std::string accepted = "HTTP/1.1 200 OK\r\n\r\n";
-    bool open =
-        recv(client, block.data(), block.size(), 0) > 0 &&
-        connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 &&
-        send(client, accepted.data(), accepted.size(), MSG_NOSIGNAL) > 0;
-    std::array<pollfd, 2> ends = {{{client, POLLIN}, {server, POLLIN}}};
-    while (open && poll(ends.data(), ends.size(), -1) > 0) {
-      const int from = ends[0].revents != 0 ? 0 : 1;
-      const ssize_t size = recv(ends[from].fd, block.data(), block.size(), 0);
-      open = size > 0 && send(ends[1 - from].fd, block.data(), size, MSG_NOSIGNAL) == size;
-    }
-    close(client);
-    close(server);
-  }
-
-  int port_ = FreePort();
-  int listener_ = socket(AF_INET, SOCK_STREAM, 0);
-  std::jthread acceptor_;
-};
 
 class ApiAccess : public ControlPlaneTest {
  protected:
@@ -166,6 +114,37 @@ TEST_F(ApiAccess, ARefusedCredentialIsFetchedAgain) {
                            PrintCredential({{"token", "stale"}}), "; fi")))});
   EXPECT_TRUE(estimator.BecomesReady());
   EXPECT_EQ(Contents(dir().Path("plugin.runs")), "\n\n") << "all watches share each credential";
+}
+
+TEST_F(ApiAccess, ARefusedTokenFileIsReadAgain) {
+  const RunningEstimator estimator(
+      {"--kubeconfig", Kubeconfig("tokenFile: " + dir().Write("token", "revoked"))});
+  ASSERT_TRUE(estimator.Logs("answered 401"));
+  dir().Write("token", "admin-token");
+  // Its own expiry is as far off as the end of this wait.
+  EXPECT_TRUE(estimator.BecomesReady());
+}
+
+TEST_F(ApiAccess, NewCaAndCertificateFilesAreUsedAndHalfWrittenOnesAreNot) {
+  const Certificates foreign;
+  const auto install = [&](const Certificates& from, const std::string& name) {
+    return dir().Write("rotating/" + name, Contents(from.Path(name)));
+  };
+  Allow("plimsoll-client", "nodes");
+  const std::string kubeconfig = Kubeconfig(
+      absl::StrCat("client-certificate: ", install(foreign, "client.crt"),
+                   ", client-key: ", install(foreign, "client.key")),
+      absl::StrCat("server: '", Url(), "', certificate-authority: ", install(foreign, "ca.crt")));
+  kube::JsonClient api(kube::LoadKubeconfig({kubeconfig}).value(), {0, 0}, absl::Minutes(1));
+  EXPECT_FALSE(api.Get("/api/v1/nodes").ok());
+  for (const char* name : {"ca.crt", "client.crt", "client.key"}) install(certificates(), name);
+  ASSERT_TRUE(Eventually([&] { return api.Get("/api/v1/nodes").ok(); }));
+
+  install(foreign, "client.crt");
+  dir().Write("rotating/ca.crt", Contents(certificates().Path("ca.crt")).substr(0, 200));
+  // Long enough for the files to be read again.
+  for (const absl::Time end = absl::Now() + absl::Seconds(2); absl::Now() < end;)
+    ASSERT_THAT(api.Get("/api/v1/nodes"), IsOk());
 }
 
 TEST_F(ApiAccess, TheCliUsesTheCurrentKubeconfig) {

@@ -41,7 +41,9 @@ class RunningEstimator {
   ~RunningEstimator();
 
   Process& process() { return process_; }
+  const Process& process() const { return process_; }
   int port() const { return grpc_port_; }
+  int http_port() const { return http_port_; }
   std::string address() const { return "127.0.0.1:" + std::to_string(grpc_port_); }
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   HttpReply Get(const std::string& path) const { return HttpGet(http_port_, path); }

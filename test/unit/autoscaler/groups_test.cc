@@ -106,7 +106,7 @@ TEST(MachineTemplate, PutsAnnotationsOverTheInfrastructures) {
             ApiJson::parse(R"({
       "metadata": {"labels": {"a": "1", "b": "", "kubernetes.io/arch": "arm64", "node-role.kubernetes.io/gpu": ""}},
       "spec": {"taints": [{"key": "gpu", "value": "yes", "effect": "NoSchedule"},
-                          {"key": "spot", "value": "", "effect": "NoExecute"}]},
+                          {"key": "spot", "effect": "NoExecute"}]},
       "status": {"capacity": {"cpu": "8", "memory": "16Gi", "ephemeral-storage": "100Gi", "nvidia.com/gpu": "2"}}})"));
   annotate("memory", "16 GB");
   EXPECT_THAT(TemplateNodeOf(scalable, infrastructure), test::IsInvalid("memory"));

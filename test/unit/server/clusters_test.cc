@@ -28,12 +28,34 @@ TEST(Clusters, SayWhyOneHasNoSnapshot) {
   EXPECT_THAT(clusters.Pin("down"), Fails(absl::StatusCode::kUnavailable, "refused\\x1b"));
   EXPECT_EQ(clusters.List().ShortDebugString(),
             R"(clusters { name: "down" problem: "refused\\x1b[2J" } )"
-            R"(clusters { name: "up" synced: true })");
+            R"(clusters { name: "up" synced: true freshness { } })");
 
   const auto pinned = clusters.Pin("up");
   clusters.Remove("up");
   EXPECT_THAT(clusters.Pin("up.yaml"), Fails(absl::StatusCode::kNotFound, "up.yaml"));
   EXPECT_EQ(Replicas(**pinned, ""), 0) << "a call under way keeps its snapshot";
+}
+
+TEST(Clusters, AreNotReadyOnceAllAreStale) {
+  server::Clusters clusters;
+  std::map<std::string, std::shared_ptr<kube::Contact>> contacts;
+  for (const char* name : {"a", "b"}) {
+    clusters.Publish(name, SnapshotOf({}));
+    clusters.SetContact(name,
+                        contacts[name] = std::make_shared<kube::Contact>(absl::Minutes(5), 2));
+  }
+  clusters.SetProblem("never synced", "refused");
+  const auto long_ago = kube::Contact::Clock::now() - std::chrono::minutes(6);
+  contacts["a"]->Note(0);
+  contacts["a"]->Note(1, long_ago);
+  EXPECT_THAT(clusters.Readiness(), IsOk());
+  EXPECT_THAT(clusters.Pin("a"), IsOk());
+  EXPECT_THAT(clusters.PinFresh("a"), Fails(absl::StatusCode::kUnavailable, "for 6m"));
+  EXPECT_THAT(clusters.PinFresh("b"), IsOk());
+  contacts["b"]->Note(0, long_ago);
+  EXPECT_THAT(clusters.Readiness(), Fails(absl::StatusCode::kUnavailable, "stale"));
+  contacts["b"]->Excuse(0);
+  EXPECT_THAT(clusters.Readiness(), IsOk());
 }
 
 TEST(Clusters, SettleOnceEachHasSyncedOrFailedAndStaySo) {
