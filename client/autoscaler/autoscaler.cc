@@ -56,7 +56,8 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
     if (state.has_just_failed)
       reporter_.OnGrowthFailed(state.group, memory_.groups[state.group.name()].backoff.failure());
   }
-  // Even without a plan, since it only takes back what an autoscaler did.
+  // Even without a plan, since these only take back what an autoscaler did.
+  remover_.Review(report.assessment, now);
   RestoreAbandonedNodes(report.assessment);
 
   if (report.assessment.halt.empty()) report.problem = Scale(report);
@@ -70,7 +71,7 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
 }
 
 absl::Status Autoscaler::Scale(RoundReport& report) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan, PlanScaleUp());
+  PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan, PlanScaleUp(report.assessment));
   reporter_.OnActivity("autoscaling", report.time);
   reporter_.OnWarnings("about the scale-up plan", {plan.warnings().begin(), plan.warnings().end()});
   reporter_.OnWarnings("not modelled in the scale-up plan",
@@ -78,16 +79,14 @@ absl::Status Autoscaler::Scale(RoundReport& report) {
   report.unschedulable_pods = UnschedulableIn(plan);
   if (!plan.pods_are_new()) Grow(plan, report);
   for (const GroupState& state : report.assessment.groups) GiveUpMissingNodes(state, report.time);
-  // A scale-down plan does not know of the pods that are about to take room.
-  return Shrink(/*must_wait=*/remover_.IsBusy() || !plan.increases().empty() ||
-                    plan.pods_on_existing_nodes() > 0,
+  return Shrink(/*must_wait=*/PodsAwaitRoom(plan, report.time, memory_) || remover_.IsBusy(),
                 report);
 }
 
-absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp() {
+absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(const Assessment& assessment) {
   v1::PlanScaleUpRequest request = options_.plan.ScaleUpRequest();
   request.set_cluster(options_.cluster_name);
-  *request.mutable_node_groups() = groups_;
+  *request.mutable_node_groups() = assessment.SpecsForGrowth();
   request.set_priorities_namespace(options_.report.name_space);
   return UnlessStale(parts_.estimator.PlanScaleUp(request));
 }
@@ -107,17 +106,24 @@ absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
 void Autoscaler::RestoreAbandonedNodes(const Assessment& assessment) {
   // In a dry run the taints are those of the real autoscaler.
   if (options_.dry_run) return;
-  for (const GroupState& state : assessment.groups) {
-    for (const Instance& instance : state.abandoned) {
-      const absl::Status status = remover_.Undo(state.group, instance);
-      if (status.ok()) {
-        Log(Severity::kInfo, "undid an unfinished removal", {{"node", instance.node->name()}});
-      } else if (!absl::IsNotFound(status)) {
-        reporter_.OnError("apiCallError", "cannot undo an unfinished removal",
-                          WithContext(instance.node->name(), status));
-      }
+  const auto restore = [&](const NodeView& node, absl::Status status) {
+    // The taint goes last, since it is what shows that something is left to undo.
+    if (status.ok() || absl::IsNotFound(status))
+      status = ClearMarks(parts_.api, node, options_.drain.cordons);
+    if (status.ok()) {
+      Log(Severity::kInfo, "undid an unfinished removal", {{"node", node.name()}});
+    } else if (!absl::IsNotFound(status)) {
+      reporter_.OnError("apiCallError", "cannot undo an unfinished removal",
+                        WithContext(node.name(), status));
     }
+  };
+  for (const GroupState& state : assessment.groups) {
+    // With a surplus some instance is going to go, and this one is the best.
+    for (const Instance& each : state.abandoned)
+      restore(*each.node,
+              state.has_surplus ? absl::OkStatus() : parts_.provider.Spare(state.group, each));
   }
+  for (const NodePointer& node : assessment.strays) restore(*node, absl::OkStatus());
 }
 
 void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {

@@ -30,7 +30,7 @@ class Autoscaler {
 
  private:
   absl::Status Scale(RoundReport& report);
-  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp();
+  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Assessment& assessment);
   absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const std::vector<std::string>& nodes);
 
   void RestoreAbandonedNodes(const Assessment& assessment);

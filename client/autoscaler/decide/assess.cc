@@ -51,8 +51,7 @@ class Assessor {
     const auto is_gone = [&](const auto& each) { return !ids.contains(each.first); };
     std::erase_if(memory_.deleted_at, is_gone);
     std::erase_if(memory_.unregistered, is_gone);
-    RecoverDeletions(being_removed);
-    for (const Instance& instance : state_.group.instances) Sort(instance, being_removed);
+    SortInstances(being_removed);
     AwaitTheRest();
     RememberAMember();
     Conclude();
@@ -71,31 +70,42 @@ class Assessor {
   }
 
   // An earlier leader may have deleted an instance that its provider does not yet show as going.
-  // The group then has more than its target size, and the node has the taint.
-  void RecoverDeletions(const std::set<std::string>& being_removed) {
+  // The group then has a surplus, and any of its tainted nodes may be the one.
+  bool TaintsMayBeOfDeletions(const std::set<std::string>& being_removed) {
     const std::vector<Instance>& instances = state_.group.instances;
-    auto surplus =
-        std::ranges::count_if(instances, [&](const Instance& each) { return !IsLeaving(each); }) -
-        spec().target_size();
-    for (const Instance& each : instances) {
-      if (surplus > 0 && each.node && each.node->IsToBeDeleted() && !IsLeaving(each) &&
-          !being_removed.contains(each.node->name()) &&
-          memory_.deleted_at.emplace(each.id, now_).second)
-        --surplus;
+    state_.has_surplus = std::ranges::count_if(instances, [&](const Instance& each) {
+                           return !IsLeaving(each);
+                         }) > spec().target_size();
+    if (!state_.has_surplus || std::ranges::none_of(instances, [&](const Instance& each) {
+          return !IsLeaving(each) && HasUnexplainedTaint(each, being_removed);
+        })) {
+      memory_.in_doubt_since.reset();
+      return false;
     }
+    memory_.in_doubt_since = memory_.in_doubt_since.value_or(now_);
+    return !IsOverdue(*memory_.in_doubt_since);
   }
 
-  void Sort(const Instance& instance, const std::set<std::string>& being_removed) {
-    if (IsLeaving(instance)) {
-      if (instance.node) ++state_.counts.leaving;
-    } else if (instance.node) {
-      memory_.unregistered.erase(instance.id);
-      CountNode(*instance.node, policy_, now_, state_.counts);
-      state_.members.push_back(instance);
-      if (instance.node->IsToBeDeleted() && !being_removed.contains(instance.node->name()))
-        state_.abandoned.push_back(instance);
-    } else {
-      AwaitRegistration(instance);
+  static bool HasUnexplainedTaint(const Instance& instance,
+                                  const std::set<std::string>& being_removed) {
+    return instance.node && instance.node->IsToBeDeleted() &&
+           !being_removed.contains(instance.node->name());
+  }
+
+  void SortInstances(const std::set<std::string>& being_removed) {
+    const bool is_in_doubt = TaintsMayBeOfDeletions(being_removed);
+    for (const Instance& instance : state_.group.instances) {
+      const bool is_tainted = HasUnexplainedTaint(instance, being_removed);
+      if (IsLeaving(instance) || (is_tainted && is_in_doubt)) {
+        state_.counts.leaving += instance.node ? 1 : 0;
+      } else if (instance.node) {
+        memory_.unregistered.erase(instance.id);
+        CountNode(*instance.node, policy_, now_, state_.counts);
+        state_.members.push_back(instance);
+        if (is_tainted) state_.abandoned.push_back(instance);
+      } else {
+        AwaitRegistration(instance);
+      }
     }
   }
 
@@ -139,6 +149,8 @@ class Assessor {
     using google::protobuf::util::MessageDifferencer;
     // A file's template is meant to be used as it is.
     if (spec().has_node_selector()) return;
+    if (spec().has_node_template()) memory_.last_template = spec().node_template();
+    if (memory_.last_template) *spec().mutable_node_template() = *memory_.last_template;
     const auto settled = std::ranges::find_if(state_.members, [&](const Instance& each) {
       const NodeCondition& condition = each.node->condition;
       return condition.ready && !each.node->IsToBeDeleted() &&
@@ -174,8 +186,10 @@ class Assessor {
       spec().set_held_back("too many of its nodes are unready");
     }
 
-    const int32_t room =
-        state_.group.frozen.empty() ? std::max(0, spec().target_size() - spec().min_size()) : 0;
+    // A lower target must not cost an instance that works, or still may.
+    const int32_t floor = std::max(
+        spec().min_size(), static_cast<int32_t>(state_.members.size()) + counts.unregistered);
+    const int32_t room = state_.group.CanShrink() ? std::max(0, spec().target_size() - floor) : 0;
     state_.to_cancel = std::min(state_.to_cancel, room);
     state_.to_delete.resize(std::min<size_t>(state_.to_delete.size(), room - state_.to_cancel));
   }
@@ -206,7 +220,31 @@ void CountCluster(const Nodes& nodes, const Policy& policy, absl::Time now, Asse
   }
 }
 
+void FindStrays(const Nodes& nodes, const Policy& policy, absl::Time now, Assessment& out) {
+  std::set<NodePointer> in_groups;
+  for (const GroupState& state : out.groups) {
+    for (const Instance& instance : state.group.instances) in_groups.insert(instance.node);
+  }
+  for (const NodePointer& node : nodes) {
+    const std::optional<absl::Time> since = node->RemovalStartedAt();
+    if (since && *since + policy.max_node_provision_time <= now && node->condition.ready &&
+        !in_groups.contains(node))
+      out.strays.push_back(node);
+  }
+}
+
 }  // namespace
+
+kube::NodeGroups Assessment::SpecsForGrowth() const {
+  kube::NodeGroups specs;
+  for (const GroupState& state : groups) {
+    v1::NodeGroup& spec = *specs.Add() = state.group.spec;
+    spec.set_target_size(
+        std::max(spec.target_size(),
+                 spec.node_names_size() + state.counts.unregistered + state.counts.overdue));
+  }
+  return specs;
+}
 
 kube::NodeGroups Assessment::Specs() const {
   kube::NodeGroups specs;
@@ -227,6 +265,7 @@ Assessment Assess(std::vector<Group> groups, const Nodes& nodes,
   std::erase_if(memory.removal_failed_at,
                 [&](const auto& each) { return each.second + policy.unremovable_recheck <= now; });
   CountCluster(nodes, policy, now, out);
+  FindStrays(nodes, policy, now, out);
   return out;
 }
 

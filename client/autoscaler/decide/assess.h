@@ -34,6 +34,8 @@ struct GroupState {
   // While it is backed off.
   std::optional<GrowthFailure> backoff;
   bool has_just_failed = false;
+  // It has more instances than its target size, so its provider is about to delete some.
+  bool has_surplus = false;
 
   // Those with a node that is not leaving.
   std::vector<Instance> members;
@@ -49,11 +51,15 @@ struct Assessment {
   std::vector<GroupState> groups;
   // Of all nodes, also those in no group.
   NodeCounts counts;
+  // Ready nodes in no group that have long had the taint of a removal of ours.
+  Nodes strays;
   // If not empty, why nothing may be scaled.
   std::string halt;
   std::vector<std::string> warnings;
 
   kube::NodeGroups Specs() const;
+  // With target sizes that cover every instance, so that a surplus hides none that is on its way.
+  kube::NodeGroups SpecsForGrowth() const;
 };
 
 // `being_removed` has the names of the nodes that this process is removing.

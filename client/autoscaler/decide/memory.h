@@ -56,6 +56,8 @@ struct GroupMemory {
   // By instance.
   std::map<std::string, Wait> unregistered;
   std::map<std::string, absl::Time> deleted_at;
+  // Since when it has had both more instances than its target size, and unexplained taints.
+  std::optional<absl::Time> in_doubt_since;
   GroupBackoff backoff;
 
   absl::Time grown_at = absl::InfinitePast();
@@ -65,6 +67,8 @@ struct GroupMemory {
   // A real node tells more than the provider's template does, while that stays the same.
   std::optional<k8s::Node> last_member;
   k8s::Node template_then;
+  // For a round in which the provider gives none.
+  std::optional<k8s::Node> last_template;
 
   void NoteOrder(absl::Time now) {
     wait = Wait{now};
@@ -77,6 +81,8 @@ struct Memory {
   // By a node's uid.
   std::map<std::string, absl::Time> unneeded_since;
   std::map<std::string, absl::Time> removal_failed_at;
+  // Since when every plan has had pending pods that fit on existing nodes.
+  std::optional<absl::Time> room_awaited_since;
 };
 
 }  // namespace plimsoll::autoscaler

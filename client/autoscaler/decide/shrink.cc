@@ -45,14 +45,19 @@ std::vector<std::string> RemovableNodes(const Assessment& assessment, const Poli
                                         const Memory& memory) {
   std::vector<std::string> names;
   for (const GroupState& state : assessment.groups) {
-    if (!policy.scale_down_enabled || !state.group.frozen.empty() || !state.group.may_shrink)
-      continue;
+    if (!policy.scale_down_enabled || !state.group.CanShrink()) continue;
     for (const Instance& member : state.members) {
       if (member.can_be_deleted && !memory.removal_failed_at.contains(member.node->uid()))
         names.push_back(member.node->name());
     }
   }
   return names;
+}
+
+bool PodsAwaitRoom(const v1::PlanScaleUpResponse& plan, absl::Time now, Memory& memory) {
+  std::optional<absl::Time>& since = memory.room_awaited_since;
+  since = plan.pods_on_existing_nodes() > 0 ? since.value_or(now) : std::optional<absl::Time>();
+  return !plan.increases().empty() || (since && now < *since + absl::Minutes(2));
 }
 
 Shrinkage DecideShrinkage(const Assessment& assessment, const v1::PlanScaleDownResponse& plan,

@@ -36,6 +36,10 @@ struct Shrinkage {
 std::vector<std::string> RemovableNodes(const Assessment& assessment, const Policy& policy,
                                         const Memory& memory);
 
+// Whether pending pods are about to take room that a scale-down plan knows nothing of. Pods that
+// fit by the plan, and that the scheduler leaves pending all the same, hold for two minutes only.
+bool PodsAwaitRoom(const v1::PlanScaleUpResponse& plan, absl::Time now, Memory& memory);
+
 // Keeps the timers in `memory`. With `must_wait`, they run but nothing is due.
 Shrinkage DecideShrinkage(const Assessment& assessment, const v1::PlanScaleDownResponse& plan,
                           bool must_wait, const Policy& policy, absl::Time now, Memory& memory);

@@ -32,6 +32,7 @@ struct Group {
   bool may_shrink = true;
 
   const std::string& name() const { return spec.name(); }
+  bool CanShrink() const { return may_shrink && frozen.empty(); }
 };
 
 // For one thread. Each change is to a group from a recent List.

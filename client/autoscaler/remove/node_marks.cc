@@ -7,9 +7,6 @@ namespace {
 
 using kube::ApiJson;
 
-// Any cordon is someone else's. On the node, so that this outlasts a crash.
-constexpr const char* kKeepCordon = "plimsoll/keep-cordon";
-
 absl::Status EditNode(kube::JsonClient& api, const NodeView& node,
                       absl::FunctionRef<void(ApiJson&)> edit) {
   return api.Edit(NodePath(node), [&](ApiJson& object) {
@@ -55,9 +52,9 @@ absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool c
                              absl::Time now) {
   return EditNode(api, node, [&](ApiJson& object) {
     if (!AddTaint(object, scaling::kToBeDeletedTaint, "NoSchedule", now)) return;
-    if (!cordons || kube::At(object, {"spec", "unschedulable"}) == true)
-      object["metadata"]["annotations"][kKeepCordon] = "true";
-    if (cordons) object["spec"]["unschedulable"] = true;
+    const bool adds_cordon = cordons && kube::At(object, {"spec", "unschedulable"}) != true;
+    object["metadata"]["annotations"][kRemovalAnnotation] = adds_cordon ? "cordoned" : "tainted";
+    if (adds_cordon) object["spec"]["unschedulable"] = true;
   });
 }
 
@@ -65,11 +62,9 @@ absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordon
   return EditNode(api, node, [&](ApiJson& object) {
     RemoveTaint(object, scaling::kDeletionCandidateTaint);
     if (!RemoveTaint(object, scaling::kToBeDeletedTaint)) return;
-    if (!kube::At(object, {"metadata", "annotations", kKeepCordon}).is_null()) {
-      object["metadata"]["annotations"].erase(kKeepCordon);
-    } else if (cordons) {
-      object["spec"].erase("unschedulable");
-    }
+    const std::string ours = kube::TextAt(object, {"metadata", "annotations", kRemovalAnnotation});
+    if (ours.empty() ? cordons : ours == "cordoned") object["spec"].erase("unschedulable");
+    if (!ours.empty()) object["metadata"]["annotations"].erase(kRemovalAnnotation);
   });
 }
 

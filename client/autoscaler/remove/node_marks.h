@@ -11,7 +11,8 @@ absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::
 absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool cordons,
                              absl::Time now);
 
-// Takes both taints off, and the cordon unless the node had one before.
+// Takes both taints off, and the cordon unless the node had one before. `cordons` says whether
+// a taint of Cluster Autoscaler's came with one.
 absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordons);
 absl::Status ClearCandidateMark(kube::JsonClient& api, const NodeView& node);
 

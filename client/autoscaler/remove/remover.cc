@@ -29,7 +29,7 @@ std::set<std::string> Remover::NodeNames() const {
 }
 
 void Remover::Start(const std::vector<Departure>& departures, absl::Time now) {
-  confirm_at_ = now + setting_.options.delay_after_taint;
+  confirm_at_.reset();
   for (const Departure& departure : departures) {
     Removal removal{departure};
     const absl::Status status =
@@ -44,13 +44,14 @@ void Remover::Start(const std::vector<Departure>& departures, absl::Time now) {
 }
 
 void Remover::Step(absl::Time now) {
-  if (now < confirm_at_) return;
+  if (!confirm_at_) confirm_at_ = now + setting_.options.delay_after_taint;
+  if (now < *confirm_at_) return;
   const absl::Status confirmed = ConfirmAll(now);
   for (Removal& removal : removals_) {
     if (removal.has_ended) continue;
     if (removal.drain) {
       Advance(removal, now);
-    } else if (now >= confirm_at_ + kPatienceWithEstimator) {
+    } else if (now >= *confirm_at_ + kPatienceWithEstimator) {
       Fail(removal, WithContext("no fresh plan confirms it", confirmed), now);
     }
   }
@@ -132,7 +133,7 @@ void Remover::NoteFailure(Removal& removal, const absl::Status& why, absl::Time 
 
 void Remover::Fail(Removal& removal, const absl::Status& why, absl::Time now) {
   // If this fails too, the next round finds the node abandoned.
-  Undo(removal.departure.group, removal.departure.instance).IgnoreError();
+  ClearMarks(setting_.api, removal.departure.node(), setting_.options.cordons).IgnoreError();
   NoteFailure(removal, why, now);
 }
 
@@ -141,11 +142,14 @@ void Remover::Abort(absl::Time now) {
     Fail(removal, absl::CancelledError("the autoscaler is stopping"), now);
 }
 
-absl::Status Remover::Undo(const Group& group, const Instance& instance) {
-  // The taint goes last, since it is what shows that something is left to undo.
-  const absl::Status spared = provider_.Spare(group, instance);
-  if (!absl::IsNotFound(spared)) PLIMSOLL_RETURN_IF_ERROR(spared);
-  return ClearMarks(setting_.api, *instance.node, setting_.options.cordons);
+void Remover::Review(const Assessment& assessment, absl::Time now) {
+  for (Removal& removal : removals_) {
+    if (std::ranges::none_of(assessment.groups, [&](const GroupState& state) {
+          return state.group.name() == removal.departure.group.name() && state.group.CanShrink();
+        }))
+      Fail(removal, absl::FailedPreconditionError("its node group can no longer shrink"), now);
+  }
+  removals_.remove_if([](const Removal& removal) { return removal.has_ended; });
 }
 
 }  // namespace plimsoll::autoscaler

@@ -32,8 +32,8 @@ class Remover {
   void Step(absl::Time now);
   // Undoes all that is under way.
   void Abort(absl::Time now);
-  // Puts a node back in service.
-  absl::Status Undo(const Group& group, const Instance& instance);
+  // Undoes the removals from groups that can no longer shrink.
+  void Review(const Assessment& assessment, absl::Time now);
 
  private:
   struct Removal {
@@ -59,7 +59,8 @@ class Remover {
   Memory& memory_;
   const Replan replan_;
   std::list<Removal> removals_;
-  absl::Time confirm_at_;
+  // Counted from the first step, since the round that started the batch may have been slow.
+  std::optional<absl::Time> confirm_at_;
 };
 
 }  // namespace plimsoll::autoscaler

@@ -5,12 +5,18 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+#include "absl/strings/numbers.h"
+#include "absl/time/time.h"
 #include "estimator_core/model/cluster_objects.h"
 #include "estimator_core/scaling/node_taints.h"
 #include "kube/api/names.h"
 #include "proto/k8s/core.pb.h"
 
 namespace plimsoll::autoscaler {
+
+// Marks a removal as ours, and says "cordoned" if that cordoned the node. It outlasts a crash.
+inline constexpr const char* kRemovalAnnotation = "plimsoll/removal";
 
 struct NodeView {
   k8s::Node object;
@@ -26,6 +32,16 @@ struct NodeView {
                                [&](const auto& taint) { return taint.key() == key; });
   }
   bool IsToBeDeleted() const { return HasTaint(scaling::kToBeDeletedTaint); }
+  // None unless the removal is ours.
+  std::optional<absl::Time> RemovalStartedAt() const {
+    if (object.metadata().annotations().count(kRemovalAnnotation) == 0) return std::nullopt;
+    for (const auto& taint : object.spec().taints()) {
+      if (int64_t seconds = 0;
+          taint.key() == scaling::kToBeDeletedTaint && absl::SimpleAtoi(taint.value(), &seconds))
+        return absl::FromUnixSeconds(seconds);
+    }
+    return std::nullopt;
+  }
 };
 
 using NodePointer = std::shared_ptr<const NodeView>;

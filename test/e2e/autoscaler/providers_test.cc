@@ -98,6 +98,22 @@ TEST_P(EachProvider, AKillInMidDrainLeavesNoNodeTainted) {
   EXPECT_EQ(second.process().Wait(), 0);
 }
 
+class ClusterApiAutoscaling : public AutoscalingTest {
+  std::unique_ptr<TestCloud> NewCloud() override { return TestCloud::NewClusterApi(*this); }
+};
+
+TEST_F(ClusterApiAutoscaling, APauseInMidDrainUndoesIt) {
+  ASSERT_NO_FATAL_FAILURE(SpreadThinly({.name = "pool", .target = 2}));
+  cloud_->holds_pods = true;
+  StartAutoscaler();
+  ASSERT_TRUE(Records("ScaleDown Pod: Evicted"));
+  Patch("/apis/cluster.x-k8s.io/v1beta2/namespaces/default/machinedeployments/pool",
+        R"({"metadata": {"annotations": {"cluster.x-k8s.io/paused": ""}}})");
+  EXPECT_TRUE(Records("ScaleDownFailed Node: its node group can no longer shrink"));
+  EXPECT_EQ(NodesOutOfService(), 0);
+  EXPECT_EQ(cloud_->Target("pool"), 2);
+}
+
 INSTANTIATE_TEST_SUITE_P(, EachProvider, testing::Values("clusterapi", "externalgrpc"),
                          [](const auto& each) { return each.param; });
 

@@ -158,6 +158,58 @@ TEST(Assess, TellsAnAbandonedDrainFromADeletionByTheTargetSize) {
   EXPECT_EQ(deleted.FirstAt(Minutes(16)).abandoned.size(), 1);
 }
 
+TEST(Assess, SparesNoTaintedNodeUntilItIsClearWhichWasDeleted) {
+  const NodeIs tainted = {.taint = scaling::kToBeDeletedTaint};
+  World world{{GroupOf("g", 1, {Registered("draining", tainted), Registered("deleted", tainted)})}};
+  EXPECT_THAT(world.FirstAt(Minutes(0)).abandoned, IsEmpty());
+  world.groups[0].instances[1].is_being_deleted = true;
+  EXPECT_THAT(world.FirstAt(Minutes(1)).abandoned,
+              ElementsAre(testing::Field(&Instance::id, "draining")));
+}
+
+TEST(Assess, ASurplusCostsNoWorkingNodeAndHidesNoComingOne) {
+  World world{{GroupOf(
+      "g", 2, {Registered("a"), Registered("b"), {.id = "surge", .failure = "bad image"}})}};
+  EXPECT_THAT(world.FirstAt(Minutes(0)).to_delete, IsEmpty());
+  world.groups[0].instances[2].failure.clear();
+  EXPECT_EQ(world.AssessAt(Minutes(0)).SpecsForGrowth()[0].target_size(), 3);
+  EXPECT_EQ(world.AssessAt(Minutes(0)).Specs()[0].target_size(), 2);
+}
+
+TEST(Assess, KeepsATemplateThatCouldNotBeReadAgain) {
+  World world{{GroupOf("a", 3, {})}};
+  *world.groups[0].spec.mutable_node_template() = Registered("given").node->object;
+  world.FirstAt(Minutes(0));
+  world.groups[0].spec.clear_node_template();
+  EXPECT_TRUE(world.FirstAt(Minutes(1)).group.spec.has_node_template());
+}
+
+TEST(Assess, FindsItsOwnOldTaintOnANodeWhoseGroupHasGone) {
+  NodeView node = *Registered("n", {.taint = scaling::kToBeDeletedTaint}).node;
+  node.object.mutable_spec()->mutable_taints(0)->set_value(
+      absl::StrCat(absl::ToUnixSeconds(kStart)));
+  const auto strays_at = [&](int minutes) {
+    Memory memory;
+    return Assess({}, {std::make_shared<NodeView>(node)}, {}, {}, kStart + Minutes(minutes), memory)
+        .strays.size();
+  };
+  EXPECT_EQ(strays_at(15), 0) << "it is another autoscaler's";
+  (*node.object.mutable_metadata()->mutable_annotations())[kRemovalAnnotation] = "cordoned";
+  EXPECT_EQ(strays_at(14), 0);
+  EXPECT_EQ(strays_at(15), 1);
+}
+
+TEST(Shrinkage, WaitsOnlyAWhileForAPodThatTheSchedulerDoesNotPlace) {
+  Memory memory;
+  v1::PlanScaleUpResponse plan;
+  EXPECT_FALSE(PodsAwaitRoom(plan, kStart, memory));
+  plan.set_pods_on_existing_nodes(1);
+  EXPECT_TRUE(PodsAwaitRoom(plan, kStart + Minutes(5), memory));
+  EXPECT_FALSE(PodsAwaitRoom(plan, kStart + Minutes(7), memory));
+  plan.add_increases();
+  EXPECT_TRUE(PodsAwaitRoom(plan, kStart + Minutes(8), memory));
+}
+
 TEST(Assess, HaltsOnlyAboveBothTheCountAndThePercentage) {
   const struct {
     int ready, unready, starting;
