@@ -43,8 +43,9 @@ class Handshakes {
     if (std::exchange(self.given_, material) == material)
       return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const grpc_ssl_pem_key_cert_pair pair = {material->key.c_str(), material->certificate.c_str()};
-    *config = grpc_ssl_server_certificate_config_create(
-        material->ca.empty() ? nullptr : material->ca.c_str(), &pair, 1);
+    // gRPC wants roots even where it asks clients for no certificate.
+    const std::string& roots = material->ca.empty() ? material->certificate : material->ca;
+    *config = grpc_ssl_server_certificate_config_create(roots.c_str(), &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 

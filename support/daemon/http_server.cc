@@ -1,5 +1,6 @@
 #include "support/daemon/http_server.h"
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -28,7 +29,10 @@ HttpServer::HttpServer() {
 
 HttpServer::~HttpServer() {
   {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    // Lets the replies that are under way go out.
+    closed_.wait_for(lock, std::chrono::seconds(1),
+                     [this] { return std::ranges::all_of(connections_, &Connection::IsClosed); });
     CutAllBut(0);
   }
   connections_.clear();
@@ -38,7 +42,7 @@ void HttpServer::DeepenBacklog() { ::listen(svr_sock_, SOMAXCONN); }
 
 bool HttpServer::process_and_close_socket(socket_t socket) {
   const std::lock_guard lock(mutex_);
-  connections_.remove_if([](const Connection& each) { return each.socket < 0; });
+  connections_.remove_if(std::mem_fn(&Connection::IsClosed));
   CutAllBut(kMostConnections - 1);
   Connection& connection = connections_.emplace_back(Connection{socket});
   connection.thread = std::jthread([this, &connection] { Serve(connection); });
@@ -53,11 +57,12 @@ void HttpServer::Serve(Connection& connection) {
       });
   const std::lock_guard lock(mutex_);
   close(std::exchange(connection.socket, -1));
+  closed_.notify_all();
 }
 
 void HttpServer::CutAllBut(size_t newest) {
   for (const Connection& each : connections_ | std::views::reverse | std::views::drop(newest)) {
-    if (each.socket >= 0) ::shutdown(each.socket, SHUT_RDWR);
+    if (!each.IsClosed()) ::shutdown(each.socket, SHUT_RDWR);
   }
 }
 

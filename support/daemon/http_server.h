@@ -2,6 +2,7 @@
 
 #include <httplib.h>
 
+#include <condition_variable>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -25,6 +26,8 @@ class HttpServer final : public httplib::Server {
     // -1 once it is closed.
     socket_t socket;
     std::jthread thread;
+
+    bool IsClosed() const { return socket < 0; }
   };
 
   bool process_and_close_socket(socket_t socket) override;
@@ -33,6 +36,7 @@ class HttpServer final : public httplib::Server {
   void CutAllBut(size_t newest);
 
   std::mutex mutex_;
+  std::condition_variable closed_;
   // The oldest first.
   std::list<Connection> connections_;
 };
