@@ -3,6 +3,7 @@ project(plimsoll VERSION 0.1.0 LANGUAGES CXX)
 
 option(PLIMSOLL_BUILD_TESTS "Build the tests" ON)
 option(PLIMSOLL_UNITS "Compile each sub-folder as one unit, and not file by file" ON)
+set(PLIMSOLL_SANITIZE "" CACHE STRING "With Clang: address (with UBSan and the fuzzers) or thread")
 option(PLIMSOLL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/dependencies.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 
 # Each folder may use only the ones before it.
@@ -25,6 +27,8 @@ add_subdirectory(support)
 add_subdirectory(kube)
 add_subdirectory(server)
 add_subdirectory(client)
+
+include(cmake/package.cmake)
 
 if(PLIMSOLL_BUILD_TESTS)
   enable_testing()

@@ -40,7 +40,7 @@ plimsoll_library(plimsoll_descheduler
   descheduler/rule.cc
   descheduler/run.cc)
 target_link_libraries(plimsoll_descheduler
-  PUBLIC plimsoll_client plimsoll_kube
+  PUBLIC plimsoll_client plimsoll_daemon plimsoll_kube
   PRIVATE plimsoll_grpc_logs plimsoll_services)
 
 plimsoll_program(plimsoll-descheduler descheduler/main.cc)
@@ -70,7 +70,7 @@ plimsoll_library(plimsoll_autoscaler
   autoscaler/run.cc
   autoscaler/watch/node_watch.cc)
 target_link_libraries(plimsoll_autoscaler
-  PUBLIC plimsoll_client plimsoll_plan_options
+  PUBLIC plimsoll_client plimsoll_daemon plimsoll_plan_options
   PRIVATE plimsoll_grpc_logs plimsoll_services)
 
 plimsoll_program(plimsoll-autoscaler autoscaler/main.cc)

@@ -27,7 +27,8 @@ function(plimsoll_library target)
   set(include_root ${PROJECT_BINARY_DIR}/include/${folder})
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${folder} SYMBOLIC)
-  target_include_directories(${target} PUBLIC ${include_root})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${include_root}> $<INSTALL_INTERFACE:include/plimsoll>)
 endfunction()
 
 function(plimsoll_program target)

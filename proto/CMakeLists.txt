@@ -19,7 +19,8 @@ function(plimsoll_generate target suffix)
     list(APPEND sources ${stem}.cc)
   endforeach()
   add_library(${target} STATIC ${sources})
-  target_include_directories(${target} SYSTEM PUBLIC ${generated_root})
+  target_include_directories(${target} SYSTEM
+    PUBLIC $<BUILD_INTERFACE:${generated_root}> $<INSTALL_INTERFACE:include/plimsoll>)
 endfunction()
 
 set(services autoscaler/expander.proto autoscaler/provider.proto health/health.proto

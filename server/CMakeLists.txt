@@ -1,6 +1,10 @@
+# Apart, and with only the headers of kube/, so that it is quick to build for ThreadSanitizer.
+plimsoll_library(plimsoll_clusters handlers/clusters.cc)
+target_link_libraries(plimsoll_clusters PUBLIC plimsoll_messages plimsoll_support)
+target_include_directories(plimsoll_clusters PUBLIC ${PROJECT_BINARY_DIR}/include/kube)
+
 # No gRPC here, so that the CLI can call the handlers in its own process.
 plimsoll_library(plimsoll_handlers
-  handlers/clusters.cc
   handlers/expander.cc
   handlers/fit.cc
   handlers/hpa.cc
@@ -10,7 +14,7 @@ plimsoll_library(plimsoll_handlers
   handlers/scale_up.cc
   handlers/templates.cc
   handlers/unschedulable.cc)
-target_link_libraries(plimsoll_handlers PUBLIC plimsoll_kube)
+target_link_libraries(plimsoll_handlers PUBLIC plimsoll_clusters plimsoll_kube)
 
 plimsoll_library(plimsoll_server
   expander_options.cc
@@ -26,7 +30,7 @@ plimsoll_library(plimsoll_server
   rpc/tls_credentials.cc
   run.cc)
 target_link_libraries(plimsoll_server
-  PUBLIC plimsoll_handlers
+  PUBLIC plimsoll_daemon plimsoll_handlers
   PRIVATE plimsoll_grpc_logs plimsoll_services ${GRPC_REFLECTION_LIBRARY})
 
 plimsoll_program(plimsoll-estimator main.cc)

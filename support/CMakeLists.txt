@@ -1,9 +1,4 @@
 plimsoll_library(plimsoll_support
-  daemon/cpu_profile.cc
-  daemon/http_endpoints.cc
-  daemon/http_server.cc
-  daemon/metric_families.cc
-  daemon/signals.cc
   flags/endpoint_options.cc
   flags/feature_gates.cc
   flags/flag_set.cc
@@ -17,10 +12,20 @@ plimsoll_library(plimsoll_support
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS PLIMSOLL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plimsoll_support
-  PUBLIC plimsoll_core absl::synchronization PkgConfig::prometheus Threads::Threads
-  PRIVATE absl::cleanup absl::str_format absl::symbolize CLI11::CLI11
-          nlohmann_json::nlohmann_json OpenSSL::SSL
-          PkgConfig::httplib PkgConfig::profiler spdlog::spdlog)
+  PUBLIC plimsoll_core Threads::Threads
+  PRIVATE OpenSSL::SSL spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11>
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# Apart, so that the client library needs none of its dependencies.
+plimsoll_library(plimsoll_daemon
+  daemon/cpu_profile.cc
+  daemon/http_endpoints.cc
+  daemon/http_server.cc
+  daemon/metric_families.cc
+  daemon/signals.cc)
+target_link_libraries(plimsoll_daemon
+  PUBLIC plimsoll_support absl::synchronization PkgConfig::prometheus
+  PRIVATE absl::cleanup absl::symbolize PkgConfig::httplib PkgConfig::profiler)
 
 # Apart, so that kube/ does not link gRPC.
 plimsoll_library(plimsoll_grpc_logs grpc_logs.cc)

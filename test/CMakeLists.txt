@@ -2,45 +2,44 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
+# Without the programs' libraries, so that little has to be built again for a sanitizer.
+plimsoll_library(plimsoll_test_basics harness/builders.cc harness/files.cc harness/recorded_cases.cc)
+target_link_libraries(plimsoll_test_basics PUBLIC plimsoll_core GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(plimsoll_test_basics PRIVATE
+  PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
 plimsoll_library(plimsoll_test_harness
-  harness/builders.cc
   harness/cloud/cluster_api_cloud.cc
   harness/cloud/external_grpc_cloud.cc
   harness/cloud/test_cloud.cc
   harness/control_plane.cc
-  harness/files.cc
   harness/karmada.cc
   harness/metrics_adapter.cc
   harness/process.cc
-  harness/recorded_cases.cc
   harness/running_estimator.cc
   harness/tunnel.cc)
 target_link_libraries(plimsoll_test_harness
-  PUBLIC plimsoll_autoscaler plimsoll_descheduler plimsoll_server GTest::gmock
+  PUBLIC plimsoll_autoscaler plimsoll_descheduler plimsoll_server plimsoll_test_basics
   PRIVATE plimsoll_services PkgConfig::httplib)
-target_compile_definitions(plimsoll_test_harness PRIVATE
-  PLIMSOLL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLIMSOLL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+# Optimising it would take longer than running it.
+target_compile_options(plimsoll_test_harness PRIVATE -O0)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 # Optimising the tests themselves would take longer than running them.
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# plimsoll_tests(LABEL SOURCE...). RC_PARAMS seeds the property tests.
-function(plimsoll_tests label)
-  plimsoll_program(${label}_tests ${ARGN})
-  target_link_libraries(${label}_tests PRIVATE plimsoll_test_harness GTest::gmock_main)
-  gtest_discover_tests(${label}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+# plimsoll_tests(NAME LABEL SOURCE...). RC_PARAMS seeds the property tests.
+function(plimsoll_tests name label)
+  plimsoll_program(${name}_tests ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE plimsoll_test_basics GTest::gmock_main)
+  gtest_discover_tests(${name}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-plimsoll_tests(unit
-  unit/autoscaler/decide_test.cc
-  unit/autoscaler/groups_test.cc
-  unit/autoscaler/options_test.cc
-  unit/client/descheduler_options_test.cc
-  unit/client/descheduler_rule_test.cc
+plimsoll_tests(core unit
   unit/core/capacity_test.cc
   unit/core/cluster_state_test.cc
   unit/core/component_sets_test.cc
@@ -61,20 +60,35 @@ plimsoll_tests(unit
   unit/kube/manifest_test.cc
   unit/kube/node_groups_test.cc
   unit/scaling/plan_property_test.cc
-  unit/scaling/reference.cc
+  unit/scaling/reference.cc)
+target_link_libraries(core_tests PRIVATE plimsoll_kube hwy::hwy rapidcheck)
+
+plimsoll_tests(publishing unit unit/server/publishing_test.cc)
+target_link_libraries(publishing_tests PRIVATE plimsoll_clusters)
+
+plimsoll_tests(unit unit
+  unit/autoscaler/decide_test.cc
+  unit/autoscaler/groups_test.cc
+  unit/autoscaler/options_test.cc
+  unit/client/descheduler_options_test.cc
+  unit/client/descheduler_rule_test.cc
   unit/server/clusters_test.cc
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
   unit/support/cpu_profile_test.cc
   unit/support/log_test.cc)
-target_link_libraries(unit_tests PRIVATE hwy::hwy rapidcheck)
+target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
 
-plimsoll_tests(e2e
+plimsoll_tests(e2e e2e
   e2e/api_access_test.cc
   e2e/autoscaler/providers_test.cc
   e2e/autoscaler/safety_test.cc
   e2e/cli_test.cc
+  e2e/deploy/chart_test.cc
+  e2e/deploy/examples_test.cc
+  e2e/deploy/pod.cc
+  e2e/deploy/programs_test.cc
   e2e/descheduler_test.cc
   e2e/differential_test.cc
   e2e/election_test.cc
@@ -92,5 +106,14 @@ plimsoll_tests(e2e
   e2e/scaling/scale_up_test.cc
   e2e/scenario.cc
   e2e/serving_test.cc)
-target_link_libraries(e2e_tests PRIVATE plimsoll_services PkgConfig::httplib)
+target_link_libraries(e2e_tests PRIVATE plimsoll_test_harness plimsoll_services PkgConfig::httplib
+  PkgConfig::re2)
 add_dependencies(e2e_tests plimsoll plimsoll-autoscaler plimsoll-descheduler plimsoll-estimator)
+
+add_test(NAME Packages.InstallAndServeAnOutsideProject
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR})
+set_tests_properties(Packages.InstallAndServeAnOutsideProject PROPERTIES LABELS e2e TIMEOUT 600)
+# Here only so that the linter and the warnings see it.
+add_library(outside OBJECT package/outside/main.cc)
+plimsoll_warnings(outside)
+target_link_libraries(outside PRIVATE plimsoll_client)

@@ -12,9 +12,7 @@
 #include "absl/time/clock.h"
 
 namespace plimsoll::test {
-namespace {
 
-// Empty if it is not installed.
 std::string FindProgram(const std::string& name) {
   const std::string folders =
       absl::StrCat(absl::NullSafeStringView(std::getenv("KUBEBUILDER_ASSETS")), ":",
@@ -25,8 +23,6 @@ std::string FindProgram(const std::string& name) {
   }
   return "";
 }
-
-}  // namespace
 
 ControlPlane::ControlPlane() = default;
 ControlPlane::~ControlPlane() = default;

@@ -18,6 +18,9 @@ class SSLClient;
 
 namespace plimsoll::test {
 
+// In KUBEBUILDER_ASSETS or PATH. Empty if it is not installed.
+std::string FindProgram(const std::string& name);
+
 // An etcd and a kube-apiserver on loopback, from KUBEBUILDER_ASSETS or PATH.
 //
 // The token "admin-token" may do anything. "reader-token" and the client certificate are the users

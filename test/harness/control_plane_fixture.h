@@ -15,15 +15,19 @@ inline unsigned SettingOr(const char* name, unsigned by_default) {
   return absl::SimpleAtoi(absl::NullSafeStringView(std::getenv(name)), &value) ? value : by_default;
 }
 
-// A test with its own control plane. Without the programs it is skipped, or fails if CI is set.
+// For SetUp. Without the program the test is skipped, or fails if CI is set.
+inline void NeedProgram(const std::string& name) {
+  if (!FindProgram(name).empty()) return;
+  ASSERT_EQ(std::getenv("CI"), nullptr) << name << " is not installed";
+  GTEST_SKIP() << name << " is not in KUBEBUILDER_ASSETS or PATH";
+}
+
+// A test with its own control plane.
 class ControlPlaneTest : public testing::Test, public ControlPlane {
  protected:
   void SetUp() override {
-    if (const std::string missing = MissingProgram(); !missing.empty()) {
-      ASSERT_EQ(std::getenv("CI"), nullptr) << missing << " is not installed";
-      GTEST_SKIP() << missing << " is not in KUBEBUILDER_ASSETS or PATH";
-    }
-    Start();
+    if (const std::string missing = MissingProgram(); !missing.empty()) NeedProgram(missing);
+    if (!IsSkipped() && !HasFatalFailure()) Start();
   }
 };
 

@@ -16,8 +16,9 @@
 
 namespace plimsoll::test {
 
-Certificates::Certificates() {
-  const Finished made = RunToEnd({SourcePath("certs/make-dev-certs"), dir_.Path("")});
+Certificates::Certificates(const Arguments& server_names) {
+  const Finished made =
+      RunToEnd(Arguments{SourcePath("certs/make-dev-certs"), dir_.Path("")} + server_names);
   if (made.exit_code != 0) throw std::runtime_error(made.errors);
 }
 

@@ -13,7 +13,9 @@ namespace plimsoll::test {
 // A new CA with a server and a client certificate.
 class Certificates {
  public:
-  Certificates();
+  // The server is also known as localhost and 127.0.0.1.
+  explicit Certificates(const Arguments& server_names);
+  Certificates() : Certificates(Arguments()) {}
 
   std::string Path(const std::string& name) const { return dir_.Path(name); }
   Arguments ServerFlags() const;

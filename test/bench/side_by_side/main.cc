@@ -12,6 +12,7 @@ int Main(const std::vector<std::string>& arguments) {
   Settings settings{.estimator = test::ProgramPath("plimsoll-estimator")};
   bool is_floor = false;
   int port = 0;
+  absl::Duration soak;
   FlagSet flags("./dev bench", "Measures estimators on a real kube-apiserver, with one client.");
   flags.Add("--peer", settings.peer, "Another estimator, with the flags of Karmada 1.19");
   flags.Add("--estimator", settings.estimator, "The build of Plimsoll to measure");
@@ -21,6 +22,8 @@ int Main(const std::vector<std::string>& arguments) {
   flags.Add("--seconds", settings.seconds, "For each measure of each server");
   flags.Add("--starts", settings.starts, "How often to time each estimator's start");
   flags.Add("--fleet", settings.fleet_clusters, "Clusters in the fleet; 0 for no fleet");
+  flags.AddNotNegative("--soak", soak,
+                       "Instead, call the estimator for this long while pods change");
   flags.Add("--floor", is_floor, "Only serve the empty handler, on --server-port");
   flags.Add("--server-port", port, "For --floor");
   const auto validate = [&](Problems& problems) {
@@ -36,6 +39,10 @@ int Main(const std::vector<std::string>& arguments) {
   };
   return RunBenchmark(flags, arguments, validate, [&] {
     if (is_floor) return ServeFloor(port);
+    if (soak > absl::ZeroDuration()) {
+      std::cout << Soak(settings, soak);
+      return;
+    }
     if (settings.size.nodes > 0) std::cout << ReportOn(settings, Compare(settings)) << std::flush;
     if (settings.fleet_clusters > 0) std::cout << ReportOn(MeasureFleet(settings));
   });

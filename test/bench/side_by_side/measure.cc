@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "server/handlers/karmada_request.h"
 #include "test/bench/requests.h"
 
@@ -161,6 +162,32 @@ std::string RequestFor(const std::string& cluster) {
 Comparison Compare(const Settings& settings) {
   Say("filling the API server");
   return Run(settings).Compare();
+}
+
+std::string Soak(const Settings& settings, absl::Duration length) {
+  constexpr int kStretches = 10;
+  LiveCluster cluster(settings.size, settings.etcd_dir);
+  const Loads loads;
+  Contender server(CommandFor(settings.estimator, /*is_ours=*/true) +
+                       Arguments{absl::StrCat("--cluster-name=", kClusterName),
+                                 "--kubeconfig=" + cluster.kubeconfig()},
+                   PlainRequest(0));
+  const double seconds = absl::ToDoubleSeconds(length) / kStretches / 4;
+  std::string table = "| Until | Calls | Resident MiB |\n|---|---|---|\n";
+  const double churn = cluster.WhileChurning(kChangesPerSecond, [&] {
+    for (int stretch = 1; stretch <= kStretches; ++stretch) {
+      auto calls =
+          static_cast<size_t>(server.CallsPerSecond(loads.affinity, kCallers, seconds) * seconds);
+      for (const Load* load : {&loads.assumed, &loads.fit, &loads.sets})
+        calls += server.Time(*load, seconds).size();
+      absl::StrAppend(
+          &table, "| ", absl::FormatDuration(length * stretch / kStretches), " | ", calls, " | ",
+          absl::StrFormat("%.1f", static_cast<double>(server.process().Status("VmRSS")) / 1024),
+          " |\n");
+    }
+  });
+  return absl::StrCat(table, "\nNo call failed, with ", static_cast<int>(churn),
+                      " changes a second.\n");
 }
 
 FleetFigures MeasureFleet(const Settings& settings) {

@@ -60,6 +60,10 @@ struct FleetFigures {
   int64_t threads_for_one = 0;
 };
 
+// Calls of every kind without pause while pods change, until `length` is over. Returns a Markdown
+// table with ten stretches of that time. A call that fails is an exception.
+std::string Soak(const Settings& settings, absl::Duration length);
+
 // Every cluster of the fleet is the same API server, which the estimator follows once for each.
 FleetFigures MeasureFleet(const Settings& settings);
 

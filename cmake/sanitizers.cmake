@@ -1,0 +1,12 @@
+if(PLIMSOLL_SANITIZE STREQUAL "address")
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+elseif(PLIMSOLL_SANITIZE STREQUAL "thread")
+  set(sanitizers -fsanitize=thread)
+elseif(PLIMSOLL_SANITIZE)
+  message(FATAL_ERROR "PLIMSOLL_SANITIZE must be address or thread")
+endif()
+if(sanitizers)
+  # NDEBUG, since Debian's libraries were built with it, and some of their types differ without.
+  add_compile_options(${sanitizers} -DNDEBUG -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()

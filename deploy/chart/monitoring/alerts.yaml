@@ -1,0 +1,67 @@
+groups:
+- name: plimsoll
+  rules:
+  - alert: PlimsollDown
+    expr: up{job=~".*plimsoll.*"} == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "Prometheus cannot scrape {{ $labels.instance }}"
+  - alert: PlimsollClusterStale
+    expr: plimsoll_cluster_stale == 1
+    for: 1m
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $labels.cluster }} is out of contact, so its counts are old and plans are refused"
+  - alert: PlimsollClusterNeverSynced
+    expr: plimsoll_cluster_synced == 0
+    for: 10m
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $labels.cluster }} has not been listed, so every call about it fails"
+  - alert: PlimsollResourceHidden
+    expr: plimsoll_cluster_resource_hidden == 1
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.cluster }} refuses to list {{ $labels.resource }}, so counts may be too high"
+  - alert: PlimsollCallsFail
+    expr: |-
+      sum without (result) (rate(karmada_scheduler_estimator_estimating_request_total{result="error"}[5m]))
+        / sum without (result) (rate(karmada_scheduler_estimator_estimating_request_total[5m])) > 0.05
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: "Over 5% of {{ $labels.type }} calls to {{ $labels.instance }} fail"
+  - alert: PlimsollOverloaded
+    expr: rate(plimsoll_calls_refused_total[5m]) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.instance }} refuses calls because too many are under way"
+  - alert: PlimsollCertificateExpiresSoon
+    expr: plimsoll_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "The certificate in use from {{ $labels.file }} expires within a week"
+  - alert: PlimsollDeschedulerFails
+    expr: |-
+      rate(plimsoll_descheduler_estimator_errors_total[10m]) > 0
+        or rate(plimsoll_descheduler_write_errors_total[10m]) > 0
+    for: 20m
+    labels: {severity: warning}
+    annotations:
+      summary: "The descheduler at {{ $labels.instance }} keeps failing to ask or to write"
+  - alert: PlimsollAutoscalerFails
+    expr: rate(cluster_autoscaler_errors_total[5m]) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "The autoscaler at {{ $labels.instance }} keeps failing: {{ $labels.type }}"
+  - alert: PlimsollAutoscalerHalted
+    expr: cluster_autoscaler_cluster_safe_to_autoscale == 0
+    for: 15m
+    labels: {severity: critical}
+    annotations:
+      summary: "The autoscaler at {{ $labels.instance }} has halted, since too many nodes are unready"

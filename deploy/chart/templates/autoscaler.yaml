@@ -1,0 +1,31 @@
+{{- define "plimsoll.autoscalerArgs" }}
+{{- $values := .Values.autoscaler }}
+- "--address={{ include "plimsoll.address" (list . $values.metricsPort) }}"
+- --namespace={{ $values.namespace }}
+- --cloud-provider={{ $values.cloudProvider }}
+{{- if $values.cloudConfigSecret }}
+- --cloud-config=/etc/plimsoll/cloud/config
+{{- end }}
+{{- if $values.dryRun }}
+- --dry-run
+{{- end }}
+{{- if $values.estimatorAddress }}
+- "--estimator-address={{ $values.estimatorAddress }}"
+{{- else if and .Values.estimator.enabled .Values.estimator.clusterName }}
+- --estimator-address={{ include "plimsoll.prefix" . }}-estimator.{{ .Release.Namespace }}.svc
+{{- else }}
+{{- fail "the autoscaler needs an estimator of this cluster: set estimator.clusterName or autoscaler.estimatorAddress" }}
+{{- end }}
+{{ include "plimsoll.clientArgs" . }}
+{{- end }}
+
+{{- $values := .Values.autoscaler }}
+{{- if and $values.enabled (not .Values.rbacOnly) }}
+{{- include "plimsoll.program" (merge (dict
+  "Program" "autoscaler"
+  "Args" (include "plimsoll.autoscalerArgs" .)
+  "Ports" (dict "metrics" $values.metricsPort)
+  "Secrets" (dict "tls" (include "plimsoll.tlsSecret" (list . "client")) "cloud" $values.cloudConfigSecret)
+  "Liveness" "/health-check"
+  "HasAccount" true) (pick . "Values" "Release" "Chart")) }}
+{{- end }}

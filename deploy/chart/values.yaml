@@ -1,0 +1,104 @@
+image:
+  # Required: where you pushed the image of deploy/Dockerfile.
+  repository: ""
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Mutual TLS between the estimator and its callers. Choose one of the three ways.
+tls:
+  # Existing Secrets, each with tls.crt, tls.key and ca.crt. The descheduler and the autoscaler use
+  # the client's.
+  serverSecret: ""
+  clientSecret: ""
+  certManager:
+    enabled: false
+    # An issuer that fills in ca.crt, such as {kind: ClusterIssuer, name: karmada-ca}. Default: a
+    # CA of this release's own.
+    issuerRef: {}
+  plaintext: false
+
+# Makes only the ServiceAccounts and their roles. For a member cluster or Karmada's API server, which
+# a release elsewhere reaches by a kubeconfig.
+rbacOnly: false
+
+# The address that every listener binds. Default: all.
+bindAddress: ""
+clusterDomain: cluster.local
+
+# For every program. Each of these may also be set in a program's own section, and wins there.
+common:
+  replicas: 2
+  extraArgs: []
+  # More Secrets to mount: {FOLDER: SECRET} goes to /etc/plimsoll/FOLDER.
+  secrets: {}
+  env: []
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  podLabels: {}
+  serviceAccountAnnotations: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+estimator:
+  enabled: true
+  # Either the name of the cluster that this is installed in...
+  clusterName: ""
+  # ...or a fleet: a Secret with a kubeconfig under each member's name, and those names.
+  membersSecret: ""
+  members: []
+  # Karmada looks for a Service with this prefix, a dash and the cluster's name.
+  servicePrefix: karmada-scheduler-estimator
+  # If not empty, callers' certificates must have one of these names. The chart adds that of the
+  # client certificate which it has cert-manager make.
+  allowedClientNames: []
+  # Grants what ExplainHpas reads.
+  readsHpas: false
+  port: 10352
+  metricsPort: 8080
+  probePort: 10351
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2Gi}
+
+descheduler:
+  enabled: false
+  # A Secret with the key karmada.config, for Karmada's API server.
+  kubeconfigSecret: karmada-descheduler-config
+  metricsPort: 10358
+
+autoscaler:
+  enabled: false
+  # clusterapi or externalgrpc. With dryRun and --nodes in extraArgs, any name.
+  cloudProvider: clusterapi
+  # A Secret with the key config, for --cloud-config. It is mounted at /etc/plimsoll/cloud.
+  cloudConfigSecret: ""
+  dryRun: false
+  # An estimator of the cluster that this is installed in. Default: this release's.
+  estimatorAddress: ""
+  # Of the Lease and the status ConfigMap, which it shares with Cluster Autoscaler.
+  namespace: kube-system
+  metricsPort: 8085
+
+monitoring:
+  # These two need the Prometheus Operator.
+  serviceMonitor: false
+  alerts: false
+  # For its selectors, such as {release: kube-prometheus-stack}.
+  labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers that may reach the gRPC port, besides this release's pods.
+  callers:
+    - podSelector: {}
+  # Those that may reach the metrics.
+  scrapers:
+    - namespaceSelector: {}
