@@ -12,6 +12,7 @@ target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
 plimsoll_program(plimsoll
   cli/all_clusters.cc
   cli/cluster_source.cc
+  cli/estimator_source.cc
   cli/fit_command.cc
   cli/fit_document.cc
   cli/fit_text.cc

@@ -26,6 +26,7 @@ plimsoll_library(plimsoll_server
   rpc/call.cc
   rpc/expander_server.cc
   rpc/health_service.cc
+  rpc/listener.cc
   rpc/rpc_server.cc
   rpc/tls_credentials.cc
   run.cc)

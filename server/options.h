@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "absl/time/time.h"
 #include "estimator_core/model/kind.h"
 #include "kube/api/api_options.h"

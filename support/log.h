@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 
 namespace plimsoll {
 
@@ -17,7 +17,7 @@ struct LogField {
   absl::string_view key;
   absl::string_view value;
 };
-using LogFields = std::initializer_list<LogField>;
+using LogFields = absl::Span<const LogField>;
 
 // Call before other threads start. Until then the format is text and the verbosity 0.
 void ConfigureLogs(LogFormat format, int verbosity);

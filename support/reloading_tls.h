@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
-
-#include <map>
 #include <string>
+
 #include "absl/status/statusor.h"
 #include "support/tls_files.h"
 

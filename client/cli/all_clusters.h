@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/cluster_source.h"
+#include "client/cli/estimator_source.h"
 
 namespace plimsoll::cli {
 

@@ -5,63 +5,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "client/cli/progress.h"
-#include "client/cli/terminal.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/files/workload_file.h"
 #include "kube/watch/list_once.h"
-#include "kube/watch/state_sink.h"
-#include "server/handlers/fit.h"
-#include "server/handlers/hpa.h"
-#include "server/handlers/scaling.h"
-#include "server/handlers/unschedulable.h"
-#include "support/grpc_logs.h"
 
 namespace plimsoll::cli {
 namespace {
-
-constexpr auto kNever = [] { return false; };
-
-class LocalEstimator final : public client::Estimator {
- public:
-  // `hpas` serve one call.
-  LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot,
-                 kube::HpaObjects hpas)
-      : hpas_(std::move(hpas)) {
-    clusters_.Publish(name.empty() ? "local" : name, std::move(snapshot));
-    clusters_.SetHpaReader(clusters_.OrSole(""),
-                           [this](const kube::HpaScope& /*scope*/, ShouldStop /*should_stop*/) {
-                             return std::exchange(hpas_, {});
-                           });
-  }
-
-  absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
-    return server::Fit(clusters_, request, kNever);
-  }
-  absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
-      const v1::ListUnschedulableRequest& request) override {
-    return server::ListUnschedulable(clusters_, request, absl::Now());
-  }
-  absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
-      const v1::ExplainHpasRequest& request) override {
-    return server::ExplainHpas(clusters_, request, kNever);
-  }
-  absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(
-      const v1::PlanScaleUpRequest& request) override {
-    return server::PlanScaleUp(clusters_, request, absl::Now(), kNever);
-  }
-  absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
-      const v1::PlanScaleDownRequest& request) override {
-    return server::PlanScaleDown(clusters_, request, absl::Now(), kNever);
-  }
-  absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
-
- private:
-  kube::HpaObjects hpas_;
-  server::Clusters clusters_;
-};
 
 struct OneWorkload final : kube::ListSink {
   void StartList(Kind /*kind*/) override {}
@@ -109,8 +60,8 @@ absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink,
   PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
   // These first, or a pod placed meanwhile would count both as placed and as room.
   if (needs.hpas) {
-    PLIMSOLL_ASSIGN_OR_RETURN(
-        hpas, kube::ReadLiveHpas(connection, kube::RateLimiter(0, 0), *needs.hpas, kNever));
+    PLIMSOLL_ASSIGN_OR_RETURN(hpas, kube::ReadLiveHpas(connection, kube::RateLimiter(0, 0),
+                                                       *needs.hpas, [] { return false; }));
   }
   return kube::ListOnce(std::move(connection), needs.kinds, progress, needs.scope);
 }
@@ -139,53 +90,6 @@ std::vector<Kind> Needs::KindsForFit() {
   std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
   std::erase_if(kinds, [](Kind kind) { return IsOwnerKind(kind) || IsOnlyForPlans(kind); });
   return kinds;
-}
-
-absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
-    const std::string& name, absl::Span<const Kind> kinds,
-    absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read) {
-  kube::StateSink sink;
-  kube::HpaObjects hpas;
-  PLIMSOLL_RETURN_IF_ERROR(read(sink, hpas));
-  std::shared_ptr<const Snapshot> snapshot = sink.Publish();
-  for (const std::string& gap : kube::GapsIn(*snapshot, kinds))
-    Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
-  return std::make_unique<LocalEstimator>(name, std::move(snapshot), std::move(hpas));
-}
-
-void EstimatorSource::AddFlags(FlagSet& flags) {
-  flags.Section("Asking a running estimator instead");
-  flags.Add("--estimator-address", address, "HOST or HOST:PORT");
-  flags.Add("--cluster-name", cluster_name, "The cluster to ask about, if it serves several");
-  client.AddFlags(flags);
-}
-
-absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
-    const ClusterSource& cluster, const Needs& needs) const {
-  if (!address.empty()) {
-    // A failed call's status says the same as gRPC's logs.
-    RouteGrpcLogs(/*min_verbosity=*/1);
-    return client::Connect(address, client);
-  }
-  return OpenLocally(cluster_name, needs.kinds,
-                     [&](kube::ObjectSink& sink, kube::HpaObjects& hpas) {
-                       return cluster.Read(needs, sink, hpas);
-                     });
-}
-
-void EstimatorSource::ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const {
-  cluster.Validate(problems);
-  client.Validate(problems);
-  if (!address.empty() && (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
-    problems.emplace_back(
-        "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
-  }
-}
-
-absl::StatusOr<std::string> EstimatorSource::NamespaceOr(const std::string& given,
-                                                         const ClusterSource& cluster) const {
-  if (!given.empty()) return given;
-  return address.empty() ? cluster.DefaultNamespace() : "default";
 }
 
 }  // namespace plimsoll::cli

@@ -1,6 +1,6 @@
+#include <cmath>
 #include <map>
 
-#include <cmath>
 #include "client/cli/fit_result.h"
 #include "support/log.h"
 

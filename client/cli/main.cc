@@ -27,6 +27,22 @@ Commands:
 `plimsoll COMMAND --help` lists a command's options.
 )";
 
+using Words = std::vector<std::string>;
+using Commands = std::map<std::string, int (*)(const Words&)>;
+
+// As with kubectl, flags may come before the command. A word after one may be its value, as in
+// `-n hpa fit`, so it is the command only if no other word is.
+Words::const_iterator FindCommand(const Words& words, const Commands& commands) {
+  if (!words[0].starts_with('-')) return words.begin();
+  auto after_flag = words.end();
+  for (auto word = words.begin() + 1; word != words.end(); ++word) {
+    if (!commands.contains(*word)) continue;
+    if (!word[-1].starts_with('-') || word[-1].find('=') != std::string::npos) return word;
+    after_flag = std::min(after_flag, word);
+  }
+  return after_flag;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -34,20 +50,14 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
-  const std::map<std::string, int (*)(const std::vector<std::string>&)> commands = {
-      {"fit", plimsoll::cli::RunFit},
-      {"hpa", plimsoll::cli::RunHpa},
-      {"scale-down", plimsoll::cli::RunScaleDown},
-      {"scale-up", plimsoll::cli::RunScaleUp},
-      {"snapshot", plimsoll::cli::RunSnapshot},
-      {"unschedulable", plimsoll::cli::RunUnschedulable}};
+  const Commands commands = {{"fit", plimsoll::cli::RunFit},
+                             {"hpa", plimsoll::cli::RunHpa},
+                             {"scale-down", plimsoll::cli::RunScaleDown},
+                             {"scale-up", plimsoll::cli::RunScaleUp},
+                             {"snapshot", plimsoll::cli::RunSnapshot},
+                             {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);
-  // As with kubectl, flags may come before the command.
-  const auto name = !arguments[0].starts_with('-')
-                        ? arguments.begin()
-                        : std::ranges::find_if(arguments, [&](const std::string& each) {
-                            return commands.contains(each);
-                          });
+  const auto name = FindCommand(arguments, commands);
   const std::string command = name == arguments.end() ? arguments[0] : *name;
   if (name != arguments.end()) arguments.erase(name);
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "client/cli/cluster_source.h"
+#include "client/cli/estimator_source.h"
 #include "client/cli/terminal.h"
 #include "client/scaling/aks_profile.h"
 #include "client/scaling/plan_options.h"

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/terminal.h"
+#include "estimator_core/base/words.h"
 #include "support/log.h"
 
 namespace plimsoll::cli {
@@ -14,10 +15,6 @@ namespace {
 using kube::Json;
 using Rows = std::vector<std::vector<std::string>>;
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
-
-std::string Counted(int64_t count, absl::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
 
 std::string NotModelled(const Strings& names) {
   return names.empty()

@@ -59,10 +59,6 @@ struct ScaleUpOptions : PlanCommand {
     if (replicas && *replicas <= 0) problems.emplace_back("--replicas: must be positive");
     if (!workloads.references.empty() && !estimator.address.empty())
       problems.emplace_back("with --estimator-address, give workloads by -f");
-    if (std::ranges::count(workloads.files, "-") + (node_groups_file == "-" ? 1 : 0) +
-            (cluster.snapshot_file == "-" ? 1 : 0) >
-        1)
-      problems.emplace_back("only one file can be standard input");
   }
 };
 

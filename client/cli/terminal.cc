@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 
-#include <cmath>
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"

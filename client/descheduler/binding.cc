@@ -14,9 +14,9 @@ using kube::ItemsAt;
 using kube::TextAt;
 
 bool IsDividedByRoom(const ApiJson& object) {
-  const ApiJson placement = ApiJson::parse(
-      TextAt(object, {"metadata", "annotations", "policy.karmada.io/applied-placement"}), nullptr,
-      /*allow_exceptions=*/false);
+  const ApiJson placement = kube::ParseJson(TextAt(object, {"metadata", "annotations",
+                                                            "policy.karmada.io/applied-placement"}))
+                                .value_or(ApiJson());
   const ApiJson& strategy = At(placement, {"replicaScheduling"});
   const std::string preference = TextAt(strategy, {"replicaDivisionPreference"});
   const bool weighs_room = !TextAt(strategy, {"weightPreference", "dynamicWeight"}).empty();

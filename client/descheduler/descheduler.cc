@@ -24,9 +24,8 @@ std::string NameOf(const Binding& binding) {
 }
 
 std::string PathOf(const Binding& binding) {
-  return absl::StrCat(
-      kube::CollectionPath(kBindingVersion, binding.self.name_space, "resourcebindings"), "/",
-      kube::PathSegment(binding.self.name));
+  return kube::ObjectPath(kBindingVersion, binding.self.name_space, "resourcebindings",
+                          binding.self.name);
 }
 
 }  // namespace

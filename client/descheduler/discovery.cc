@@ -26,8 +26,8 @@ absl::StatusOr<HostPort> ExternalAddress(const kube::ApiJson& spec, int port) {
 }  // namespace
 
 std::string ServicePath(const Options& options, const std::string& cluster) {
-  return absl::StrCat(kube::CollectionPath("v1", options.service_namespace, "services"), "/",
-                      kube::PathSegment(ServiceName(options, cluster)));
+  return kube::ObjectPath("v1", options.service_namespace, "services",
+                          ServiceName(options, cluster));
 }
 
 absl::StatusOr<std::vector<std::string>> EstimatorAddresses(

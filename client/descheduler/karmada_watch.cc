@@ -22,10 +22,8 @@ void KarmadaWatch::Follow(const char* api_version, const char* resource, kube::J
   prometheus::Counter& errors = metrics.watch_errors.Add({{"resource", resource}});
   const auto on_outcome = [resource, &errors](const kube::ListWatch::Outcome& outcome) {
     if (outcome.listed) Log(Severity::kInfo, "listed", {{"resource", resource}});
-    if (outcome.problem.ok()) return true;
-    errors.Increment();
-    Log(Severity::kWarning, "a request to the API server failed",
-        {{"resource", resource}, {"err", outcome.problem.message()}});
+    if (!outcome.problem.ok()) errors.Increment();
+    kube::LogProblem(outcome, {{"resource", resource}});
     return true;
   };
   kube::WatchRunner& watch = watches_.emplace_back(

@@ -10,6 +10,7 @@
 #include "estimator_core/base/errors.h"
 #include "kube/write/leader_elector.h"
 #include "support/daemon/http_endpoints.h"
+#include "support/daemon/leader_gauge.h"
 #include "support/daemon/signals.h"
 #include "support/daemon/sleep.h"
 #include "support/grpc_logs.h"
@@ -68,12 +69,7 @@ absl::Status Run(const Options& options) {
                                            : kTick;
   });
 
-  const char* signal = nullptr;
-  while (signal == nullptr) {
-    metrics.leader.Set(leads() ? 1 : 0);
-    signal = WaitForStopSignal(kTick);
-  }
-  Log(Severity::kInfo, "stopping", {{"signal", signal}});
+  ReportLeadUntilStopped(metrics.leader, leads);
   return absl::OkStatus();
 }
 

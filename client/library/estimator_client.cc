@@ -51,10 +51,4 @@ absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,
   return std::make_unique<RemoteEstimator>(std::move(channel), options.timeout);
 }
 
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
-                                                           const ClientOptions& options) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto channel, Channel::Open(address, options));
-  return channel->Current();
-}
-
 }  // namespace plimsoll::client

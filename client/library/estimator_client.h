@@ -31,8 +31,4 @@ class Estimator {
 absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,
                                                    const ClientOptions& options);
 
-// For the estimator's other services. Unlike a Channel, it reads its TLS files only once.
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
-                                                           const ClientOptions& options);
-
 }  // namespace plimsoll::client

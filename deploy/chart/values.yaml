@@ -4,14 +4,16 @@ image:
   # Default: the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
+  # Names of Secrets.
   pullSecrets: []
 
 # Mutual TLS between the estimator and its callers. Choose one of the three ways.
 tls:
-  # Existing Secrets, each with tls.crt, tls.key and ca.crt. The descheduler and the autoscaler use
+  # Existing Secrets, and the keys that are mounted of them. The descheduler and the autoscaler use
   # the client's.
   serverSecret: ""
   clientSecret: ""
+  keys: {cert: tls.crt, key: tls.key, ca: ca.crt}
   certManager:
     enabled: false
     # An issuer that fills in ca.crt, such as {kind: ClusterIssuer, name: karmada-ca}. Default: a
@@ -27,7 +29,8 @@ rbacOnly: false
 bindAddress: ""
 clusterDomain: cluster.local
 
-# For every program. Each of these may also be set in a program's own section, and wins there.
+# For every program. Each of these may also be set in a program's own section: a list there is added
+# to the one here, and anything else is merged over it.
 common:
   replicas: 2
   extraArgs: []
@@ -35,8 +38,8 @@ common:
   secrets: {}
   env: []
   resources:
-    requests: {cpu: 50m, memory: 128Mi}
-    limits: {memory: 1Gi}
+    requests: {cpu: 100m, memory: 192Mi}
+    limits: {memory: 2Gi}
   podAnnotations: {}
   podLabels: {}
   serviceAccountAnnotations: {}
@@ -62,14 +65,14 @@ estimator:
   port: 10352
   metricsPort: 8080
   probePort: 10351
-  resources:
-    requests: {cpu: 100m, memory: 256Mi}
-    limits: {memory: 2Gi}
 
 descheduler:
   enabled: false
-  # A Secret with the key karmada.config, for Karmada's API server.
+  # For Karmada's API server.
   kubeconfigSecret: karmada-descheduler-config
+  kubeconfigKey: karmada.config
+  # In that API server: of the Lease that it shares with karmada-descheduler.
+  leaseNamespace: karmada-system
   metricsPort: 10358
 
 autoscaler:

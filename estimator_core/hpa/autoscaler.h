@@ -53,7 +53,7 @@ struct Metric {
   };
 
   Source source = Source::kResource;
-  // For people, such as `cpu of container "app"`.
+  // Such as "cpu of container app". Saved snapshots name a reading by it, so it must not change.
   std::string description;
   std::string resource;
   std::string container;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
+#include "estimator_core/base/words.h"
 #include "estimator_core/hpa/samples.h"
 #include "estimator_core/hpa/traps.h"
 #include "estimator_core/resources/format.h"
@@ -21,10 +22,6 @@ double Millis(Quantity amount) { return static_cast<double>(amount.millis()); }
 
 int32_t RoundedUp(double replicas) {
   return replicas > 0 ? static_cast<int32_t>(std::min<double>(std::ceil(replicas), kMaxCount)) : 0;
-}
-
-std::string CountOf(int64_t count, absl::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 // What a per-pod metric adds up.
@@ -72,7 +69,7 @@ class Calculation {
     const double product = ratio * static_cast<double>(pods);
     const bool is_nearly_whole =
         product != std::floor(product) && product - std::floor(product) < 1e-9;
-    Say(ratio, " x ", CountOf(pods, which),
+    Say(ratio, " x ", Counted(pods, which),
         is_nearly_whole ? ", which in floating point is just over " : " = ", product,
         ", rounded up to ", RoundedUp(product));
     return RoundedUp(product);
@@ -103,7 +100,7 @@ class Calculation {
   int32_t ByAverageValue(Quantity value) {
     const int32_t existing = situation_.target.status_replicas;
     Say("The value is ", Text(value), ", against a target of ", Text(metric_.goal), " for each of ",
-        CountOf(existing, "pod"));
+        Counted(existing, "pod"));
     if (existing > 0 &&
         IsTolerated(out_.ratio.emplace(Millis(value) / (Millis(metric_.goal) * existing))))
       return existing;
@@ -116,7 +113,7 @@ class Calculation {
   double RatioOf(const Totals& totals) {
     if (!IsUtilization()) {
       const Quantity average = Quantity::FromMillis(totals.usage.millis() / totals.pods);
-      Say(Text(totals.usage), " / ", CountOf(totals.pods, "pod"), " = ", Text(average),
+      Say(Text(totals.usage), " / ", Counted(totals.pods, "pod"), " = ", Text(average),
           " each, against a target of ", Text(metric_.goal));
       return Millis(average) / Millis(metric_.goal);
     }
@@ -154,7 +151,7 @@ class Calculation {
 
   void Describe(const SortedPods& sorted) {
     for (const PodsSetAside& group : out_.set_aside = sorted.set_aside) {
-      Say("Set aside: ", CountOf(group.count, "pod"), " ", group.why, " (",
+      Say("Set aside: ", Counted(group.count, "pod"), " ", group.why, " (",
           absl::StrJoin(group.names, ", "),
           std::cmp_less(group.names.size(), group.count) ? ", ...)" : ")");
     }

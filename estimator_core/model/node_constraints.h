@@ -3,7 +3,6 @@
 
 #include <compare>
 #include <cstdint>
-
 #include <optional>
 #include <string>
 #include <vector>

@@ -14,7 +14,6 @@ struct DaemonSet {
   static constexpr Kind kKind = Kind::kDaemonSet;
   std::string name_space;
   std::string name;
-  std::string uid;
   // With the tolerations that its controller adds. Unset if it could not be read.
   std::optional<PodTemplate> pod;
 

@@ -12,7 +12,8 @@
 
 namespace plimsoll {
 
-inline constexpr float kNoRoom = -std::numeric_limits<float>::infinity();
+// Not minus infinity, which Highway's emulated vectors never give as a maximum.
+inline constexpr float kNoRoom = std::numeric_limits<float>::lowest();
 
 // The columns have an entry for every slot.
 struct RoughDemand {

@@ -12,6 +12,9 @@
 
 namespace plimsoll::scaling {
 
+// A node that has been ready for this long has its daemons, and can stand for its group.
+inline constexpr absl::Duration kSettleTime = absl::Minutes(1);
+
 struct NodeGroup {
   std::string name;
   int32_t min_size = 0;

@@ -1,9 +1,9 @@
 #include "estimator_core/snapshot/cluster_state.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
-#include <algorithm>
 #include "absl/strings/str_cat.h"
 
 namespace plimsoll {

@@ -1,10 +1,9 @@
 #include "kube/api/api_reply.h"
 
-#include <nlohmann/json.hpp>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "estimator_core/base/errors.h"
+#include "kube/api/json.h"
 #include "proto/k8s/meta.pb.h"
 
 namespace plimsoll::kube {
@@ -37,11 +36,9 @@ k8s::Status StatusIn(absl::string_view body) {
     if (!status.ParseFromString(*payload)) status.Clear();
     return status;
   }
-  const auto reply = nlohmann::json::parse(body.begin(), body.end(), nullptr, false);
-  if (reply.contains("message") && reply["message"].is_string()) {
-    status.set_message(reply["message"].get<std::string>());
-  }
-  if (reply.contains("code") && reply["code"].is_number_integer()) status.set_code(reply["code"]);
+  const ApiJson reply = ParseJson(body).value_or(ApiJson());
+  status.set_message(TextAt(reply, {"message"}));
+  status.set_code(CountAt(reply, {"code"}).value_or(0));
   return status;
 }
 

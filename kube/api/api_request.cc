@@ -25,4 +25,9 @@ std::string CollectionPath(absl::string_view api_version, absl::string_view name
                       plural);
 }
 
+std::string ObjectPath(absl::string_view api_version, absl::string_view name_space,
+                       absl::string_view plural, absl::string_view name) {
+  return absl::StrCat(CollectionPath(api_version, name_space, plural), "/", PathSegment(name));
+}
+
 }  // namespace plimsoll::kube

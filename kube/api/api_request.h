@@ -37,6 +37,8 @@ std::string PathSegment(absl::string_view name);
 // empty.
 std::string CollectionPath(absl::string_view api_version, absl::string_view name_space,
                            absl::string_view plural);
+std::string ObjectPath(absl::string_view api_version, absl::string_view name_space,
+                       absl::string_view plural, absl::string_view name);
 
 // Takes the next piece of a successful reply's body. Returning false ends the transfer.
 using BodyHandler = std::function<bool(absl::string_view)>;

@@ -7,6 +7,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
+#include "kube/api/json.h"
 #include "kube/api/run_command.h"
 
 namespace plimsoll::kube {
@@ -30,20 +31,15 @@ std::string ExecInfo(const Connection& connection, bool interactive) {
   return info.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-std::string TextAt(const json& reply, const char* pointer) {
-  const json::json_pointer place(pointer);
-  return reply.contains(place) && reply[place].is_string() ? reply[place].get<std::string>() : "";
-}
-
 absl::StatusOr<Credentials> ParseReply(const std::string& output, const std::string& api_version) {
-  const json reply = json::parse(output, nullptr, /*allow_exceptions=*/false);
-  if (TextAt(reply, "/apiVersion") != api_version) {
+  const json reply = ParseJson(output).value_or(json());
+  if (TextAt(reply, {"apiVersion"}) != api_version) {
     return absl::InvalidArgumentError(
         absl::StrCat("printed no ExecCredential of version ", Quoted(api_version)));
   }
-  Credentials credentials{.certificate = TextAt(reply, "/status/clientCertificateData"),
-                          .key = TextAt(reply, "/status/clientKeyData")};
-  const std::string token = TextAt(reply, "/status/token");
+  Credentials credentials{.certificate = TextAt(reply, {"status", "clientCertificateData"}),
+                          .key = TextAt(reply, {"status", "clientKeyData"})};
+  const std::string token = TextAt(reply, {"status", "token"});
   if (credentials.certificate.empty() != credentials.key.empty() ||
       (token.empty() && credentials.key.empty())) {
     return absl::InvalidArgumentError("gave neither a token nor a certificate with its key");
@@ -51,7 +47,7 @@ absl::StatusOr<Credentials> ParseReply(const std::string& output, const std::str
   if (!token.empty()) {
     PLIMSOLL_ASSIGN_OR_RETURN(credentials.authorization, BearerAuthorization(token));
   }
-  const std::string expiry = TextAt(reply, "/status/expirationTimestamp");
+  const std::string expiry = TextAt(reply, {"status", "expirationTimestamp"});
   if (!expiry.empty() &&
       !absl::ParseTime(absl::RFC3339_full, expiry, &credentials.expiry, nullptr)) {
     return absl::InvalidArgumentError("gave an expirationTimestamp that is no RFC 3339 time");

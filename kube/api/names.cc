@@ -13,12 +13,14 @@ namespace plimsoll::kube {
 namespace {
 
 // With kubectl's short names.
-constexpr std::array<std::pair<Kind, const char*>, 6> kKnownKinds = {{{Kind::kDeployment, "deploy"},
-                                                                      {Kind::kStatefulSet, "sts"},
-                                                                      {Kind::kReplicaSet, "rs"},
-                                                                      {Kind::kJob, "job"},
-                                                                      {Kind::kCronJob, "cj"},
-                                                                      {Kind::kPod, "po"}}};
+constexpr std::array<std::pair<Kind, const char*>, 7> kKnownKinds = {
+    {{Kind::kDeployment, "deploy"},
+     {Kind::kStatefulSet, "sts"},
+     {Kind::kReplicaSet, "rs"},
+     {Kind::kReplicationController, "rc"},
+     {Kind::kJob, "job"},
+     {Kind::kCronJob, "cj"},
+     {Kind::kPod, "po"}}};
 
 // Such as v1 or v2beta1.
 bool IsVersion(absl::string_view text) {

@@ -1,5 +1,6 @@
 // Limits on what one question may hold, far above real use. They bound the work between two looks
-// at a call's deadline. A cluster's own objects are not subject to them.
+// at a call's deadline. A cluster's own pod or DaemonSet that passes one still takes its room, but
+// no plan moves it or places it.
 #pragma once
 
 #include <cstddef>

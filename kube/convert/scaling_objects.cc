@@ -85,7 +85,7 @@ PodTimes TimesOf(const k8s::Pod& pod) {
 }
 
 absl::Status Convert(const k8s::DaemonSet& daemons, DaemonSet& out) {
-  out = {NamespaceOf(daemons.metadata()), daemons.metadata().name(), daemons.metadata().uid()};
+  out = {NamespaceOf(daemons.metadata()), daemons.metadata().name()};
   PodTemplate pod;
   if (!ConvertPodTemplate(daemons.spec().template_(), pod).ok()) return absl::OkStatus();
   const auto tolerate = [&](const char* condition, TaintEffect effect) {

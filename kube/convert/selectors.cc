@@ -58,8 +58,6 @@ std::optional<Requirement> ConsumeRequirement(std::string& text) {
   return requirement;
 }
 
-}  // namespace
-
 bool IsLabelKey(absl::string_view text) {
   constexpr size_t kLongestPrefix = 253;
   if (const size_t slash = text.find('/'); slash != absl::string_view::npos) {
@@ -71,6 +69,8 @@ bool IsLabelKey(absl::string_view text) {
   }
   return !text.empty() && IsLabelValue(text);
 }
+
+}  // namespace
 
 absl::Status ConvertOperator(const std::string& op, SelectorOperator& out) {
   constexpr std::array<absl::string_view, 6> kNames = {"In",           "NotIn", "Exists",

@@ -28,8 +28,6 @@ absl::Status ConvertName(absl::string_view field, const std::string& name,
   return absl::OkStatus();
 }
 
-bool IsLabelKey(absl::string_view text);
-
 absl::Status ConvertOperator(const std::string& op, SelectorOperator& out);
 // Checks only the operator's name. CheckOnLabel checks the rest.
 absl::Status ConvertRequirement(const k8s::Requirement& requirement, Requirement& out);

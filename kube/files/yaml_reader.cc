@@ -244,6 +244,8 @@ absl::Status ReadYaml(std::FILE* file, YamlVisitor visit) {
 }
 
 absl::Status ReadYamlFile(const std::string& path, YamlVisitor visit) {
+  if (path == "-" && std::feof(stdin) != 0)
+    return absl::InvalidArgumentError("only one file can be standard input");
   if (path == "-") return WithContext("standard input", ReadYaml(stdin, visit));
   PLIMSOLL_ASSIGN_OR_RETURN(const File file, OpenFile(path));
   return WithContext(path, ReadYaml(file.get(), visit));

@@ -133,8 +133,7 @@ class Reader final : private ListSink {
     PLIMSOLL_ASSIGN_OR_RETURN(const Discovery::Resource resource,
                               discovery_.Find({GroupOf(name.api_version()), name.kind()}));
     const std::string path =
-        absl::StrCat(CollectionPath(resource.api_version, name_space, resource.plural), "/",
-                     PathSegment(name.name()));
+        ObjectPath(resource.api_version, name_space, resource.plural, name.name());
     PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson scale, api_.Get(path + "/scale"));
     out.Clear();
     // Without the template, the decision can still be made.

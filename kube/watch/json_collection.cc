@@ -53,7 +53,7 @@ absl::Status JsonCollection::ReadEvents(absl::string_view chunk, EventVisitor vi
 }
 
 absl::Status JsonCollection::ReadLine(absl::string_view line, EventVisitor visit) {
-  const ApiJson event = ApiJson::parse(line, nullptr, /*allow_exceptions=*/false);
+  const ApiJson event = ParseJson(line).value_or(ApiJson());
   const ApiJson& object = At(event, {"object"});
   if (!object.is_object()) return absl::DataLossError("the watch is not Kubernetes JSON");
   const std::string type = TextAt(event, {"type"});

@@ -78,7 +78,7 @@ class ListWatch {
   std::variant<Listing, Watching> state_;
   // The next list may come from the cache, at this version or later. Empty if it must not.
   std::string oldest_version_;
-  // The server has no cache, so that a list without a limit would all come from storage at once.
+  // Asked for, or the server has no cache, so that a whole list would come from storage at once.
   bool always_pages_;
   // What made Receive end the transfer.
   ApiResult fault_;

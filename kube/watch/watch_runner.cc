@@ -43,4 +43,12 @@ void WatchRunner::Start() {
   client_.Start(watch_.Begin(), on_body, done);
 }
 
+void LogProblem(const ListWatch::Outcome& outcome, std::vector<LogField> about) {
+  if (outcome.problem.ok()) return;
+  const std::string wait = absl::FormatDuration(absl::Trunc(outcome.wait, absl::Milliseconds(1)));
+  about.insert(about.end(), {{"err", outcome.problem.message()}, {"retryIn", wait}});
+  Log(absl::IsOutOfRange(outcome.problem) ? Severity::kInfo : Severity::kWarning,
+      "a request to the API server failed", about);
+}
+
 }  // namespace plimsoll::kube

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "kube/api/api_client.h"
 #include "kube/watch/contact.h"
 #include "kube/watch/list_watch.h"
+#include "support/log.h"
 
 namespace plimsoll::kube {
 
@@ -35,5 +37,8 @@ class WatchRunner {
   Contact* contact_ = nullptr;
   size_t position_ = 0;
 };
+
+// Logs the outcome's problem, if it has one. An expired version is routine.
+void LogProblem(const ListWatch::Outcome& outcome, std::vector<LogField> about);
 
 }  // namespace plimsoll::kube

@@ -50,14 +50,8 @@ bool Feed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
            {"resource", resource},
            {"err", outcome.problem.message()}});
     }
-  } else if (!outcome.problem.ok()) {
-    Log(absl::IsOutOfRange(outcome.problem) ? Severity::kInfo : Severity::kWarning,
-        "a request to the API server failed",
-        {{"cluster", cluster_},
-         from,
-         {"resource", resource},
-         {"err", outcome.problem.message()},
-         {"retryIn", absl::FormatDuration(absl::Trunc(outcome.wait, absl::Milliseconds(1)))}});
+  } else {
+    kube::LogProblem(outcome, {{"cluster", cluster_}, from, {"resource", resource}});
   }
   return true;
 }

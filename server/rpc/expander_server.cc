@@ -7,7 +7,7 @@
 #include "proto/autoscaler/expander.grpc.pb.h"
 #include "server/handlers/expander.h"
 #include "server/rpc/call.h"
-#include "server/rpc/listen.h"
+#include "server/rpc/listener.h"
 #include "server/rpc/rpc_server.h"
 #include "server/rpc/tls_credentials.h"
 
@@ -44,10 +44,6 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
                  absl::Duration timeout)
       : expander_(std::move(expander)), calls_{clusters, metrics, gate_, timeout} {}
 
-  ~ExpanderServer() override {
-    if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + calls_.timeout));
-  }
-
   absl::Status Listen(const ExpanderOptions& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(const HostPort address, HostPort::Parse(options.bind_address));
     PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials,
@@ -59,7 +55,8 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
                               .SetMaxThreads(kMostThreads)
                               .Resize(size_t{kMostThreads} * kLargestRequest))
         .RegisterService(this);
-    PLIMSOLL_ASSIGN_OR_RETURN(server_, ListenOn(address, credentials, "the expander", builder));
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        listener_, Listener::Start(address, credentials, "the expander", builder, calls_.timeout));
     return absl::OkStatus();
   }
 
@@ -85,7 +82,7 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
   // Its own, since strangers must not use up the places of callers with certificates.
   Gate gate_{{kMostThreads, kMostThreads}};
   const CallSetting calls_;
-  std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace

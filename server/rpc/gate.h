@@ -19,7 +19,8 @@ struct CallLimits {
 // For any number of threads. Nobody waits at it.
 class Gate {
   struct Leave {
-    void operator()(std::atomic<int>* count) const { --*count; }
+    int amount;
+    void operator()(std::atomic<int>* count) const { *count -= amount; }
   };
 
  public:
@@ -36,16 +37,28 @@ class Gate {
            rpc == Rpc::kBestOptions;
   }
 
- private:
-  static Pass Take(std::atomic<int>& count, int limit) {
-    const bool has_room = ++count <= limit;
-    Pass pass(&count);
-    return has_room ? std::move(pass) : nullptr;
+  // Before a request is decoded, which may take sixty times its size. Requests of each size have
+  // their own allowance, so that a few huge ones cannot keep out those of real use.
+  Pass EnterWithBytes(size_t bytes) {
+    const size_t size = bytes <= (size_t{4} << 10) ? 0 : bytes <= (size_t{256} << 10) ? 1 : 2;
+    return Take(bytes_.at(size), kMostBytesOfASize, static_cast<int>(bytes));
   }
+
+  static Pass Take(std::atomic<int>& count, int limit, int amount = 1) {
+    int before = count;
+    do {
+      if (before + amount > limit) return nullptr;
+    } while (!count.compare_exchange_weak(before, before + amount));
+    return {&count, Leave{amount}};
+  }
+
+ private:
+  static constexpr int kMostBytesOfASize = 6 << 20;
 
   const CallLimits limits_;
   std::array<std::atomic<int>, kRpcNames.size()> calls_{};
   std::atomic<int> long_calls_ = 0;
+  std::array<std::atomic<int>, 3> bytes_{};
 };
 
 }  // namespace plimsoll::server

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "server/rpc/gate.h"
 
 namespace plimsoll::server {
 
@@ -22,6 +23,8 @@ grpc::Status HealthService::Check(grpc::ServerContext* /*context*/,
 
 grpc::Status HealthService::Watch(grpc::ServerContext* context, const HealthCheckRequest* request,
                                   grpc::ServerWriter<HealthCheckResponse>* writer) {
+  const Gate::Pass pass = Gate::Take(watches_, kMostWatches);
+  if (!pass) return {grpc::StatusCode::RESOURCE_EXHAUSTED, "too many watches are under way"};
   HealthCheckResponse sent;
   while (!context->IsCancelled()) {
     const bool is_last = closed_;

@@ -14,6 +14,9 @@ class HealthService final : public grpc::health::v1::Health::Service {
  public:
   HealthService(std::set<std::string> services, std::function<bool()> is_ready);
 
+  // Each holds a thread.
+  static constexpr int kMostWatches = 256;
+
   // Reports NOT_SERVING from now on, and ends the watches, which would hold up a drain.
   void Close() { closed_ = true; }
 
@@ -30,6 +33,7 @@ class HealthService final : public grpc::health::v1::Health::Service {
   const std::set<std::string> services_;
   const std::function<bool()> is_ready_;
   std::atomic<bool> closed_ = false;
+  std::atomic<int> watches_ = 0;
 };
 
 }  // namespace plimsoll::server

@@ -1,12 +1,12 @@
 #include "server/rpc/rpc_server.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 
-#include <grpcpp/resource_quota.h>
 #include "estimator_core/base/errors.h"
 #include "server/rpc/health_service.h"
-#include "server/rpc/listen.h"
+#include "server/rpc/listener.h"
 #include "server/rpc/services.h"
 #include "server/rpc/tls_credentials.h"
 #include "support/grpc_logs.h"
@@ -44,13 +44,9 @@ class RunningServer final : public RpcServer {
         karmada_(options, calls_, templates),
         plimsoll_(calls_),
         health_({KarmadaEstimator::service_full_name(), v1::Estimator::service_full_name()},
-                [&clusters] { return clusters.Readiness().ok(); }),
-        drain_time_(options.call_timeout + absl::Seconds(1)) {}
+                [&clusters] { return clusters.Readiness().ok(); }) {}
 
-  ~RunningServer() override {
-    health_.Close();
-    if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + drain_time_));
-  }
+  ~RunningServer() override { health_.Close(); }
 
   absl::Status Listen(const Options& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(options));
@@ -58,14 +54,16 @@ class RunningServer final : public RpcServer {
     grpc::ServerBuilder builder;
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, options.parallelism);
     // Behind the gate's limits, for calls that have not reached it: gRPC refuses or resets those.
-    builder.SetResourceQuota(
-        grpc::ResourceQuota()
-            .SetMaxThreads(options.call_limits.MostCalls() + options.parallelism + kSpareThreads)
-            .Resize(kMostBufferedBytes));
+    builder.SetResourceQuota(grpc::ResourceQuota()
+                                 .SetMaxThreads(options.call_limits.MostCalls() +
+                                                options.parallelism + HealthService::kMostWatches +
+                                                kSpareThreads)
+                                 .Resize(kMostBufferedBytes));
     builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMostStreams);
     builder.RegisterService(&karmada_).RegisterService(&plimsoll_).RegisterService(&health_);
-    PLIMSOLL_ASSIGN_OR_RETURN(server_, ListenOn({options.grpc_bind_address, options.server_port},
-                                                credentials, "gRPC", builder));
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        listener_, Listener::Start({options.grpc_bind_address, options.server_port}, credentials,
+                                   "gRPC", builder, options.call_timeout + absl::Seconds(1)));
     return absl::OkStatus();
   }
 
@@ -75,8 +73,7 @@ class RunningServer final : public RpcServer {
   KarmadaService karmada_;
   PlimsollService plimsoll_;
   HealthService health_;
-  absl::Duration drain_time_;
-  std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace

@@ -10,121 +10,133 @@
 #include "server/handlers/templates.h"
 #include "server/handlers/unschedulable.h"
 #include "server/options.h"
-#include "server/rpc/call.h"
+#include "server/rpc/gated_service.h"
 
 namespace plimsoll::server {
 
 using KarmadaEstimator = ::github::com::karmada_io::karmada::pkg::estimator::service::Estimator;
 
-class KarmadaService final : public KarmadaEstimator::Service {
+class KarmadaService final : public GatedService {
  public:
   KarmadaService(const Options& options, const CallSetting& setting, const Templates& templates)
-      : handlers_(setting.clusters,
+      : GatedService(KarmadaEstimator::service_full_name(), setting),
+        handlers_(setting.clusters,
                   options.feature_gates.Enabled("SchedulingOvercommitProtection")),
-        templates_(templates),
-        setting_(setting) {}
-
-  grpc::Status MaxAvailableReplicas(grpc::ServerContext* context,
-                                    const karmada::MaxAvailableReplicasRequest* request,
-                                    karmada::MaxAvailableReplicasResponse* response) override {
-    const Call call(setting_, *context, Rpc::kReplicas, request->cluster());
-    const absl::StatusOr<int32_t> count = call.Run([&] {
-      return handlers_.MaxAvailableReplicas(*request, call, templates_.Find(call.Object()).get());
-    });
-    response->set_maxreplicas(count.value_or(0));
-    return call.Finish(count.status(), response->maxreplicas());
-  }
-
-  grpc::Status MaxAvailableComponentSets(
-      grpc::ServerContext* context, const karmada::MaxAvailableComponentSetsRequest* request,
-      karmada::MaxAvailableComponentSetsResponse* response) override {
-    const Call call(setting_, *context, Rpc::kComponentSets, request->cluster());
-    const absl::StatusOr<int32_t> count =
-        call.Run([&] { return handlers_.MaxAvailableComponentSets(*request, call); });
-    response->set_maxsets(count.value_or(0));
-    return call.Finish(count.status(), response->maxsets());
-  }
-
-  grpc::Status GetUnschedulableReplicas(grpc::ServerContext* context,
-                                        const karmada::UnschedulableReplicasRequest* request,
-                                        karmada::UnschedulableReplicasResponse* response) override {
-    const Call call(setting_, *context, Rpc::kUnschedulable, request->cluster());
-    const absl::StatusOr<int32_t> count =
-        call.Run([&] { return handlers_.GetUnschedulableReplicas(*request, absl::Now()); });
-    response->set_unschedulablereplicas(count.value_or(0));
-    return call.Finish(count.status(), response->unschedulablereplicas());
+        templates_(templates) {
+    Serve("MaxAvailableReplicas", &KarmadaService::MaxAvailableReplicas);
+    Serve("MaxAvailableComponentSets", &KarmadaService::MaxAvailableComponentSets);
+    Serve("GetUnschedulableReplicas", &KarmadaService::GetUnschedulableReplicas);
   }
 
  private:
+  grpc::Status MaxAvailableReplicas(const grpc::ServerContext& context,
+                                    const karmada::MaxAvailableReplicasRequest& request,
+                                    karmada::MaxAvailableReplicasResponse& response) {
+    const Call call(setting_, context, Rpc::kReplicas, request.cluster());
+    const absl::StatusOr<int32_t> count = call.Run([&] {
+      return handlers_.MaxAvailableReplicas(request, call, templates_.Find(call.Object()).get());
+    });
+    response.set_maxreplicas(count.value_or(0));
+    return call.Finish(count.status(), response.maxreplicas());
+  }
+
+  grpc::Status MaxAvailableComponentSets(const grpc::ServerContext& context,
+                                         const karmada::MaxAvailableComponentSetsRequest& request,
+                                         karmada::MaxAvailableComponentSetsResponse& response) {
+    const Call call(setting_, context, Rpc::kComponentSets, request.cluster());
+    const absl::StatusOr<int32_t> count =
+        call.Run([&] { return handlers_.MaxAvailableComponentSets(request, call); });
+    response.set_maxsets(count.value_or(0));
+    return call.Finish(count.status(), response.maxsets());
+  }
+
+  grpc::Status GetUnschedulableReplicas(const grpc::ServerContext& context,
+                                        const karmada::UnschedulableReplicasRequest& request,
+                                        karmada::UnschedulableReplicasResponse& response) {
+    const Call call(setting_, context, Rpc::kUnschedulable, request.cluster());
+    const absl::StatusOr<int32_t> count =
+        call.Run([&] { return handlers_.GetUnschedulableReplicas(request, absl::Now()); });
+    response.set_unschedulablereplicas(count.value_or(0));
+    return call.Finish(count.status(), response.unschedulablereplicas());
+  }
+
   const KarmadaHandlers handlers_;
   const Templates& templates_;
-  const CallSetting setting_;
 };
 
-class PlimsollService final : public v1::Estimator::Service {
+class PlimsollService final : public GatedService {
  public:
-  explicit PlimsollService(const CallSetting& setting) : setting_(setting) {}
+  explicit PlimsollService(const CallSetting& setting)
+      : GatedService(v1::Estimator::service_full_name(), setting) {
+    Serve("Fit", &PlimsollService::Fit);
+    Serve("ListUnschedulable", &PlimsollService::ListUnschedulable);
+    Serve("ExplainHpas", &PlimsollService::ExplainHpas);
+    Serve("PlanScaleUp", &PlimsollService::PlanScaleUp);
+    Serve("PlanScaleDown", &PlimsollService::PlanScaleDown);
+    Serve("ListClusters", &PlimsollService::ListClusters);
+  }
 
-  grpc::Status Fit(grpc::ServerContext* context, const v1::FitRequest* request,
-                   v1::FitResponse* response) override {
-    const Call call(setting_, *context, Rpc::kFit, setting_.clusters.OrSole(request->cluster()));
+ private:
+  grpc::Status Fit(const grpc::ServerContext& context, const v1::FitRequest& request,
+                   v1::FitResponse& response) {
+    const Call call(setting_, context, Rpc::kFit, setting_.clusters.OrSole(request.cluster()));
     const absl::Status status =
-        call.RunInto(*response, [&] { return server::Fit(setting_.clusters, *request, call); });
-    return call.Finish(status, response->replicas());
+        call.RunInto(response, [&] { return server::Fit(setting_.clusters, request, call); });
+    return call.Finish(status, response.replicas());
   }
 
-  grpc::Status ListUnschedulable(grpc::ServerContext* context,
-                                 const v1::ListUnschedulableRequest* request,
-                                 v1::ListUnschedulableResponse* response) override {
-    const Call call(setting_, *context, Rpc::kListUnschedulable,
-                    setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.RunInto(*response, [&] {
-      return server::ListUnschedulable(setting_.clusters, *request, absl::Now());
+  grpc::Status ListUnschedulable(const grpc::ServerContext& context,
+                                 const v1::ListUnschedulableRequest& request,
+                                 v1::ListUnschedulableResponse& response) {
+    const Call call(setting_, context, Rpc::kListUnschedulable,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(response, [&] {
+      return server::ListUnschedulable(setting_.clusters, request, absl::Now());
     });
-    return call.Finish(status, response->replicas());
+    return call.Finish(status, response.replicas());
   }
 
-  grpc::Status ExplainHpas(grpc::ServerContext* context, const v1::ExplainHpasRequest* request,
-                           v1::ExplainHpasResponse* response) override {
+  grpc::Status ExplainHpas(const grpc::ServerContext& context,
+                           const v1::ExplainHpasRequest& request,
+                           v1::ExplainHpasResponse& response) {
     // Most of this call's time is spent waiting for the API server.
     const CallSetting patient{setting_.clusters, setting_.metrics, setting_.gate,
                               std::max(setting_.timeout, absl::Minutes(2))};
-    const Call call(patient, *context, Rpc::kExplainHpas,
-                    setting_.clusters.OrSole(request->cluster()));
+    const Call call(patient, context, Rpc::kExplainHpas,
+                    setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(
-        *response, [&] { return server::ExplainHpas(setting_.clusters, *request, call); });
-    return call.Finish(status, response->items_size());
+        response, [&] { return server::ExplainHpas(setting_.clusters, request, call); });
+    return call.Finish(status, response.items_size());
   }
 
-  grpc::Status PlanScaleUp(grpc::ServerContext* context, const v1::PlanScaleUpRequest* request,
-                           v1::PlanScaleUpResponse* response) override {
-    const Call call(setting_, *context, Rpc::kPlanScaleUp,
-                    setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.RunInto(*response, [&] {
-      return server::PlanScaleUp(setting_.clusters, *request, absl::Now(), call);
+  grpc::Status PlanScaleUp(const grpc::ServerContext& context,
+                           const v1::PlanScaleUpRequest& request,
+                           v1::PlanScaleUpResponse& response) {
+    const Call call(setting_, context, Rpc::kPlanScaleUp,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(response, [&] {
+      return server::PlanScaleUp(setting_.clusters, request, absl::Now(), call);
     });
-    return call.Finish(status, response->increases_size());
+    return call.Finish(status, response.increases_size());
   }
 
-  grpc::Status PlanScaleDown(grpc::ServerContext* context, const v1::PlanScaleDownRequest* request,
-                             v1::PlanScaleDownResponse* response) override {
-    const Call call(setting_, *context, Rpc::kPlanScaleDown,
-                    setting_.clusters.OrSole(request->cluster()));
-    const absl::Status status = call.RunInto(*response, [&] {
-      return server::PlanScaleDown(setting_.clusters, *request, absl::Now(), call);
+  grpc::Status PlanScaleDown(const grpc::ServerContext& context,
+                             const v1::PlanScaleDownRequest& request,
+                             v1::PlanScaleDownResponse& response) {
+    const Call call(setting_, context, Rpc::kPlanScaleDown,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(response, [&] {
+      return server::PlanScaleDown(setting_.clusters, request, absl::Now(), call);
     });
-    return call.Finish(status, response->removals_size());
+    return call.Finish(status, response.removals_size());
   }
 
-  grpc::Status ListClusters(grpc::ServerContext* /*context*/,
-                            const v1::ListClustersRequest* /*request*/,
-                            v1::ListClustersResponse* response) override {
-    *response = setting_.clusters.List();
+  grpc::Status ListClusters(const grpc::ServerContext& /*context*/,
+                            const v1::ListClustersRequest& /*request*/,
+                            v1::ListClustersResponse& response) {
+    response = setting_.clusters.List();
     return grpc::Status::OK;
   }
-
- private:
-  const CallSetting setting_;
 };
 
 }  // namespace plimsoll::server

@@ -19,14 +19,8 @@
 namespace plimsoll {
 namespace {
 
-// As in Go, 0.0.0.0 means IPv6 too.
-bool IsEveryAddress(const std::string& host) {
-  return host.empty() || host == "0.0.0.0" || host == "::";
-}
-
 bool SameAddress(const HostPort& a, const HostPort& b) {
-  return a.port == b.port &&
-         (a.host == b.host || (IsEveryAddress(a.host) && IsEveryAddress(b.host)));
+  return a.port == b.port && (a.host == b.host || (a.IsEveryAddress() && b.IsEveryAddress()));
 }
 
 void Reply(int status, absl::string_view text, httplib::Response& response) {
@@ -59,9 +53,10 @@ class HttpEndpoints::Listener {
 
   // Returns the port, or -1.
   int Start() {
-    int port = Bind(IsEveryAddress(address.host) ? "::" : address.host, address.port);
-    // A machine without IPv6.
-    if (port < 0 && IsEveryAddress(address.host)) port = Bind("0.0.0.0", address.port);
+    int port = -1;
+    for (const std::string& host : address.HostsToBind()) {
+      if (port < 0) port = Bind(host, address.port);
+    }
     if (port < 0) return port;
     server.DeepenBacklog();
     thread_ = std::thread([this] { server.listen_after_bind(); });
@@ -97,11 +92,7 @@ absl::Status HttpEndpoints::Listen(const EndpointOptions& options) {
   for (const std::unique_ptr<Listener>& listener : listeners_) {
     const std::string serves = absl::StrJoin(listener->serves, " and ");
     const int port = listener->Start();
-    if (port < 0) {
-      return absl::UnavailableError(
-          absl::StrCat("cannot serve ", serves, " on ", Quoted(listener->address.ToString()),
-                       ": the port is taken, or the host is not this machine"));
-    }
+    if (port < 0) return listener->address.CannotServe(serves);
     Log(Severity::kInfo, "serving " + serves,
         {{"address", HostPort{listener->address.host, port}.ToString()}});
   }

@@ -3,12 +3,12 @@
 #include <prometheus/collectable.h>
 
 #include <functional>
-#include <memory>
-#include <vector>
-
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
+
 #include "absl/status/status.h"
 #include "absl/synchronization/notification.h"
 #include "support/flags/endpoint_options.h"

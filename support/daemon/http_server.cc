@@ -8,11 +8,38 @@ namespace plimsoll {
 namespace {
 
 constexpr size_t kMostConnections = 64;
+constexpr size_t kMostHeaderBytes = size_t{32} << 10;
 constexpr time_t kSilenceSeconds = 5;
 
 class OnTheAcceptingThread final : public httplib::TaskQueue {
   void enqueue(std::function<void()> task) override { task(); }
   void shutdown() override {}
+};
+
+// httplib reads a line or a chunked body of any length.
+class LimitedStream final : public httplib::Stream {
+ public:
+  LimitedStream(httplib::Stream& inner, size_t most_read) : inner_(inner), left_(most_read) {}
+
+  ssize_t read(char* bytes, size_t size) override {
+    const ssize_t count = left_ == 0 ? -1 : inner_.read(bytes, std::min(size, left_));
+    if (count > 0) left_ -= count;
+    return count;
+  }
+  ssize_t write(const char* bytes, size_t size) override { return inner_.write(bytes, size); }
+  bool is_readable() const override { return inner_.is_readable(); }
+  bool is_writable() const override { return inner_.is_writable(); }
+  void get_remote_ip_and_port(std::string& ip, int& port) const override {
+    inner_.get_remote_ip_and_port(ip, port);
+  }
+  void get_local_ip_and_port(std::string& ip, int& port) const override {
+    inner_.get_local_ip_and_port(ip, port);
+  }
+  socket_t socket() const override { return inner_.socket(); }
+
+ private:
+  httplib::Stream& inner_;
+  size_t left_;
 };
 
 }  // namespace
@@ -53,7 +80,10 @@ void HttpServer::Serve(Connection& connection) {
   httplib::detail::process_client_socket(
       connection.socket, kSilenceSeconds, 0, kSilenceSeconds, 0, [this](httplib::Stream& stream) {
         bool is_closed = false;
-        return process_request(stream, /*close_connection=*/true, is_closed, nullptr);
+        LimitedStream limited(stream, kMostHeaderBytes + payload_max_length_);
+        // Each range would be another copy of the reply.
+        return process_request(limited, /*close_connection=*/true, is_closed,
+                               [](httplib::Request& request) { request.ranges.clear(); });
       });
   const std::lock_guard lock(mutex_);
   close(std::exchange(connection.socket, -1));

@@ -30,6 +30,12 @@ std::string HostPort::ToString() const {
                                       : absl::StrCat(host, ":", port);
 }
 
+absl::Status HostPort::CannotServe(absl::string_view what) const {
+  return absl::UnavailableError(
+      absl::StrCat("cannot serve ", what, " on ", Quoted(ToString()),
+                   ": the port is taken, or the host is not this machine"));
+}
+
 bool IsPort(int number) { return number >= 0 && number <= 65535; }
 
 bool IsIpAddress(const std::string& host) {

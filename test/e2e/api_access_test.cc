@@ -117,12 +117,11 @@ TEST_F(ApiAccess, ARefusedCredentialIsFetchedAgain) {
 }
 
 TEST_F(ApiAccess, ARefusedTokenFileIsReadAgain) {
-  const RunningEstimator estimator(
-      {"--kubeconfig", Kubeconfig("tokenFile: " + dir().Write("token", "revoked"))});
-  ASSERT_TRUE(estimator.Logs("answered 401"));
+  const std::string kubeconfig = Kubeconfig("tokenFile: " + dir().Write("token", "revoked"));
+  kube::JsonClient api(kube::LoadKubeconfig({kubeconfig}).value(), {0, 0}, absl::Minutes(1));
+  EXPECT_THAT(api.Get("/api/v1/nodes").status().ToString(), HasSubstr("answered 401"));
   dir().Write("token", "admin-token");
-  // Its own expiry is as far off as the end of this wait.
-  EXPECT_TRUE(estimator.BecomesReady());
+  EXPECT_THAT(api.Get("/api/v1/nodes"), IsOk());
 }
 
 TEST_F(ApiAccess, NewCaAndCertificateFilesAreUsedAndHalfWrittenOnesAreNot) {

@@ -121,6 +121,18 @@ TEST(Cli, ExplainsInTextAndYaml) {
               HasSubstr("replicas: 16\nexact: true\nlimitedBy: free cpu\n"));
 }
 
+TEST(Cli, AFlagsValueBeforeTheCommandIsNotTakenForIt) {
+  const Finished run = RunToEnd(Arguments{ProgramPath("plimsoll"), "-n", "hpa", "fit", "--cpu=2"} +
+                                ExampleCluster());
+  EXPECT_THAT(run.output, HasSubstr("8 more")) << run.errors;
+}
+
+TEST(Cli, OnlyOneFileCanBeStandardInput) {
+  EXPECT_THAT(
+      Fit({"-f", "-", "--snapshot", "-"}, Contents(SourcePath("examples/deployment.yaml"))).errors,
+      HasSubstr("only one file can be standard input"));
+}
+
 TEST(Cli, OpensASnapshotOfFormatOneWhole) {
   json answer =
       FitAsJson({"sts/db", "-n", "shop", "--snapshot", SourcePath("test/formats/snapshot-1.yaml")});
@@ -194,6 +206,7 @@ status:
            {{}, "give one workload"},
            {{"web"}, "is not a workload"},
            {{"rollout/web"}, "is not a kind and its group"},
+           {{"rc/web"}, "there is no ReplicationController"},
            {{"deploy/web", "-n", "other"}, "there is no Deployment"},
            {{"deploy/web", "--estimator-address=localhost"}, "choose one cluster"}}) {
     const Finished run = ask(arguments);

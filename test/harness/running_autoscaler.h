@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <iostream>
 #include <string>
 
-#include <cmath>
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "test/harness/running_estimator.h"

@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 #include <httplib.h>
 
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
-#include <cmath>
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
@@ -64,7 +64,8 @@ RunningEstimator::~RunningEstimator() {
 }
 
 void RunningEstimator::CallAs(const client::ClientOptions& client, const std::string& listener) {
-  channel_ = client::OpenChannel(listener.empty() ? address() : listener, client).value();
+  channel_ =
+      client::Channel::Open(listener.empty() ? address() : listener, client).value()->Current();
 }
 
 bool RunningEstimator::BecomesReady() const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/scaling/node_group.h"
 #include "support/log.h"
 
 namespace plimsoll::autoscaler {
@@ -154,7 +155,7 @@ class Assessor {
     const auto settled = std::ranges::find_if(state_.members, [&](const Instance& each) {
       const NodeCondition& condition = each.node->condition;
       return condition.ready && !each.node->IsToBeDeleted() &&
-             absl::FromUnixSeconds(condition.ready_since) + absl::Minutes(1) <= now_;
+             absl::FromUnixSeconds(condition.ready_since) + scaling::kSettleTime <= now_;
     });
     // Providers give each template a new name.
     k8s::Node given = spec().node_template();

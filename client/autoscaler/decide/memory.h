@@ -2,13 +2,13 @@
 // that.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
-
-#include <algorithm>
 #include <utility>
+
 #include "client/autoscaler/decide/policy.h"
 #include "proto/k8s/core.pb.h"
 

@@ -39,7 +39,7 @@ bool RemoveTaint(ApiJson& node, const char* key) {
 }  // namespace
 
 std::string NodePath(const NodeView& node) {
-  return "/api/v1/nodes/" + kube::PathSegment(node.name());
+  return kube::ObjectPath("v1", "", "nodes", node.name());
 }
 
 absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::Time now) {

@@ -44,9 +44,7 @@ absl::Status Evict(kube::JsonClient& api, const RunningPod& pod, const DrainOpti
        {{"gracePeriodSeconds", std::min<int64_t>(pod.grace_seconds, options.max_grace_seconds)},
         {"preconditions", {{"uid", it.uid}}}}}};
   const absl::Status status =
-      api.Create(absl::StrCat(kube::CollectionPath("v1", it.name_space, "pods"), "/",
-                              kube::PathSegment(it.name), "/eviction"),
-                 eviction)
+      api.Create(kube::ObjectPath("v1", it.name_space, "pods", it.name) + "/eviction", eviction)
           .status();
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }

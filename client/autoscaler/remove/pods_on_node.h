@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "absl/time/time.h"
 #include "kube/api/json_client.h"
 #include "kube/api/names.h"

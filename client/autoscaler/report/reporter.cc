@@ -51,8 +51,8 @@ void Reporter::RecordOnPod(const std::string& pod, const char* reason, absl::str
   if (api_ == nullptr) return;
   const std::pair<std::string, std::string> parts = absl::StrSplit(pod, '/');
   // `kubectl describe` shows only events with the pod's uid.
-  const absl::StatusOr<kube::ApiJson> object = api_->Get(
-      kube::CollectionPath("v1", parts.first, "pods") + "/" + kube::PathSegment(parts.second));
+  const absl::StatusOr<kube::ApiJson> object =
+      api_->Get(kube::ObjectPath("v1", parts.first, "pods", parts.second));
   if (!object.ok()) return;
   Record({"v1", "Pod", parts.first, parts.second, kube::TextAt(*object, {"metadata", "uid"})},
          /*is_warning=*/false, reason, message);

@@ -1,4 +1,5 @@
 #include "client/autoscaler/report/status_text.h"
+
 #include "support/log.h"
 
 namespace plimsoll::autoscaler {

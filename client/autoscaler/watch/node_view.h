@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
 #include "estimator_core/model/cluster_objects.h"

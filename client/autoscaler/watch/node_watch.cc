@@ -23,10 +23,7 @@ NodeView ReadNode(const kube::ApiJson& object) {
 }
 
 bool LogWatchFailure(const kube::ListWatch::Outcome& outcome) {
-  if (!outcome.problem.ok()) {
-    Log(Severity::kWarning, "a request to the API server failed",
-        {{"resource", "nodes"}, {"err", outcome.problem.message()}});
-  }
+  kube::LogProblem(outcome, {{"resource", "nodes"}});
   return true;
 }
 

@@ -1,3 +1,5 @@
+# `and ... plimsoll_build_info` leaves out Karmada's estimator and Cluster Autoscaler, which have
+# metrics of the same names.
 groups:
 - name: plimsoll
   rules:
@@ -29,6 +31,7 @@ groups:
     expr: |-
       sum without (result) (rate(karmada_scheduler_estimator_estimating_request_total{result="error"}[5m]))
         / sum without (result) (rate(karmada_scheduler_estimator_estimating_request_total[5m])) > 0.05
+        and on (job, instance) plimsoll_build_info
     for: 10m
     labels: {severity: warning}
     annotations:
@@ -45,22 +48,30 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: "The certificate in use from {{ $labels.file }} expires within a week"
+  - alert: PlimsollHasNoLeader
+    expr: |-
+      sum by (namespace, job) (plimsoll_descheduler_leader or plimsoll_autoscaler_leader) == 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: "No process of {{ $labels.job }} acts. That is as it should be only while another program holds its Lease"
   - alert: PlimsollDeschedulerFails
     expr: |-
       rate(plimsoll_descheduler_estimator_errors_total[10m]) > 0
         or rate(plimsoll_descheduler_write_errors_total[10m]) > 0
+        or rate(plimsoll_descheduler_watch_errors_total[10m]) > 0
     for: 20m
     labels: {severity: warning}
     annotations:
-      summary: "The descheduler at {{ $labels.instance }} keeps failing to ask or to write"
+      summary: "The descheduler at {{ $labels.instance }} keeps failing to watch, to ask or to write"
   - alert: PlimsollAutoscalerFails
-    expr: rate(cluster_autoscaler_errors_total[5m]) > 0
+    expr: rate(cluster_autoscaler_errors_total[5m]) > 0 and on (job, instance) plimsoll_build_info
     for: 15m
     labels: {severity: warning}
     annotations:
       summary: "The autoscaler at {{ $labels.instance }} keeps failing: {{ $labels.type }}"
   - alert: PlimsollAutoscalerHalted
-    expr: cluster_autoscaler_cluster_safe_to_autoscale == 0
+    expr: cluster_autoscaler_cluster_safe_to_autoscale == 0 and on (job, instance) plimsoll_build_info
     for: 15m
     labels: {severity: critical}
     annotations:

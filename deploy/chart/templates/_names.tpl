@@ -1,7 +1,8 @@
 {{/* Every template here takes the chart's context, with Program set where it concerns one. */}}
 
 {{- define "plimsoll.prefix" -}}
-{{ .Release.Name | trunc 40 | trimSuffix "-" }}{{ if not (contains "plimsoll" .Release.Name) }}-plimsoll{{ end }}
+{{- $name := .Release.Name | trunc 40 | trimSuffix "-" | replace "." "-" }}
+{{- if regexMatch "^([a-z].*)?plimsoll" $name }}{{ $name }}{{ else }}plimsoll-{{ $name }}{{ end }}
 {{- end }}
 
 {{- define "plimsoll.name" -}}
@@ -29,13 +30,17 @@ labels:
 {{- define "plimsoll.clusterServices" -}}
 {{- $names := list }}
 {{- range .Values.estimator.members | default (list .Values.estimator.clusterName) }}
-{{- $names = append $names (printf "%s-%s" $.Values.estimator.servicePrefix (toString .)) }}
+{{- $name := printf "%s-%s" $.Values.estimator.servicePrefix . }}
+{{- if not (regexMatch "^[a-z][-a-z0-9]{0,61}[a-z0-9]$" $name) }}
+{{- fail (printf "estimator.servicePrefix and a cluster's name give %q, but a Service's name has at most 63 lower-case letters, digits and dashes" $name) }}
+{{- end }}
+{{- $names = append $names $name }}
 {{- end }}
 {{- toJson $names }}
 {{- end }}
 
 {{/* Takes the context and a port. */}}
 {{- define "plimsoll.address" -}}
-{{- $host := (first .).Values.bindAddress }}
+{{- $host := (first .).Values.bindAddress | default "" | trimAll "[]" }}
 {{- if contains ":" $host }}[{{ $host }}]{{ else }}{{ $host }}{{ end }}:{{ last . }}
 {{- end }}

@@ -1,20 +1,32 @@
 {{/* The values of Program, over the common ones. */}}
 {{- define "plimsoll.settings" -}}
-{{- $settings := deepCopy .Values.common }}
-{{- range $key, $value := get .Values .Program }}{{ $_ := set $settings $key $value }}{{ end }}
+{{- $settings := dict "replicas" 2 "extraArgs" list "secrets" dict "podLabels" dict }}
+{{- range list .Values.common (get .Values .Program) }}
+{{- range $key, $value := . }}
+{{- $before := get $settings $key }}
+{{- if and (kindIs "slice" $value) $before }}
+{{- $_ := set $settings $key (concat $before $value) }}
+{{- else if and (kindIs "map" $value) $before }}
+{{- $_ := mergeOverwrite $before $value }}
+{{- else if not (kindIs "invalid" $value) }}
+{{- $_ := set $settings $key (deepCopy $value) }}
+{{- end }}
+{{- end }}
+{{- end }}
 {{- toYaml $settings }}
 {{- end }}
 
 {{/*
 What runs Program. The context also has Args (a YAML list), Ports ({NAME: PORT}, with metrics),
-Secrets ({FOLDER: SECRET or ""}), Liveness (a path) and HasAccount.
+Secrets ({FOLDER: a volume's source, whose secretName may be empty}), Liveness (a path) and HasAccount.
 */}}
 {{- define "plimsoll.program" }}
 {{- $settings := include "plimsoll.settings" . | fromYaml }}
 {{- $labels := include "plimsoll.labels" . }}
 {{- $probePort := hasKey .Ports "probes" | ternary "probes" "metrics" }}
-{{- $secrets := deepCopy $settings.secrets }}
-{{- range $folder, $secret := .Secrets }}{{ if $secret }}{{ $_ := set $secrets $folder $secret }}{{ end }}{{ end }}
+{{- $secrets := dict }}
+{{- range $folder, $name := $settings.secrets }}{{ $_ := set $secrets $folder (dict "secretName" $name) }}{{ end }}
+{{- range $folder, $source := .Secrets }}{{ if $source.secretName }}{{ $_ := set $secrets $folder $source }}{{ end }}{{ end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -34,9 +46,11 @@ spec:
     spec:
       serviceAccountName: {{ include "plimsoll.name" . }}
       automountServiceAccountToken: {{ .HasAccount }}
-      enableServiceLinks: false
-      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      {{- pick $settings "priorityClassName" "nodeSelector" "tolerations" "affinity" | toYaml | nindent 6 }}
+      imagePullSecrets:
+      {{- range .Values.image.pullSecrets }}
+      - name: {{ quote . }}
+      {{- end }}
+      {{- pick $settings "priorityClassName" "nodeSelector" "tolerations" "affinity" | merge (dict "enableServiceLinks" false) | toYaml | nindent 6 }}
       topologySpreadConstraints:
       - maxSkew: 1
         topologyKey: kubernetes.io/hostname
@@ -57,7 +71,8 @@ spec:
         command: [/usr/bin/plimsoll-{{ .Program }}]
         args:
         {{- concat (fromYamlArray .Args) $settings.extraArgs | toYaml | nindent 8 }}
-        {{- pick $settings "env" "resources" | toYaml | nindent 8 }}
+        env: {{ toJson $settings.env }}
+        resources: {{ toJson $settings.resources }}
         ports:
         {{- range $name, $port := .Ports }}
         - {name: {{ $name }}, containerPort: {{ $port }}}
@@ -84,8 +99,8 @@ spec:
         - {name: {{ $folder }}, mountPath: /etc/plimsoll/{{ $folder }}, readOnly: true}
         {{- end }}
       volumes:
-      {{- range $folder, $secret := $secrets }}
-      - {name: {{ $folder }}, secret: {secretName: {{ quote $secret }}, defaultMode: 0440}}
+      {{- range $folder, $source := $secrets }}
+      - {name: {{ $folder }}, secret: {{ set $source "defaultMode" 0440 | toJson }}}
       {{- end }}
 ---
 apiVersion: v1
@@ -107,6 +122,7 @@ metadata:
   {{- include "plimsoll.metadata" . | nindent 2 }}
 spec:
   maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
       {{- $labels | nindent 6 }}

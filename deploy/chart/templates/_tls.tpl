@@ -11,6 +11,14 @@
 {{- end }}
 {{- end }}
 
+{{/* The same, as a volume's source in JSON. Karmada's Secrets may hold its CA's key too. */}}
+{{- define "plimsoll.tlsVolume" -}}
+{{- $keys := (first .).Values.tls.keys }}
+{{- $items := list (dict "key" $keys.cert "path" "tls.crt") (dict "key" $keys.key "path" "tls.key")
+  (dict "key" $keys.ca "path" "ca.crt") }}
+{{- dict "secretName" (include "plimsoll.tlsSecret" .) "items" $items | toJson }}
+{{- end }}
+
 {{/* How a client reaches the estimator, as items of a YAML list. */}}
 {{- define "plimsoll.clientArgs" -}}
 - --scheduler-estimator-port={{ .Values.estimator.port }}

@@ -25,7 +25,8 @@
   "Program" "autoscaler"
   "Args" (include "plimsoll.autoscalerArgs" .)
   "Ports" (dict "metrics" $values.metricsPort)
-  "Secrets" (dict "tls" (include "plimsoll.tlsSecret" (list . "client")) "cloud" $values.cloudConfigSecret)
+  "Secrets" (dict "tls" (include "plimsoll.tlsVolume" (list . "client") | fromJson)
+    "cloud" (dict "secretName" $values.cloudConfigSecret))
   "Liveness" "/health-check"
   "HasAccount" true) (pick . "Values" "Release" "Chart")) }}
 {{- end }}

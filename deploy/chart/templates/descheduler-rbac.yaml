@@ -2,11 +2,7 @@
 - {apiGroups: [work.karmada.io], resources: [resourcebindings], verbs: [get, list, watch, update]}
 - {apiGroups: [cluster.karmada.io], resources: [clusters], verbs: [list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
-{{- end }}
-
-{{- define "plimsoll.deschedulerLocalRules" }}
 - {apiGroups: [""], resources: [services], verbs: [get]}
-{{ include "plimsoll.leaseRules" "karmada-descheduler" }}
 {{- end }}
 
 {{- if .Values.descheduler.enabled }}
@@ -14,6 +10,7 @@
 {{- include "plimsoll.serviceAccount" $context }}
 {{- if .Values.rbacOnly }}
 {{- include "plimsoll.grant" (list $context "" (include "plimsoll.deschedulerRules" .)) }}
-{{- include "plimsoll.grant" (list $context .Release.Namespace (include "plimsoll.deschedulerLocalRules" .)) }}
+{{- include "plimsoll.grant" (list $context .Values.descheduler.leaseNamespace
+  (include "plimsoll.leaseRules" "karmada-descheduler")) }}
 {{- end }}
 {{- end }}

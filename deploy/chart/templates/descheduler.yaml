@@ -3,7 +3,7 @@
 - --kubeconfig=/etc/plimsoll/karmada/karmada.config
 - "--metrics-bind-address={{ $address }}"
 - "--health-probe-bind-address={{ $address }}"
-- --leader-elect-resource-namespace={{ .Release.Namespace }}
+- --leader-elect-resource-namespace={{ .Values.descheduler.leaseNamespace }}
 - --scheduler-estimator-service-namespace={{ .Release.Namespace }}
 - --scheduler-estimator-service-prefix={{ .Values.estimator.servicePrefix }}
 {{ include "plimsoll.clientArgs" . }}
@@ -15,8 +15,9 @@
   "Program" "descheduler"
   "Args" (include "plimsoll.deschedulerArgs" .)
   "Ports" (dict "metrics" $values.metricsPort)
-  "Secrets" (dict "tls" (include "plimsoll.tlsSecret" (list . "client"))
-    "karmada" (required "set descheduler.kubeconfigSecret" $values.kubeconfigSecret))
+  "Secrets" (dict "tls" (include "plimsoll.tlsVolume" (list . "client") | fromJson)
+    "karmada" (dict "secretName" (required "set descheduler.kubeconfigSecret" $values.kubeconfigSecret)
+      "items" (list (dict "key" $values.kubeconfigKey "path" "karmada.config"))))
   "Liveness" "/healthz"
   "HasAccount" false) (pick . "Values" "Release" "Chart")) }}
 {{- end }}

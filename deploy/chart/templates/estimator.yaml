@@ -7,7 +7,7 @@
 {{- end }}
 - --server-port={{ $values.port }}
 {{- with .Values.bindAddress }}
-- "--grpc-bind-address={{ . }}"
+- "--grpc-bind-address={{ trimAll "[]" . }}"
 {{- end }}
 - "--metrics-bind-address={{ include "plimsoll.address" (list . $values.metricsPort) }}"
 - "--health-probe-bind-address={{ include "plimsoll.address" (list . $values.probePort) }}"
@@ -33,7 +33,8 @@
 {{- include "plimsoll.program" (merge (dict
   "Args" (include "plimsoll.estimatorArgs" .)
   "Ports" (dict "grpc" $values.port "metrics" $values.metricsPort "probes" $values.probePort)
-  "Secrets" (dict "tls" (include "plimsoll.tlsSecret" (list . "server")) "members" $values.membersSecret)
+  "Secrets" (dict "tls" (include "plimsoll.tlsVolume" (list . "server") | fromJson)
+    "members" (dict "secretName" $values.membersSecret))
   "Liveness" "/healthz"
   "HasAccount" (empty $values.membersSecret)) $context) }}
 {{- range include "plimsoll.clusterServices" . | fromJsonArray }}

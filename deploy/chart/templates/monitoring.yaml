@@ -1,7 +1,7 @@
 {{- if not .Values.rbacOnly }}
 {{- $labels := include "plimsoll.releaseLabels" . | fromYaml }}
 {{- $metadata := dict "name" (include "plimsoll.prefix" .) "namespace" .Release.Namespace
-  "labels" (merge (dict) $labels .Values.monitoring.labels) }}
+  "labels" (merge (dict) $labels (.Values.monitoring.labels | default dict)) }}
 {{- if .Values.monitoring.serviceMonitor }}
 ---
 apiVersion: monitoring.coreos.com/v1

@@ -6,6 +6,7 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/resources/format.h"
 #include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/scheduling/shortage.h"
 
 namespace plimsoll {
 namespace {

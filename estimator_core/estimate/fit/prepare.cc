@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/scheduling/shortage.h"
 
 namespace plimsoll {
 namespace {
@@ -28,13 +28,9 @@ NodeSet NeverAllowed(const Scene& scene, const DomainRule& rule) {
 
 Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, Room& room) {
   Conditions conditions;
-  AddNodeRules(scene, pod.spec, conditions);
-  AddHostPorts(scene, pod, conditions);
-  AddVolumes(scene, pod, claims_may_follow, conditions);
+  AddLocalFilters(scene, pod, claims_may_follow, conditions);
   std::map<std::string, Column> attachable = AddAttachLimits(scene, pod, conditions);
-  AddTopologySpread(scene, pod, conditions);
-  AddPodAffinity(scene, pod, conditions);
-  AddPodAntiAffinity(scene, pod, conditions);
+  AddTopologyFilters(scene, pod, conditions);
 
   Prepared prepared{.ruled = {.pods = {PodFootprint(pod.shape.requests), scene.present()}},
                     .impossible = conditions.impossible,
@@ -66,15 +62,6 @@ Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, R
     if (left == 0 && !prepared.impossible) prepared.impossible = reason;
   }
   return prepared;
-}
-
-Reason ShortageOf(const std::string& resource) {
-  absl::string_view driver = resource;
-  if (absl::ConsumePrefix(&driver, kVolumesOf)) {
-    return {"attachLimit", std::string(driver), absl::StrCat("the attach limit of ", driver)};
-  }
-  return {"resource", resource,
-          resource == kPods ? "free pod slots (pods)" : absl::StrCat("free ", resource)};
 }
 
 }  // namespace plimsoll

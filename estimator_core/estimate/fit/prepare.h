@@ -8,9 +8,6 @@
 
 namespace plimsoll {
 
-// Before a driver's name, it makes a resource of its attach limit. No real one's name has a space.
-inline constexpr absl::string_view kVolumesOf = "volumes of ";
-
 // One workload after every scheduling rule has had its say.
 struct Prepared {
   RuledClass ruled;
@@ -22,8 +19,5 @@ struct Prepared {
 
 // Adds the attach limits that the pod needs to `room`, as resources.
 Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, Room& room);
-
-// Says that a resource of a prepared footprint runs out.
-Reason ShortageOf(const std::string& resource);
 
 }  // namespace plimsoll

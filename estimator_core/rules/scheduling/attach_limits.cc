@@ -3,6 +3,7 @@
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/scheduling/shortage.h"
 #include "estimator_core/snapshot/volume_use.h"
 
 namespace plimsoll {
@@ -75,8 +76,7 @@ std::map<std::string, Column> AddAttachLimits(Scene& scene, const AdmittedPod& p
     if (adds_shared && scene.new_pods().size() > 1)
       scene.not_modelled().emplace_back(
           "how different workloads' shared volumes add up against attach limits");
-    conditions.Bar({"attachLimit", driver, absl::StrCat("the attach limit of ", driver)},
-                   std::move(full));
+    conditions.Bar(ShortageOf(absl::StrCat(kVolumesOf, driver)), std::move(full));
   }
   std::erase_if(left,
                 [&](const auto& entry) { return !conditions.attachments.contains(entry.first); });

@@ -31,4 +31,21 @@ Column AttachRoom(Scene& scene, const std::string& driver);
 std::map<std::string, Column> AddAttachLimits(Scene& scene, const AdmittedPod& pod,
                                               Conditions& conditions);
 
+// All of the filters but attach limits, in two halves. A node is put down to the first that bars
+// it.
+inline void AddLocalFilters(Scene& scene, const AdmittedPod& pod, bool claims_may_follow,
+                            Conditions& conditions) {
+  AddNodeRules(scene, pod.spec, conditions);
+  AddHostPorts(scene, pod, conditions);
+  AddVolumes(scene, pod, claims_may_follow, conditions);
+}
+// Returns the position in `conditions.rules` of the first rule of pod affinity or anti-affinity.
+inline size_t AddTopologyFilters(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+  AddTopologySpread(scene, pod, conditions);
+  const size_t first_affinity = conditions.rules.size();
+  AddPodAffinity(scene, pod, conditions);
+  AddPodAntiAffinity(scene, pod, conditions);
+  return first_affinity;
+}
+
 }  // namespace plimsoll

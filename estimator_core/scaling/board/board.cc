@@ -1,6 +1,6 @@
 #include "estimator_core/scaling/board/board.h"
 
-#include "estimator_core/estimate/fit/prepare.h"
+#include "estimator_core/rules/scheduling/shortage.h"
 
 namespace plimsoll::scaling {
 

@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "absl/strings/strip.h"
-#include "estimator_core/estimate/fit/prepare.h"
+#include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/scheduling/shortage.h"
 #include "estimator_core/scaling/board/board.h"
 #include "estimator_core/snapshot/volume_use.h"
 
@@ -83,13 +84,8 @@ void Board::PrepareClass(size_t pod_class) {
   ClassState& state = classes_[pod_class];
   Conditions& conditions = state.conditions;
   conditions.impossible = pod.refusal;
-  AddNodeRules(scene_, pod.spec, conditions);
-  AddHostPorts(scene_, pod, conditions);
-  AddVolumes(scene_, pod, /*claims_may_follow=*/false, conditions);
-  AddTopologySpread(scene_, pod, conditions);
-  const size_t first_affinity = conditions.rules.size();
-  AddPodAffinity(scene_, pod, conditions);
-  AddPodAntiAffinity(scene_, pod, conditions);
+  AddLocalFilters(scene_, pod, /*claims_may_follow=*/false, conditions);
+  const size_t first_affinity = AddTopologyFilters(scene_, pod, conditions);
 
   state.is_prepared = true;
   state.eligible = scene_.present();

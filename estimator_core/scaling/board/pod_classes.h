@@ -1,10 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "absl/types/span.h"
 #include "estimator_core/rules/admission/admit.h"
 

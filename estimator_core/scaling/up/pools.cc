@@ -37,7 +37,7 @@ class Judge {
   Fitness FitnessOf(const StoredNode& node) const {
     if (!node.condition.ready || IsStarting(node)) return Fitness::kUnready;
     if (node.cordoned || HasTaint(node, kToBeDeletedTaint)) return Fitness::kLeaving;
-    return absl::FromUnixSeconds(node.condition.ready_since) + absl::Minutes(1) > now_
+    return absl::FromUnixSeconds(node.condition.ready_since) + kSettleTime > now_
                ? Fitness::kNew
                : Fitness::kSettled;
   }

@@ -1,6 +1,7 @@
 // Growing and shrinking through each provider.
 
 #include <csignal>
+
 #include "test/e2e/autoscaler/fixture.h"
 
 namespace plimsoll::test {

@@ -1,4 +1,4 @@
-# For `promtool test rules`. Of each pair of series, the first is in trouble and the second is not.
+# For `promtool test rules`. Only the series named "bad" are in trouble.
 rule_files: [../../../deploy/chart/monitoring/alerts.yaml]
 tests:
 - interval: 1m
@@ -25,6 +25,12 @@ tests:
   - {series: 'cluster_autoscaler_errors_total{instance="good"}', values: 5x30}
   - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{instance="bad"}', values: 0x30}
   - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{instance="good"}', values: 1x30}
+  - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{instance="not-ours"}', values: 0x30}
+  - {series: 'plimsoll_build_info{instance="bad"}', values: 1x30}
+  - {series: 'plimsoll_build_info{instance="good"}', values: 1x30}
+  - {series: 'plimsoll_descheduler_leader{job="bad"}', values: 0x30}
+  - {series: 'plimsoll_autoscaler_leader{job="good",instance="a"}', values: 0x30}
+  - {series: 'plimsoll_autoscaler_leader{job="good",instance="b"}', values: 1x30}
   promql_expr_test:
   - eval_time: 30m
     expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
@@ -39,3 +45,4 @@ tests:
     - {labels: '{alertname="PlimsollDeschedulerFails",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollAutoscalerFails",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollAutoscalerHalted",instance="bad"}', value: 1}
+    - {labels: '{alertname="PlimsollHasNoLeader"}', value: 1}

@@ -138,12 +138,32 @@ TEST_F(Chart, GrantsNoMoreThanTheProgramsUse) {
   }
 }
 
+TEST_F(Chart, MergesAProgramsValuesOverTheCommonOnesAndTakesEmptyOnes) {
+  const Finished helm =
+      Helm(*this, "install", R"({"tls": {"plaintext": true},
+    "image": {"pullSecrets": ["registry"]},
+    "common": {"extraArgs": ["-v=2"], "resources": {"limits": {"memory": "8Gi"}}},
+    "estimator": {"clusterName": "a", "extraArgs": ["--parallelism=2"],
+                  "resources": {"limits": {"cpu": "3"}}}})",
+           {"--set=estimator.replicas=null,common.secrets=null,common.podLabels=null,"
+            "monitoring.labels=null,bindAddress=null"});
+  ASSERT_EQ(helm.exit_code, 0) << helm.errors;
+  const json spec = Items("/apis/apps/v1", "deployments").at(0)["spec"];
+  const json& container = spec["template"]["spec"]["containers"][0];
+  EXPECT_EQ(spec["replicas"], 2);
+  EXPECT_EQ(spec["template"]["spec"]["imagePullSecrets"][0]["name"], "registry");
+  EXPECT_EQ(container["resources"]["limits"].dump(), R"({"cpu":"3","memory":"8Gi"})");
+  EXPECT_THAT(container["args"].get<Arguments>(), IsSupersetOf({"-v=2", "--parallelism=2"}));
+}
+
 TEST_F(Chart, NamesTheValueThatIsMissingOrInConflict) {
   const json good = {{"tls", {{"serverSecret", "server"}}}, {"estimator", {{"clusterName", "a"}}}};
   EXPECT_EQ(Helm(*this, "template", good.dump()).exit_code, 0);
   for (const auto& [change, message] : std::map<std::string, std::string>{
            {R"({"image": {"repository": ""}})", "set image.repository"},
            {R"({"tls": {"serverSecret": ""}})", "set tls.serverSecret"},
+           {R"({"image": {"tag": 1.10}})", "tag"},
+           {R"({"estimator": {"clusterName": "Member_A"}})", "a Service's name has at most"},
            {R"({"tls": {"plaintext": true}})", "set only one of"},
            {R"({"descheduler": {"enabled": true}})", "set tls.clientSecret"},
            {R"({"estimator": {"clusterName": ""}})", "set either estimator.clusterName"},

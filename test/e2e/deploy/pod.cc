@@ -56,10 +56,15 @@ Arguments Pod::MountSecrets(ControlPlane& cluster) {
   for (const json& volume : spec_.value("volumes", json::array())) {
     const json secret = cluster.Get(absl::StrCat("/api/v1/namespaces/", name_space_, "/secrets/",
                                                  volume["secret"].value("secretName", "")));
-    for (const auto& [key, encoded] : secret["data"].items()) {
+    json items = volume["secret"].value("items", json::array());
+    if (items.empty()) {
+      for (const auto& each : secret["data"].items())
+        items.push_back({{"key", each.key()}, {"path", each.key()}});
+    }
+    for (const json& item : items) {
       std::string contents;
-      absl::Base64Unescape(encoded.get<std::string>(), &contents);
-      files_.Write(absl::StrCat(volume.value("name", ""), "/", key), contents);
+      absl::Base64Unescape(secret["data"].at(item.value("key", "")).get<std::string>(), &contents);
+      files_.Write(absl::StrCat(volume.value("name", ""), "/", item.value("path", "")), contents);
     }
   }
   Arguments mounts;

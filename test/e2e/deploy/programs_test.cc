@@ -34,7 +34,8 @@ class ChartPrograms : public AutoscalingTest {
                  {{"karmada.config", GrantFromAfar(karmada_, "descheduler")}});
     const Finished helm = Helm(host, "install",
                                With(json::parse(R"({
-      "tls": {"serverSecret": "server", "clientSecret": "client"},
+      "tls": {"serverSecret": "server", "clientSecret": "client",
+        "keys": {"cert": "karmada.crt", "key": "karmada.key"}},
       "estimator": {"allowedClientNames": ["plimsoll-client"]},
       "descheduler": {"enabled": true,
         "extraArgs": ["--descheduling-interval=200ms", "--unschedulable-threshold=1s"]}})"),
@@ -109,8 +110,8 @@ class ChartPrograms : public AutoscalingTest {
         json::parse(Contents(SourcePath("deploy/chart/monitoring/dashboard.json")));
     for (const json& panel : dashboard["panels"]) {
       for (const json& target : panel.value("targets", json::array())) {
-        const std::string query =
-            absl::StrReplaceAll(target.value("expr", ""), {{"$__rate_interval", "1m"}});
+        const std::string query = absl::StrReplaceAll(
+            target.value("expr", ""), {{"$__rate_interval", "1m"}, {"$job", "plimsoll"}});
         ASSERT_TRUE(prometheus.Answers(query)) << query;
         absl::StrAppend(&queries, query, "\n");
       }

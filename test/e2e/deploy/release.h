@@ -33,13 +33,13 @@ inline void CreateSecret(ControlPlane& cluster, const std::string& name,
                  nlohmann::json{{"metadata", {{"name", name}}}, {"stringData", files}}.dump());
 }
 
-// The Secrets "server" and "client". The server's has the wildcard names of Karmada's own.
+// The Secrets "server" and "client". They have karmadactl's keys, and its wildcard names.
 inline void CreateTlsSecrets(ControlPlane& cluster) {
   const Certificates tls({"*.karmada-system.svc", "*.karmada-system.svc.cluster.local"});
   for (const std::string side : {"server", "client"}) {
     CreateSecret(cluster, side,
-                 {{"tls.crt", Contents(tls.Path(side + ".crt"))},
-                  {"tls.key", Contents(tls.Path(side + ".key"))},
+                 {{"karmada.crt", Contents(tls.Path(side + ".crt"))},
+                  {"karmada.key", Contents(tls.Path(side + ".key"))},
                   {"ca.crt", Contents(tls.Path("ca.crt"))}});
   }
 }

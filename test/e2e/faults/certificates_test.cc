@@ -1,8 +1,8 @@
 // Certificates that change under running programs, and callers who are not allowed.
 
+#include <array>
 #include <filesystem>
 
-#include <array>
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "test/harness/matchers.h"
@@ -87,7 +87,9 @@ TEST(CertificateReload, AServerFollowsASwapAndNeverServesABrokenSet) {
   }
 
   secret.Swap(second);
-  EXPECT_TRUE(Eventually([&] { return AskAnew(estimator, second.Client()).ok(); }));
+  // The promised time. A slow machine only adds to it, so this cannot fail for that.
+  absl::SleepFor(absl::Seconds(5));
+  EXPECT_THAT(AskAnew(estimator, second.Client()), IsOk());
   client::ClientOptions old_client = first.Client();
   old_client.tls.ca = second.Path("ca.crt");
   EXPECT_FALSE(AskAnew(estimator, old_client).ok());

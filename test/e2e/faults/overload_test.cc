@@ -1,12 +1,17 @@
 // More calls and connections than the estimator should take.
 
+#include <grpcpp/channel.h>
+#include <httplib.h>
+
 #include <atomic>
 #include <list>
-#include <thread>
-
 #include <mutex>
 #include <set>
+#include <thread>
+
+#include "absl/strings/match.h"
 #include "kube/files/bind.h"
+#include "proto/health/health.grpc.pb.h"
 #include "support/daemon/sleep.h"
 #include "test/harness/manifests.h"
 #include "test/harness/matchers.h"
@@ -113,6 +118,74 @@ TEST(Overload, ProbesAndCallsAreAnsweredBesideIdleAndSlowConnections) {
   EXPECT_THAT(estimator.Replicas("1"), IsOk());
   EXPECT_TRUE(
       Eventually([&] { return estimator.process().Status("Threads") < threads_before + 100; }));
+}
+
+TEST(Overload, MoreConnectionsThanDescriptorsStopNeitherProbesNorLaterCalls) {
+  const int port = FreePort();
+  const int http_port = FreePort();
+  Process estimator({"prlimit", "--nofile=256", ProgramPath("plimsoll-estimator"),
+                     "--cluster-name=a", "--snapshot=" + SourcePath("examples/cluster.yaml"),
+                     "--grpc-bind-address=127.0.0.1", absl::StrCat("--server-port=", port),
+                     "--metrics-bind-address=0",
+                     absl::StrCat("--health-probe-bind-address=127.0.0.1:", http_port)});
+  ASSERT_TRUE(Eventually([&] { return HttpGet(http_port, "/readyz").status == 200; }));
+  {
+    std::list<Socket> sockets;
+    for (int i = 0; i < 400; ++i) sockets.emplace_back(port);
+    EXPECT_TRUE(
+        Eventually([&] { return absl::StrContains(estimator.Errors(), "too many files"); }));
+    EXPECT_EQ(HttpGet(http_port, "/healthz").status, 200);
+  }
+  const auto client = client::Connect(absl::StrCat("127.0.0.1:", port), {}).value();
+  EXPECT_TRUE(Eventually([&] { return client->ListClusters().ok(); }));
+}
+
+TEST(Overload, HealthWatchesLeaveThreadsForCalls) {
+  const RunningEstimator estimator(
+      {"--snapshot=" + SourcePath("examples/cluster.yaml"), "--max-calls=1"});
+  const auto health = grpc::health::v1::Health::NewStub(estimator.channel());
+  std::list<grpc::ClientContext> contexts;
+  std::list<std::unique_ptr<grpc::ClientReader<grpc::health::v1::HealthCheckResponse>>> watches;
+  for (grpc::health::v1::HealthCheckResponse reply;
+       watches.emplace_back(health->Watch(&contexts.emplace_back(), {}))->Read(&reply);)
+    ASSERT_LT(watches.size(), 1000);
+  EXPECT_EQ(watches.back()->Finish().error_message(), "too many watches are under way");
+  EXPECT_THAT(estimator.Replicas("1"), IsOk());
+}
+
+TEST(Overload, RequestsThatSwellWhenDecodedAreTakenOneAtATime) {
+  const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
+  v1::FitRequest one;
+  one.add_workloads();
+  std::string swelling;
+  while (swelling.size() < 4'000'000) one.AppendToString(&swelling);
+  const auto ask = [&] { return estimator.Exchange("/plimsoll.v1.Estimator/Fit", swelling); };
+  const int64_t idle = estimator.process().Status("VmHWM");
+  EXPECT_THAT(ask(), IsInvalid("the limit is 64"));
+  const int64_t for_one = estimator.process().Status("VmHWM") - idle;
+  std::vector<std::jthread> callers(12);
+  for (std::jthread& caller : callers) caller = std::jthread([&] { EXPECT_FALSE(ask().ok()); });
+  EXPECT_THAT(estimator.Replicas("1"), IsOk());
+  callers.clear();
+  EXPECT_LT(estimator.process().Status("VmHWM") - idle, 3 * for_one);
+  EXPECT_THAT(estimator.Exchange("/plimsoll.v1.Estimator/Fit", "\xff"), IsInvalid("is not a"));
+}
+
+TEST(Overload, EndlessHttpRequestsAreCutAndRangesAreIgnored) {
+  const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
+  for (const char* start :
+       {"GET /", "GET / HTTP/1.1\r\nA: ",
+        "POST /healthz HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nfffffff\r\n"}) {
+    const Socket socket(estimator.http_port());
+    socket.Send(start);
+    int mebibytes = 0;
+    while (mebibytes < 100 && socket.Send(std::string(1 << 20, 'a'))) ++mebibytes;
+    EXPECT_LT(mebibytes, 100) << start;
+  }
+  EXPECT_EQ(httplib::Client("127.0.0.1", estimator.http_port())
+                .Get("/healthz", {{"Range", "bytes=0-,0-"}})
+                ->body,
+            "ok");
 }
 
 TEST(Overload, AMessagePastTheLimitIsRefused) {

@@ -80,6 +80,7 @@ TEST(ClusterState, MemoryStaysFlatWhilePodsWithFreshNamesAndLabelsComeAndGo) {
   };
   const int64_t empty = heap_after(0);
   const int64_t full = heap_after(4 * kLive);
+  if (full == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator that mallinfo2 reports on";
   EXPECT_LT(heap_after(60 * kLive) - full, (full - empty) / 5);
   EXPECT_EQ(state.Publish()->bound_pods, kLive);
 }

@@ -88,5 +88,13 @@ TEST(Priorities, TheHighestMatchCountsUnlessItIsBelowMinusOne) {
   EXPECT_THAT(kube::AssignPriorities("high: [a]", groups), IsInvalid("is not a whole number"));
 }
 
+TEST(NodeGroupLimit, TwoThousandAreTakenAndNoMore) {
+  kube::NodeGroups groups;
+  for (int i = 0; i < 2000; ++i) groups.Add()->set_name("group-" + std::to_string(i));
+  EXPECT_THAT(kube::ConvertNodeGroups(groups), IsOk());
+  groups.Add()->set_name("one-more");
+  EXPECT_THAT(kube::ConvertNodeGroups(groups), IsInvalid("the limit is 2000"));
+}
+
 }  // namespace
 }  // namespace plimsoll::test

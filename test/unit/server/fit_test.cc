@@ -53,7 +53,7 @@ absl::StatusOr<v1::FitResponse> Ask(const std::string& workloads, const std::str
   server::Clusters clusters;
   clusters.Publish("member1", kube::LoadSnapshotFile(dir.Write("dump", dump), kAllKinds).value());
   kube::WorkloadFiles files;
-  EXPECT_THAT(kube::LoadWorkloads(dir.Write("workloads", workloads), files), IsOk());
+  PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(dir.Write("workloads", workloads), files));
   for (const auto& manifest : files.workloads) *request.add_workloads() = manifest.workload;
   return server::Fit(clusters, request, [] { return false; });
 }
@@ -63,6 +63,34 @@ std::string Summary(const absl::StatusOr<v1::FitResponse>& answer) {
   if (!answer.ok()) return answer.status().ToString();
   return absl::StrCat(answer->replicas(), answer->exact() ? " exact, " : " inexact, ",
                       answer->limited_by().rule(), " ", answer->limited_by().subject());
+}
+
+TEST(Fit, TakesATemplateAtEachLimitAndRefusesOnePastIt) {
+  const std::string terms = "requiredDuringSchedulingIgnoredDuringExecution: ";
+  const struct {
+    std::string list;
+    const char* entry;
+    int limit;
+  } cases[] = {
+      {"affinity: {podAffinity: {" + terms + "[$0]}}", "{topologyKey: k$0}", 64},
+      {"affinity: {podAntiAffinity: {" + terms + "[$0]}}", "{topologyKey: k$0}", 64},
+      {"topologySpreadConstraints: [$0]",
+       "{topologyKey: k$0, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}", 64},
+      {"affinity: {nodeAffinity: {" + terms + "{nodeSelectorTerms: [{matchExpressions: [$0]}]}}}",
+       "{key: k$0, operator: Exists}", 10'000},
+      {"tolerations: [$0]", "{key: k$0, operator: Exists}", 1000},
+      {"volumes: [$0]", "{name: v$0}", 1000},
+      {"initContainers: [$0]", "{name: c$0}", 256}};
+  for (const auto& each : cases) {
+    const auto ask = [&](int count) {
+      std::string entries;
+      for (int i = 0; i < count; ++i)
+        absl::StrAppend(&entries, absl::Substitute(each.entry, i), ",");
+      return Ask(Set("web", absl::Substitute(each.list, entries)));
+    };
+    EXPECT_THAT(ask(each.limit), IsOk()) << each.list;
+    EXPECT_THAT(ask(each.limit + 1), IsInvalid(absl::StrCat("the limit is ", each.limit)));
+  }
 }
 
 TEST(Fit, NamesWhatLimitsTheCount) {

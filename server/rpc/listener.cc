@@ -1,0 +1,99 @@
+#include "server/rpc/listener.h"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "support/log.h"
+
+namespace plimsoll::server {
+namespace {
+
+// Of the whole process. Past three quarters of its limit, or this, new connections are closed, so
+// that probes, watches and TLS files can still be opened.
+constexpr int64_t kMostDescriptors = 16'384;
+
+// A listening socket, or -1. Sets `port` if it was 0.
+int Bind(const std::string& host, int& port) {
+  const addrinfo hints = {.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), absl::StrCat(port).c_str(), &hints, &found) != 0) return -1;
+  const absl::Cleanup release = [found] { freeaddrinfo(found); };
+  for (addrinfo* each = found; each != nullptr; each = each->ai_next) {
+    const int listening = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const auto set = [&](int level, int option, int value) {
+      setsockopt(listening, level, option, &value, sizeof(value));
+    };
+    set(SOL_SOCKET, SO_REUSEADDR, 1);
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    set(IPPROTO_IPV6, IPV6_V6ONLY, 0);
+    if (bind(listening, each->ai_addr, each->ai_addrlen) == 0 &&
+        listen(listening, SOMAXCONN) == 0 &&
+        getsockname(listening, each->ai_addr, &each->ai_addrlen) == 0) {
+      // An IPv6 address has its port in the same place.
+      port = ntohs(reinterpret_cast<const sockaddr_in*>(each->ai_addr)->sin_port);
+      return listening;
+    }
+    close(listening);
+  }
+  return -1;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(
+    HostPort address, const std::shared_ptr<grpc::ServerCredentials>& credentials,
+    absl::string_view what, grpc::ServerBuilder& builder, absl::Duration drain_time) {
+  int socket = -1;
+  for (const std::string& host : address.HostsToBind()) {
+    if (socket < 0) socket = Bind(host, address.port);
+  }
+  if (socket < 0) return address.CannotServe(what);
+  std::unique_ptr<Listener> listener(new Listener(socket, drain_time));
+  listener->acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  listener->server_ = builder.BuildAndStart();
+  if (!listener->server_) return absl::InternalError(absl::StrCat("cannot start ", what));
+  listener->thread_ = std::jthread(std::bind_front(&Listener::Accept, listener.get()));
+  Log(Severity::kInfo, absl::StrCat("serving ", what), {{"address", address.ToString()}});
+  return listener;
+}
+
+Listener::~Listener() {
+  thread_.request_stop();
+  shutdown(socket_, SHUT_RDWR);
+  thread_ = {};
+  close(socket_);
+  if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + drain_time_));
+}
+
+void Listener::Accept(const std::stop_token& stop) const {
+  const int64_t most = std::min(kMostDescriptors, sysconf(_SC_OPEN_MAX) / 4 * 3);
+  absl::Time next_warning = absl::InfinitePast();
+  while (!stop.stop_requested()) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+    connection.listener_fd = socket_;
+    // It gets the lowest free number, which so tells how many are in use.
+    connection.fd = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (connection.fd < 0) {
+      absl::SleepFor(absl::Milliseconds(10));
+    } else if (connection.fd < most) {
+      acceptor_->HandleNewConnection(&connection);
+    } else {
+      close(connection.fd);
+      if (absl::Now() < next_warning) continue;
+      next_warning = absl::Now() + absl::Minutes(1);
+      Log(Severity::kWarning, "closing new gRPC connections, since too many files are open");
+    }
+  }
+}
+
+}  // namespace plimsoll::server
