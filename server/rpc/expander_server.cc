@@ -56,7 +56,8 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
                               .Resize(size_t{kMostThreads} * kLargestRequest))
         .RegisterService(this);
     PLIMSOLL_ASSIGN_OR_RETURN(
-        listener_, Listener::Start(address, credentials, "the expander", builder, calls_.timeout));
+        listener_, Listener::Start(address, credentials, builder,
+                                   {"the expander", calls_.timeout, /*share_of_files=*/0.5}));
     return absl::OkStatus();
   }
 

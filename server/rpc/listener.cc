@@ -3,6 +3,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,9 +17,8 @@
 namespace plimsoll::server {
 namespace {
 
-// Of the whole process. Past three quarters of its limit, or this, new connections are closed, so
-// that probes, watches and TLS files can still be opened.
-constexpr int64_t kMostDescriptors = 16'384;
+// A higher limit on open files counts as this.
+constexpr int64_t kMostDescriptors = 20'000;
 
 // A listening socket, or -1. Sets `port` if it was 0.
 int Bind(const std::string& host, int& port) {
@@ -46,24 +46,35 @@ int Bind(const std::string& host, int& port) {
   return -1;
 }
 
+// A TCP health check resets at once, which gRPC would log each time.
+bool IsConnected(int connection) {
+  sockaddr peer{};
+  socklen_t size = sizeof(peer);
+  return getpeername(connection, &peer, &size) == 0;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(
     HostPort address, const std::shared_ptr<grpc::ServerCredentials>& credentials,
-    absl::string_view what, grpc::ServerBuilder& builder, absl::Duration drain_time) {
+    grpc::ServerBuilder& builder, const Setting& setting) {
   int socket = -1;
   for (const std::string& host : address.HostsToBind()) {
     if (socket < 0) socket = Bind(host, address.port);
   }
-  if (socket < 0) return address.CannotServe(what);
-  std::unique_ptr<Listener> listener(new Listener(socket, drain_time));
+  if (socket < 0) return address.CannotServe(setting.what);
+  std::unique_ptr<Listener> listener(new Listener(socket, setting));
   listener->acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
       grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  // gRPC inflates a message before it checks its size.
+  for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP})
+    builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   listener->server_ = builder.BuildAndStart();
-  if (!listener->server_) return absl::InternalError(absl::StrCat("cannot start ", what));
+  if (!listener->server_) return absl::InternalError(absl::StrCat("cannot start ", setting.what));
   listener->thread_ = std::jthread(std::bind_front(&Listener::Accept, listener.get()));
-  Log(Severity::kInfo, absl::StrCat("serving ", what), {{"address", address.ToString()}});
+  Log(Severity::kInfo, absl::StrCat("serving ", setting.what), {{"address", address.ToString()}});
   return listener;
 }
 
@@ -72,19 +83,24 @@ Listener::~Listener() {
   shutdown(socket_, SHUT_RDWR);
   thread_ = {};
   close(socket_);
-  if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + drain_time_));
+  if (server_) server_->Shutdown(absl::ToChronoTime(absl::Now() + setting_.drain_time));
 }
 
 void Listener::Accept(const std::stop_token& stop) const {
-  const int64_t most = std::min(kMostDescriptors, sysconf(_SC_OPEN_MAX) / 4 * 3);
+  const double most = setting_.share_of_files *
+                      static_cast<double>(std::min(kMostDescriptors, sysconf(_SC_OPEN_MAX)));
   absl::Time next_warning = absl::InfinitePast();
   while (!stop.stop_requested()) {
+    // accept4 would pick its number before it waits.
+    if (pollfd waiting = {.fd = socket_, .events = POLLIN}; poll(&waiting, 1, -1) <= 0) continue;
     grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
     connection.listener_fd = socket_;
     // It gets the lowest free number, which so tells how many are in use.
     connection.fd = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (connection.fd < 0) {
       absl::SleepFor(absl::Milliseconds(10));
+    } else if (!IsConnected(connection.fd)) {
+      close(connection.fd);
     } else if (connection.fd < most) {
       acceptor_->HandleNewConnection(&connection);
     } else {

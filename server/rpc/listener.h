@@ -16,19 +16,27 @@ namespace plimsoll::server {
 // on them, and stops listening for good if it once runs out of file descriptors.
 class Listener {
  public:
-  // Starts the builder's server, and logs "serving WHAT" with its address. On destruction, the
-  // calls under way get `drain_time` to end.
+  struct Setting {
+    // It logs "serving WHAT" with its address.
+    const char* what;
+    // On destruction, for the calls under way to end.
+    absl::Duration drain_time;
+    // New connections are closed once the process has this share of its file descriptors open, so
+    // that the rest are left for probes, watches, TLS files and listeners with a greater share.
+    double share_of_files = 0.75;
+  };
+
   static absl::StatusOr<std::unique_ptr<Listener>> Start(
       HostPort address, const std::shared_ptr<grpc::ServerCredentials>& credentials,
-      absl::string_view what, grpc::ServerBuilder& builder, absl::Duration drain_time);
+      grpc::ServerBuilder& builder, const Setting& setting);
   ~Listener();
 
  private:
-  Listener(int socket, absl::Duration drain_time) : socket_(socket), drain_time_(drain_time) {}
+  Listener(int socket, const Setting& setting) : socket_(socket), setting_(setting) {}
   void Accept(const std::stop_token& stop) const;
 
   const int socket_;
-  const absl::Duration drain_time_;
+  const Setting setting_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
   std::jthread thread_;

@@ -63,7 +63,7 @@ class RunningServer final : public RpcServer {
     builder.RegisterService(&karmada_).RegisterService(&plimsoll_).RegisterService(&health_);
     PLIMSOLL_ASSIGN_OR_RETURN(
         listener_, Listener::Start({options.grpc_bind_address, options.server_port}, credentials,
-                                   "gRPC", builder, options.call_timeout + absl::Seconds(1)));
+                                   builder, {"gRPC", options.call_timeout + absl::Seconds(1)}));
     return absl::OkStatus();
   }
 

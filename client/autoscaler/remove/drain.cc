@@ -45,7 +45,7 @@ absl::StatusOr<bool> Drain::EvictAndWait(const std::vector<RunningPod>& pods, ab
   const bool is_last_try = now >= started_at_ + options.max_eviction_time;
   if (now < next_try_at_ && !is_last_try) return false;
   next_try_at_ = now + setting_.retry_interval;
-  const absl::Status refusal = EvictAll(pods, now);
+  absl::Status refusal = EvictAll(pods, now);
   if (refusal.ok() || !is_last_try) return false;
   setting_.reporter.OnEvictionFailed();
   return refusal;

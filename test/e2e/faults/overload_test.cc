@@ -171,6 +171,22 @@ TEST(Overload, RequestsThatSwellWhenDecodedAreTakenOneAtATime) {
   EXPECT_THAT(estimator.Exchange("/plimsoll.v1.Estimator/Fit", "\xff"), IsInvalid("is not a"));
 }
 
+TEST(Overload, ACompressedRequestIsRefusedAndNotInflated) {
+  const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
+  const int64_t idle_kib = estimator.process().Status("VmHWM");
+  grpc::ClientContext context;
+  context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
+  grpc::health::v1::HealthCheckRequest request;
+  request.mutable_service()->resize(size_t{64} << 20, 'a');
+  grpc::health::v1::HealthCheckResponse reply;
+  EXPECT_EQ(grpc::health::v1::Health::NewStub(estimator.channel())
+                ->Check(&context, request, &reply)
+                .error_code(),
+            grpc::UNIMPLEMENTED);
+  EXPECT_THAT(estimator.Replicas("1"), IsOk());
+  EXPECT_LT(estimator.process().Status("VmHWM") - idle_kib, 32 << 10);
+}
+
 TEST(Overload, EndlessHttpRequestsAreCutAndRangesAreIgnored) {
   const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
   for (const char* start :
