@@ -201,12 +201,12 @@ status:
             "Rollout default/web: 0 replicas unschedulable for more than 5m, and 1 for less\n\n"
             "no\\x1b[2J room\n  new  0  not counted yet\n");
   EXPECT_EQ(custom.errors, "");
+  EXPECT_THAT(ask({"rc/web"}).output, HasSubstr("ReplicationController default/web: 0 replicas"));
 
   for (const auto& [arguments, words] : std::vector<std::pair<Arguments, std::string>>{
            {{}, "give one workload"},
            {{"web"}, "is not a workload"},
            {{"rollout/web"}, "is not a kind and its group"},
-           {{"rc/web"}, "there is no ReplicationController"},
            {{"deploy/web", "-n", "other"}, "there is no Deployment"},
            {{"deploy/web", "--estimator-address=localhost"}, "choose one cluster"}}) {
     const Finished run = ask(arguments);
