@@ -46,6 +46,7 @@ plimsoll_library(plimsoll_core
   rules/scheduling/host_ports.cc
   rules/scheduling/node_affinity.cc
   rules/scheduling/node_rules.cc
+  rules/scheduling/nominees.cc
   rules/scheduling/pod_affinity.cc
   rules/scheduling/pod_anti_affinity.cc
   rules/scheduling/scene.cc

@@ -1,6 +1,7 @@
 #include "estimator_core/estimate/capacity.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <vector>
 
@@ -8,8 +9,10 @@
 #include "estimator_core/packing/room.h"
 #include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/spreader.h"
+#include "estimator_core/rules/admission/priority_class.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
+#include "estimator_core/rules/scheduling/nominees.h"
 
 namespace plimsoll {
 namespace {
@@ -72,6 +75,18 @@ bool PlaceByScarcity(const std::vector<PodClass>& classes,
   return all_fit;
 }
 
+// A class that the cluster lacks may be on its way, with any value.
+int32_t LowestPriority(const Snapshot& snapshot, const PodSet& pods) {
+  using Limits = std::numeric_limits<int32_t>;
+  int32_t lowest = Limits::max();
+  for (const auto& [shape, replicas] : pods.components) {
+    if (replicas == 0) continue;
+    lowest =
+        std::min(lowest, PriorityOf(snapshot, shape.traits.priority_class).value_or(Limits::min()));
+  }
+  return lowest;
+}
+
 }  // namespace
 
 // A rough order is as good as any if it places every pod. If not, it may be the cause.
@@ -92,6 +107,8 @@ void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Ro
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed, ShouldStop should_stop) {
   Room room(snapshot);
+  for (const auto& [pod, slot] : NomineesAhead(snapshot, LowestPriority(snapshot, wanted)))
+    room.Reserve(pod->footprint, slot);
   PlaceAssumed(snapshot, assumed, room, should_stop);
   const int32_t sets = PackSets(room, DistinctClasses(snapshot, {&wanted, 1}, should_stop),
                                 SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);

@@ -18,9 +18,9 @@ void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Ro
 // How many copies of `wanted` the nodes hold and the quotas admit. Replicas of one pod are a set of
 // one. A set with no pods gives kMaxCount.
 //
-// The `assumed` pods come first: they take the room that they find, and are charged in full to
-// their quotas. The order of sets and components makes no difference. The only error is
-// DEADLINE_EXCEEDED, after `should_stop`.
+// Nominated pods come first, unless all of `wanted` outranks them. Then the `assumed` pods take the
+// room that they find, and are charged in full to their quotas. The order of sets and components
+// makes no difference. The only error is DEADLINE_EXCEEDED, after `should_stop`.
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed, ShouldStop should_stop);
 

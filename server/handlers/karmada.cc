@@ -6,18 +6,32 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/estimate/capacity.h"
 #include "estimator_core/estimate/unschedulable.h"
+#include "estimator_core/rules/admission/priority_class.h"
 
 namespace plimsoll::server {
+namespace {
+
+void FillInPriorityClass(const std::string& default_class, PodSet& pods) {
+  for (Component& component : pods.components) {
+    std::string& name = component.shape.traits.priority_class;
+    if (name.empty()) name = default_class;
+  }
+}
+
+}  // namespace
 
 template <typename Request>
 absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldStop should_stop,
                                                const FitWorkload* workload) const {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters_.Pin(request.cluster()));
-  PLIMSOLL_ASSIGN_OR_RETURN(const PodSet wanted, WantedBy(request));
+  PLIMSOLL_ASSIGN_OR_RETURN(PodSet wanted, WantedBy(request));
   std::vector<PodSet> assumed;
   if (count_assumed_workloads_) {
     PLIMSOLL_ASSIGN_OR_RETURN(assumed, ConvertAssumed(request.assumedworkloads()));
   }
+  const std::string default_class = DefaultPriorityClass(*snapshot);
+  FillInPriorityClass(default_class, wanted);
+  for (PodSet& pods : assumed) FillInPriorityClass(default_class, pods);
   PLIMSOLL_ASSIGN_OR_RETURN(const int32_t plain,
                             CountSets(*snapshot, wanted, assumed, should_stop));
   if (workload == nullptr || plain == 0) return plain;

@@ -1,3 +1,5 @@
+#include "estimator_core/rules/admission/priority_class.h"
+
 #include <tuple>
 
 #include "estimator_core/rules/admission/steps.h"
@@ -5,28 +7,37 @@
 
 namespace plimsoll {
 
+// A race can leave several defaults. The lowest then applies.
+std::string DefaultPriorityClass(const Snapshot& snapshot) {
+  const PriorityClass* chosen = nullptr;
+  snapshot.All<PriorityClass>().ForEach([&](const PriorityClass& each) {
+    if (each.is_default && (chosen == nullptr || std::tie(each.value, each.name) <
+                                                     std::tie(chosen->value, chosen->name))) {
+      chosen = &each;
+    }
+  });
+  return chosen != nullptr ? chosen->name : "";
+}
+
+std::optional<int32_t> PriorityOf(const Snapshot& snapshot, const std::string& priority_class) {
+  if (priority_class.empty()) return 0;
+  if (const auto* known = snapshot.All<PriorityClass>().Find(priority_class)) return known->value;
+  // Every cluster has these, even if a dump leaves them out.
+  if (priority_class == "system-cluster-critical") return 2'000'000'000;
+  if (priority_class == "system-node-critical") return 2'000'001'000;
+  return std::nullopt;
+}
+
 Refusal ApplyPriorityClass(const Snapshot& snapshot, PodTemplate& pod, int32_t& priority) {
   std::string& name = pod.traits.priority_class;
-  const PriorityClass* chosen = snapshot.All<PriorityClass>().Find(name);
   if (name.empty()) {
     NoteIfHidden(snapshot, Kind::kPriorityClass, pod.not_modelled);
-    // A race can leave several defaults. The lowest then applies.
-    snapshot.All<PriorityClass>().ForEach([&](const PriorityClass& each) {
-      if (each.is_default && (chosen == nullptr || std::tie(each.value, each.name) <
-                                                       std::tie(chosen->value, chosen->name))) {
-        chosen = &each;
-      }
-    });
+    name = DefaultPriorityClass(snapshot);
   }
-  if (chosen != nullptr) {
-    name = chosen->name;
-    priority = chosen->value;
-  } else if (name == "system-cluster-critical" || name == "system-node-critical") {
-    // Every cluster has these, even if a dump leaves them out.
-    priority = name == "system-node-critical" ? 2'000'001'000 : 2'000'000'000;
-  } else if (!name.empty()) {
+  const std::optional<int32_t> known = PriorityOf(snapshot, name);
+  if (!known)
     return Missing(snapshot, Kind::kPriorityClass, "priorityClass", name, pod.not_modelled);
-  }
+  priority = *known;
   return std::nullopt;
 }
 

@@ -10,7 +10,7 @@ namespace {
 // A nominated pod keeps others off its own node only.
 void BarNominees(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
   NodeSet barred = scene.index().None();
-  for (const Scene::Nominee& nominee : scene.NomineesAhead(pod.priority)) {
+  for (const Nominee& nominee : scene.NomineesAhead(pod.priority)) {
     for (const auto& [writer, other] : {std::pair(&pod.profile, &nominee.pod->profile),
                                         std::pair(&nominee.pod->profile, &pod.profile)}) {
       for (const PodAffinityTerm& term : writer->anti_affinity) {

@@ -23,15 +23,9 @@ std::vector<std::string> Scene::AllNotModelled() const {
   return names;
 }
 
-std::vector<Scene::Nominee> Scene::NomineesAhead(int32_t priority) const {
-  std::vector<Nominee> nominees;
-  snapshot_.nominated_pods.ForEach([&](const std::shared_ptr<const NominatedPod>& pod) {
-    const auto node = index().by_name->find(pod->node);
-    if (pod->priority >= priority && node != index().by_name->end() &&
-        present_.Contains(node->second)) {
-      nominees.push_back({pod.get(), node->second});
-    }
-  });
+std::vector<Nominee> Scene::NomineesAhead(int32_t priority) const {
+  std::vector<Nominee> nominees = plimsoll::NomineesAhead(snapshot_, priority);
+  std::erase_if(nominees, [&](const Nominee& each) { return !present_.Contains(each.slot); });
   return nominees;
 }
 

@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "estimator_core/packing/domain_rule.h"
 #include "estimator_core/rules/admission/admit.h"
+#include "estimator_core/rules/scheduling/nominees.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
@@ -15,10 +16,6 @@ namespace plimsoll {
 class Scene {
  public:
   using PodTest = absl::FunctionRef<bool(const PodProfile&)>;
-  struct Nominee {
-    const NominatedPod* pod;
-    Slot slot;
-  };
 
   // Only `present` nodes exist, and only their pods. `snapshot` must outlive the scene.
   Scene(const Snapshot& snapshot, NodeSet present, std::vector<AdmittedPod> new_pods);
@@ -30,7 +27,7 @@ class Scene {
   // Their positions.
   const std::vector<size_t>& new_pods_with_anti_affinity() const { return with_anti_affinity_; }
 
-  // The nominated pods that a pod of this priority has to leave room for.
+  // Those on present nodes.
   std::vector<Nominee> NomineesAhead(int32_t priority) const;
 
   // These stay valid as long as the scene.

@@ -76,6 +76,41 @@ TEST_F(Karmada, ComponentsAndAssumedWorkloadsComeInBothForms) {
   EXPECT_THAT(AskReplicas(request, /*count_assumed=*/false), Gives(4));
 }
 
+TEST_F(Karmada, ANominatedPodTakesRoomFromPodsThatDoNotOutrankIt) {
+  Pod waiting = PodOn("", "waiting", "cpu=3");
+  waiting.nominated_node = "n";
+  waiting.priority = 10;
+  clusters_.Publish("member1",
+                    SnapshotOf({NodeWith("n", "cpu=8"), waiting, PriorityClass{"same", 10},
+                                PriorityClass{"higher", 11}}));
+  const auto of_class = [](const std::string& name) {
+    return "replicaRequirements {" + kOneCpu + " priorityClassName: '" + name + "'}";
+  };
+  const std::pair<std::string, int> cases[] = {
+      {"", 5}, {"same", 5}, {"higher", 8}, {"system-node-critical", 8}, {"unknown", 5}};
+  for (const auto& [name, want] : cases)
+    EXPECT_THAT(AskReplicas(of_class(name)), Gives(want)) << name;
+
+  const std::string higher = "components {replicas: 1 " + of_class("higher") + "}";
+  EXPECT_THAT(AskSets(higher + higher + "components {replicas: 0}"), Gives(4));
+  EXPECT_THAT(AskSets(higher + "components {replicas: 1 " + of_class("") + "}"), Gives(2));
+}
+
+TEST_F(Karmada, APodThatNamesNoPriorityClassHasTheDefaultOne) {
+  const ResourceQuota quota{"team",
+                            "of-usual",
+                            {{QuotaScope::kPriorityClass, SelectorOperator::kIn, {"usual"}}},
+                            Resources("pods=3"),
+                            Resources("pods=0")};
+  clusters_.Publish("member1", SnapshotOf({NodeWith("n", "cpu=8"), quota,
+                                           PriorityClass{"usual", 1, /*is_default=*/true}}));
+  EXPECT_THAT(AskWith(kOneCpu + " namespace: 'team'"), Gives(3));
+  EXPECT_THAT(AskWith(kOneCpu + " namespace: 'team' priorityClassName: 'other'"), Gives(8));
+  EXPECT_THAT(AskSets("namespace: 'team' components {replicas: 1} "
+                      "assumedWorkloads {namespace: 'team' components {replicas: 2}}"),
+              Gives(1));
+}
+
 TEST_F(Karmada, AMalformedRequestNamesTheField) {
   const auto term = [](const std::string& text) {
     return "nodeClaim {nodeAffinity {node_selector_terms {} node_selector_terms {" + text + "}}}";
