@@ -5,6 +5,7 @@ target_include_directories(plimsoll_clusters PUBLIC ${PROJECT_BINARY_DIR}/includ
 
 # No gRPC here, so that the CLI can call the handlers in its own process.
 plimsoll_library(plimsoll_handlers
+  handlers/decoding_cost.cc
   handlers/expander.cc
   handlers/fit.cc
   handlers/hpa.cc

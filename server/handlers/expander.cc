@@ -9,6 +9,7 @@
 #include "kube/convert/request_limits.h"
 #include "kube/scaling/node_groups.h"
 #include "kube/scaling/priorities.h"
+#include "server/handlers/decoding_cost.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
@@ -16,15 +17,26 @@ namespace {
 
 using scaling::NodeGroup;
 
+// For all the template nodes together, and for each option's pods.
+constexpr int64_t kDecodingBudget = int64_t{512} << 20;
+
+absl::Status DecodeWithin(int64_t& budget, const std::string& bytes,
+                          google::protobuf::Message& message) {
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  PLIMSOLL_RETURN_IF_ERROR(ChargeForDecoding(input, *message.GetDescriptor(), budget));
+  return kube::ParseMessage(bytes, message);
+}
+
 absl::StatusOr<NodeGroup> GroupFor(const std::string& id,
                                    const grpcplugin::BestOptionsRequest& request,
-                                   const ExpanderSetting& setting) {
+                                   const ExpanderSetting& setting, int64_t& budget) {
   const auto& nodes = request.nodes().contains(id) ? request.nodes() : request.embedded_nodes();
   if (!nodes.contains(id)) return absl::InvalidArgumentError("has no template node");
   v1::NodeGroup stated;
   stated.set_name(id);
   stated.set_max_size(kMaxCount);
-  PLIMSOLL_RETURN_IF_ERROR(kube::ParseMessage(nodes.at(id), *stated.mutable_node_template()));
+  PLIMSOLL_RETURN_IF_ERROR(DecodeWithin(budget, nodes.at(id), *stated.mutable_node_template()));
   if (setting.hourly_prices.contains(id)) stated.set_hourly_price(setting.hourly_prices.at(id));
   NodeGroup group;
   PLIMSOLL_RETURN_IF_ERROR(kube::ConvertNodeGroup(stated, group));
@@ -34,11 +46,12 @@ absl::StatusOr<NodeGroup> GroupFor(const std::string& id,
 absl::StatusOr<std::vector<StoredPod>> PodsOf(const grpcplugin::Option& option,
                                               ShouldStop should_stop) {
   std::vector<StoredPod> pods;
+  int64_t budget = kDecodingBudget;
   for (const std::string& bytes : option.pods().empty() ? option.embedded_pods() : option.pods()) {
     if (should_stop()) return OutOfTime();
     PLIMSOLL_ASSIGN_OR_RETURN(ClusterObject object,
                               kube::ReadClusterObject(Kind::kPod, [&](auto& message) {
-                                return kube::ParseMessage(bytes, message);
+                                return DecodeWithin(budget, bytes, message);
                               }));
     pods.push_back(StoredOf(std::get<Pod>(std::move(object))));
     const std::string& unplannable = pods.back().spec->unplannable;
@@ -83,8 +96,9 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
     return WithContext("option " + Quoted(option.node_group_id()), status);
   };
   std::vector<NodeGroup> groups;
+  int64_t budget = kDecodingBudget;
   for (const grpcplugin::Option& option : request.options()) {
-    absl::StatusOr<NodeGroup> group = GroupFor(option.node_group_id(), request, setting);
+    absl::StatusOr<NodeGroup> group = GroupFor(option.node_group_id(), request, setting, budget);
     if (!group.ok()) return about(option, group.status());
     groups.push_back(*std::move(group));
   }

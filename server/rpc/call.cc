@@ -24,6 +24,10 @@ absl::Duration ThreadCpuTime() {
 
 }  // namespace
 
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+}
+
 Call::Call(const CallSetting& setting, const grpc::ServerContext& context, Rpc rpc,
            const std::string& cluster)
     : setting_(setting),
@@ -85,8 +89,7 @@ grpc::Status Call::Finish(const absl::Status& status, int32_t count) const {
          {"object", Object()},
          {"err", status.message()}});
   }
-  if (status.ok()) return grpc::Status::OK;
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+  return ToGrpc(status);
 }
 
 absl::string_view Call::Object() const {

@@ -24,6 +24,8 @@ struct CallSetting {
   absl::Duration timeout;
 };
 
+grpc::Status ToGrpc(const absl::Status& status);
+
 // What every RPC has in common: a place at the gate, a deadline, a log line and its metrics.
 class Call {
  public:

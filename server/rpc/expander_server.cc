@@ -5,8 +5,9 @@
 #include "estimator_core/base/errors.h"
 #include "kube/scaling/node_groups.h"
 #include "proto/autoscaler/expander.grpc.pb.h"
+#include "server/handlers/decoding_cost.h"
 #include "server/handlers/expander.h"
-#include "server/rpc/call.h"
+#include "server/rpc/gated_service.h"
 #include "server/rpc/listener.h"
 #include "server/rpc/rpc_server.h"
 #include "server/rpc/tls_credentials.h"
@@ -38,11 +39,15 @@ absl::StatusOr<ExpanderSetting> SettingFrom(const ExpanderOptions& options) {
   return setting;
 }
 
-class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Service {
+class ExpanderServer final : public RpcServer, public GatedService {
  public:
   ExpanderServer(ExpanderSetting expander, const Clusters& clusters, Metrics& metrics,
                  absl::Duration timeout)
-      : expander_(std::move(expander)), calls_{clusters, metrics, gate_, timeout} {}
+      : GatedService(grpcplugin::Expander::service_full_name(),
+                     {clusters, metrics, gate_, timeout}),
+        expander_(std::move(expander)) {
+    Serve("BestOptions", &ExpanderServer::BestOptions);
+  }
 
   absl::Status Listen(const ExpanderOptions& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(const HostPort address, HostPort::Parse(options.bind_address));
@@ -57,32 +62,40 @@ class ExpanderServer final : public RpcServer, public grpcplugin::Expander::Serv
         .RegisterService(this);
     PLIMSOLL_ASSIGN_OR_RETURN(
         listener_, Listener::Start(address, credentials, builder,
-                                   {"the expander", calls_.timeout, /*share_of_files=*/0.5}));
+                                   {"the expander", setting_.timeout, /*share_of_files=*/0.5}));
     return absl::OkStatus();
   }
 
+ private:
+  absl::StatusOr<Gate::Pass> Admit(grpc::ByteBuffer& request) const override {
+    grpc::ProtoBufferReader reader(&request);
+    google::protobuf::io::CodedInputStream input(&reader);
+    int64_t budget = kLargestRequest;
+    PLIMSOLL_RETURN_IF_ERROR(
+        ChargeForDecoding(input, *grpcplugin::BestOptionsRequest::descriptor(), budget));
+    return Gate::Pass();
+  }
+
   // An empty reply would forbid the scale-up, so when in doubt every option is kept.
-  grpc::Status BestOptions(grpc::ServerContext* context,
-                           const grpcplugin::BestOptionsRequest* request,
-                           grpcplugin::BestOptionsResponse* response) override {
-    const Call call(calls_, *context, Rpc::kBestOptions, calls_.clusters.OrSole(""));
+  grpc::Status BestOptions(const grpc::ServerContext& context,
+                           const grpcplugin::BestOptionsRequest& request,
+                           grpcplugin::BestOptionsResponse& response) {
+    const Call call(setting_, context, Rpc::kBestOptions, setting_.clusters.OrSole(""));
     const auto best =
-        call.Run([&] { return server::BestOptions(calls_.clusters, expander_, *request, call); });
-    for (const grpcplugin::Option& option : request->options()) {
+        call.Run([&] { return server::BestOptions(setting_.clusters, expander_, request, call); });
+    for (const grpcplugin::Option& option : request.options()) {
       if (best.ok() && std::ranges::count(*best, option.node_group_id()) == 0) continue;
-      grpcplugin::Option& kept = *response->add_options();
+      grpcplugin::Option& kept = *response.add_options();
       kept.set_node_group_id(option.node_group_id());
       kept.set_node_count(option.node_count());
     }
-    call.Finish(WithContext("keeping every option", best.status()), response->options_size());
+    call.Finish(WithContext("keeping every option", best.status()), response.options_size());
     return grpc::Status::OK;
   }
 
- private:
   const ExpanderSetting expander_;
   // Its own, since strangers must not use up the places of callers with certificates.
   Gate gate_{{kMostThreads, kMostThreads}};
-  const CallSetting calls_;
   std::unique_ptr<Listener> listener_;
 };
 

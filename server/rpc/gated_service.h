@@ -23,12 +23,12 @@ class GatedService : public grpc::Service {
              grpc::Status (Self::*handler)(const grpc::ServerContext&, const Request&, Response&)) {
     const auto take = [this, handler](Self* self, grpc::ServerContext* context,
                                       const grpc::ByteBuffer* bytes, Response* response) {
-      const Gate::Pass pass = setting_.gate.EnterWithBytes(bytes->Length());
-      if (!pass) {
-        setting_.metrics.RecordRefusal();
-        return grpc::Status(grpc::RESOURCE_EXHAUSTED, "too many large requests are under way");
-      }
       grpc::ByteBuffer unread = *bytes;
+      const absl::StatusOr<Gate::Pass> pass = Admit(unread);
+      if (!pass.ok()) {
+        if (absl::IsResourceExhausted(pass.status())) setting_.metrics.RecordRefusal();
+        return ToGrpc(pass.status());
+      }
       Request request;
       if (!grpc::SerializationTraits<Request>::Deserialize(&unread, &request).ok())
         return grpc::Status(grpc::INVALID_ARGUMENT,
@@ -45,6 +45,13 @@ class GatedService : public grpc::Service {
   const CallSetting setting_;
 
  private:
+  // Whether a request may be decoded. The pass is held until it has been answered.
+  virtual absl::StatusOr<Gate::Pass> Admit(grpc::ByteBuffer& request) const {
+    Gate::Pass pass = setting_.gate.EnterWithBytes(request.Length());
+    if (!pass) return absl::ResourceExhaustedError("too many large requests are under way");
+    return pass;
+  }
+
   const char* const name_;
   // gRPC keeps only pointers to them.
   std::deque<std::string> paths_;

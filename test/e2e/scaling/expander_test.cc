@@ -137,6 +137,33 @@ TEST_F(Expander, TakesARequestOfOver64MiB) {
   EXPECT_THAT(Best(request), ElementsAre("four"));
 }
 
+TEST_F(Expander, DoesNotDecodeWhatWouldSwell) {
+  Serve({NodeManifest("n", "old", 1)});
+  constexpr size_t kSize = 32 << 20;
+  const auto many_empty = [](int number) {
+    std::string fields = Field(number, "");
+    while (fields.size() < kSize) fields += fields;
+    return fields;
+  };
+  const std::string good = OptionFor("four", 4, 4) + OptionFor("five", 5, 4);
+  const int64_t idle_kib = estimator_->process().Status("VmHWM");
+
+  // Options, an option's pods, and unknown fields.
+  for (const std::string& parts : {many_empty(1), Field(1, many_empty(5)), many_empty(9)}) {
+    EXPECT_THAT(estimator_->Exchange(kBestOptions, good + parts),
+                Fails(absl::StatusCode::kResourceExhausted, "too many parts"));
+  }
+  // A pod's containers, and a node's taints.
+  EXPECT_THAT(Best(good + Field(1, Field(1, "four") + Field(5, Field(2, many_empty(2))))),
+              ElementsAre("four", "five", "four"));
+  EXPECT_THAT(Best(good + Field(3, Field(1, "five") + Field(2, Field(2, many_empty(5))))),
+              ElementsAre("four", "five"));
+  EXPECT_LT(estimator_->process().Status("VmHWM") - idle_kib, 10 * kSize / 1024);
+
+  EXPECT_THAT(estimator_->Exchange(kBestOptions, "\xff"), IsInvalid("cannot decode"));
+  EXPECT_THAT(Best(good), ElementsAre("four"));
+}
+
 TEST_F(Expander, ItsListenerServesNothingElseAndNoOtherServesIt) {
   Serve({NodeManifest("n", "old", 1)});
   for (const char* path : {"/plimsoll.v1.Estimator/ListClusters", "/grpc.health.v1.Health/Check",
