@@ -16,6 +16,7 @@ plimsoll_program(plimsoll
   cli/fit_command.cc
   cli/fit_document.cc
   cli/fit_text.cc
+  cli/gate.cc
   cli/hpa_command.cc
   cli/hpa_output.cc
   cli/main.cc
@@ -29,6 +30,8 @@ plimsoll_program(plimsoll
   cli/workload_options.cc)
 target_link_libraries(plimsoll
   PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers plimsoll_plan_options)
+plimsoll_use_tcmalloc(plimsoll)
+
 
 plimsoll_library(plimsoll_descheduler
   descheduler/binding.cc

@@ -37,7 +37,8 @@ function(plimsoll_program target)
   plimsoll_units(${target} ${ARGN})
 endfunction()
 
-# For a program that serves calls, or measures one that does. No symbol refers to the allocator.
+# For a program that serves calls or reads whole clusters, or measures one that does. No symbol
+# refers to the allocator.
 function(plimsoll_use_tcmalloc target)
   target_link_options(${target} PRIVATE
     LINKER:--push-state,--no-as-needed,${tcmalloc_LINK_LIBRARIES},--pop-state)

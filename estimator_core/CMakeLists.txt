@@ -3,6 +3,8 @@ plimsoll_library(plimsoll_core
   estimate/capacity.cc
   estimate/fit/explain.cc
   estimate/fit/fit.cc
+  estimate/fit/limits.cc
+  estimate/fit/preemption.cc
   estimate/fit/prepare.cc
   estimate/fit/setting.cc
   estimate/fit/together.cc
@@ -18,6 +20,7 @@ plimsoll_library(plimsoll_core
   packing/count_by_domain.cc
   packing/count_per_node.cc
   packing/domain_rule.cc
+  packing/obstacles.cc
   packing/rate_nodes.cc
   packing/room.cc
   packing/sets/exhaustive.cc
@@ -53,6 +56,7 @@ plimsoll_library(plimsoll_core
   rules/scheduling/taints.cc
   rules/scheduling/topology_spread.cc
   rules/scheduling/volumes.cc
+  rules/set_aside.cc
   scaling/board/board.cc
   scaling/board/board_setup.cc
   scaling/board/live_rule.cc
@@ -72,6 +76,7 @@ plimsoll_library(plimsoll_core
   scaling/up/scale_up.cc
   scaling/up/similar.cc
   scaling/up/wanted_pods.cc
+  snapshot/bound_pods.cc
   snapshot/cluster_state.cc
   snapshot/node_index.cc
   snapshot/node_ledger.cc
@@ -83,7 +88,7 @@ target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
-  PRIVATE hwy::hwy)
+  PRIVATE absl::cleanup hwy::hwy)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 # Highway includes each of these once for each instruction set.

@@ -3,6 +3,7 @@ plimsoll_library(plimsoll_kube
   api/api_options.cc
   api/api_reply.cc
   api/api_request.cc
+  api/credential_source.cc
   api/credentials.cc
   api/discovery.cc
   api/event_loop.cc
@@ -15,6 +16,8 @@ plimsoll_library(plimsoll_kube
   api/kubeconfig_dir.cc
   api/names.cc
   api/pacing.cc
+  api/plugin_slots.cc
+  api/proxy.cc
   api/run_command.cc
   convert/cluster_objects.cc
   convert/node_constraints.cc
@@ -31,10 +34,22 @@ plimsoll_library(plimsoll_kube
   files/bind.cc
   files/check_fields.cc
   files/documents.cc
+  files/dump_checks.cc
+  files/folders.cc
+  files/item_queue.cc
+  files/json_parser.cc
+  files/layout.cc
   files/manifests.cc
+  files/replace_file.cc
+  files/scalars.cc
   files/snapshot_file.cc
   files/snapshot_writer.cc
+  files/text_input.cc
+  files/tree_builder.cc
+  files/unknown_kinds.cc
   files/workload_file.cc
+  files/yaml_node.cc
+  files/yaml_parser.cc
   files/yaml_reader.cc
   hpa/inputs.cc
   hpa/metrics_apis.cc
@@ -51,6 +66,7 @@ plimsoll_library(plimsoll_kube
   watch/list_page.cc
   watch/list_watch.cc
   watch/mirror.cc
+  watch/state_sink.cc
   watch/watch_frames.cc
   watch/watch_runner.cc
   write/election_options.cc
@@ -58,4 +74,5 @@ plimsoll_library(plimsoll_kube
   write/leader_elector.cc)
 target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
-  PRIVATE absl::cleanup CURL::libcurl PkgConfig::re2 PkgConfig::yaml)
+  PRIVATE absl::cleanup CURL::libcurl PkgConfig::rapidjson PkgConfig::re2 PkgConfig::yaml
+          ZLIB::ZLIB)

@@ -25,6 +25,7 @@ plimsoll_library(plimsoll_server
   metrics/metrics.cc
   options.cc
   rpc/call.cc
+  rpc/compression.cc
   rpc/expander_server.cc
   rpc/health_service.cc
   rpc/listener.cc

@@ -41,8 +41,8 @@ void Options::AddFlags(FlagSet& flags) {
   api.AddFlags(flags);
   flags.Add("--clusters-dir", clusters_dir,
             "Serve one cluster for each kubeconfig in this folder, under the file's name");
-  flags.Add("--snapshot", snapshot_file,
-            "Serve this `kubectl get -o yaml` or `-o json` dump instead");
+  flags.AddList("--snapshot", "FILE", snapshot_files,
+                "Serve this dump that kubectl wrote instead. May be repeated");
   flags.Add("--templates-kubeconfig", templates_kubeconfig,
             "Karmada's control plane, so that its calls are answered for the whole pod template");
   flags.Add("--max-staleness", max_staleness,
@@ -82,6 +82,7 @@ void Options::AddFlags(FlagSet& flags) {
 }
 
 void Options::Complete() {
+  std::erase(snapshot_files, "");
   endpoints.Complete();
   api.Complete();
   expander.Complete(tls);
@@ -98,10 +99,10 @@ Problems Options::Validate() const {
   require(!cluster_name.empty() || !clusters_dir.empty(),
           "--cluster-name: is required, unless --clusters-dir is given");
   require(
-      clusters_dir.empty() || (cluster_name.empty() && !names_kubeconfig && snapshot_file.empty()),
+      clusters_dir.empty() || (cluster_name.empty() && !names_kubeconfig && snapshot_files.empty()),
       "--clusters-dir: cannot be used with --cluster-name, --kubeconfig, --context, --master or "
       "--snapshot");
-  require(snapshot_file.empty() || !names_kubeconfig,
+  require(snapshot_files.empty() || !names_kubeconfig,
           "--snapshot: cannot be used with --kubeconfig, --context or --master");
   api.Validate(problems);
   require(max_staleness >= absl::Seconds(2), "--max-staleness: must be at least 2s");

@@ -22,7 +22,7 @@ struct Options {
   std::string cluster_name;
   kube::ApiOptions api{.qps = 20, .burst = 30};
   std::string clusters_dir;
-  std::string snapshot_file;
+  std::vector<std::string> snapshot_files;
   std::string templates_kubeconfig;
   absl::Duration max_staleness = absl::Minutes(5);
 

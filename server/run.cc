@@ -1,13 +1,13 @@
 #include "server/run.h"
 
 #include <atomic>
+#include <cstdlib>
 #include <future>
 #include <optional>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "estimator_core/base/errors.h"
-#include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/hpa/read_live.h"
 #include "server/follow/feeds.h"
@@ -15,6 +15,7 @@
 #include "server/rpc/rpc_server.h"
 #include "support/daemon/file_limit.h"
 #include "support/daemon/http_endpoints.h"
+#include "support/daemon/set_aside_report.h"
 #include "support/daemon/signals.h"
 #include "support/log.h"
 #include "support/version.h"
@@ -24,8 +25,10 @@ namespace {
 
 constexpr absl::Duration kRescanInterval = absl::Seconds(2);
 
+enum class Stage : uint8_t { kStarting, kServing, kDraining };
+
 absl::StatusOr<kube::ClusterFiles> ClustersToFollow(const Options& options) {
-  if (!options.snapshot_file.empty()) return kube::ClusterFiles();
+  if (!options.snapshot_files.empty()) return kube::ClusterFiles();
   if (options.clusters_dir.empty()) {
     PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection,
                               kube::ConnectionIn(options.api.kubeconfig));
@@ -65,17 +68,44 @@ const char* RescanUntilStopped(const std::string& dir, Fleet& fleet, kube::Event
 
 absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metrics) {
   ClusterFeed feed(options.cluster_name, clusters, metrics.AddCluster(options.cluster_name));
-  PLIMSOLL_RETURN_IF_ERROR(
-      kube::ReadDump(options.snapshot_file, options.KindsToRead(), feed.sink()));
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      std::vector<std::string> warnings,
+      kube::ReadDump(options.snapshot_files, options.KindsToRead(), feed.sink()));
   feed.OnCurrent();
   clusters.SetHpaReader(
       options.cluster_name,
-      [path = options.snapshot_file](const kube::HpaScope& /*scope*/, ShouldStop should_stop) {
-        return kube::ReadHpasFromFile(path, should_stop);
+      [paths = options.snapshot_files](const kube::HpaScope& /*scope*/, ShouldStop should_stop) {
+        return kube::ReadHpasFromDump(paths, should_stop);
       });
-  for (const std::string& gap : kube::GapsIn(**clusters.Pin(options.cluster_name), kAllKinds))
-    Log(Severity::kWarning, gap);
+  // A cluster with no nodes is of use to one who plans its first.
+  const std::shared_ptr<const Snapshot> loaded = *clusters.Pin(options.cluster_name);
+  if (!loaded->Lists(Kind::kNode)) warnings.emplace_back("the snapshot holds no nodes");
+  std::ranges::move(kube::GapsIn(*loaded, /*needs_nodes=*/false), std::back_inserter(warnings));
+  for (const std::string& warning : warnings)
+    Log(Severity::kWarning, "about the snapshot", {{"what", warning}});
   return absl::OkStatus();
+}
+
+// A large dump takes longer than a kubelet waits for a probe, so `serve_probes` is called once the
+// load has taken a moment. A stop signal ends the process, since a read may block without end and
+// there is nothing to finish yet.
+absl::Status LoadWhileServingProbes(const std::function<absl::Status()>& load,
+                                    const std::function<absl::Status()>& serve_probes) {
+  constexpr int kStepsBeforeProbes = 25;
+  std::future<absl::Status> loaded = std::async(std::launch::async, load);
+  for (int step = 0; loaded.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready;
+       ++step) {
+    if (const char* signal = WaitForStopSignal(absl::ZeroDuration())) {
+      Log(Severity::kInfo, "stopping before the snapshot is loaded", {{"signal", signal}});
+      std::_Exit(0);
+    }
+    if (const absl::Status status = step == kStepsBeforeProbes ? serve_probes() : absl::OkStatus();
+        !status.ok()) {
+      Log(Severity::kError, "cannot start", {{"err", status.message()}});
+      std::_Exit(1);
+    }
+  }
+  return loaded.get();
 }
 
 }  // namespace
@@ -89,28 +119,41 @@ absl::Status Run(const Options& options) {
   RaiseOpenFileLimit();
   Metrics metrics(/*calls_carry_cluster=*/is_fleet);
   Clusters clusters;
-  if (!options.snapshot_file.empty())
-    PLIMSOLL_RETURN_IF_ERROR(LoadDump(options, clusters, metrics));
-
-  // After the load, which a signal may cut short, and before the first thread.
   HoldStopSignals();
-  kube::EventLoop loop;
-  Templates templates;
+
   std::optional<TemplatesFeed> templates_feed;
+  std::atomic<Stage> stage = Stage::kStarting;
+  HttpEndpoints endpoints({&metrics}, [&] {
+    if (stage == Stage::kDraining) return absl::UnavailableError("stopping");
+    if (stage == Stage::kStarting || (templates_feed && !templates_feed->settled()))
+      return absl::UnavailableError("not synced yet");
+    return clusters.Readiness();
+  });
+  bool serves_probes = false;
+  const auto serve_probes = [&] {
+    return std::exchange(serves_probes, true) ? absl::OkStatus()
+                                              : endpoints.Listen(options.endpoints);
+  };
+  if (!options.snapshot_files.empty()) {
+    PLIMSOLL_RETURN_IF_ERROR(
+        LoadWhileServingProbes([&] { return LoadDump(options, clusters, metrics); }, serve_probes));
+  }
+
+  kube::EventLoop loop;
+  Templates templates(ReportSetAside(metrics.of_process(), "templates"));
   std::optional<kube::Mirror> templates_mirror;
   Fleet fleet(options, loop, clusters, metrics);
   const absl::Cleanup stop_loop = [&loop] { loop.Stop(); };
   if (!options.templates_kubeconfig.empty()) {
     const auto connection = kube::ConnectionIn({.path = options.templates_kubeconfig});
     if (!connection.ok()) return WithContext("--templates-kubeconfig", connection.status());
-    templates_mirror.emplace(loop, *connection, options.api.Limiter(), kube::kWorkloadKinds,
-                             templates,
+    templates_mirror.emplace(loop, *connection, options.api.Limiter(), Templates::kKinds, templates,
                              templates_feed.emplace(options.cluster_name, metrics.of_process()));
   }
   PLIMSOLL_ASSIGN_OR_RETURN(const kube::ClusterFiles files, ClustersToFollow(options));
   Follow(files, fleet, loop);
 
-  // Before the probes, so that a ready estimator always takes calls.
+  // Before it is ready, so that a ready estimator always takes calls.
   PLIMSOLL_ASSIGN_OR_RETURN(auto rpc_server,
                             RpcServer::Start(options, clusters, templates, metrics));
   std::unique_ptr<RpcServer> expander_server;
@@ -118,17 +161,11 @@ absl::Status Run(const Options& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(expander_server,
                               RpcServer::StartExpander(options, clusters, metrics));
   }
-  std::atomic<bool> draining = false;
-  HttpEndpoints endpoints({&metrics}, [&] {
-    if (draining) return absl::UnavailableError("stopping");
-    if (templates_feed && !templates_feed->settled())
-      return absl::UnavailableError("not synced yet");
-    return clusters.Readiness();
-  });
-  PLIMSOLL_RETURN_IF_ERROR(endpoints.Listen(options.endpoints));
+  stage = Stage::kServing;
+  PLIMSOLL_RETURN_IF_ERROR(serve_probes());
 
   const char* signal = RescanUntilStopped(options.clusters_dir, fleet, loop);
-  draining = true;
+  stage = Stage::kDraining;
   Log(Severity::kInfo, "finishing the calls under way", {{"signal", signal}});
   rpc_server.reset();
   expander_server.reset();

@@ -17,21 +17,27 @@ std::map<TlsFiles, std::weak_ptr<ReloadingTls>>& OpenTlsFiles() {
 
 }  // namespace
 
+// No lock is held while a file is read, so that one on a hung mount holds up no user of another.
 absl::StatusOr<std::shared_ptr<ReloadingTls>> ReloadingTls::Open(const TlsFiles& files) {
-  const std::lock_guard lock(open_mutex);
+  std::unique_lock lock(open_mutex);
   std::erase_if(OpenTlsFiles(), [](const auto& each) { return each.second.expired(); });
-  std::weak_ptr<ReloadingTls>& entry = OpenTlsFiles()[files];
-  if (std::shared_ptr<ReloadingTls> shared = entry.lock()) return shared;
+  if (std::shared_ptr<ReloadingTls> shared = OpenTlsFiles()[files].lock()) return shared;
+  lock.unlock();
   PLIMSOLL_ASSIGN_OR_RETURN(TlsMaterial material, LoadTlsFiles(files));
-  std::shared_ptr<ReloadingTls> opened(new ReloadingTls(files, std::move(material)));
-  entry = opened;
+  lock.lock();
+  std::weak_ptr<ReloadingTls>& entry = OpenTlsFiles()[files];
+  std::shared_ptr<ReloadingTls> opened = entry.lock();
+  if (!opened)
+    entry = opened = std::shared_ptr<ReloadingTls>(new ReloadingTls(files, std::move(material)));
   return opened;
 }
 
 std::map<std::string, absl::Time> ReloadingTls::Expiries() {
+  std::unique_lock lock(open_mutex);
+  const auto all = OpenTlsFiles();
+  lock.unlock();
   std::map<std::string, absl::Time> expiries;
-  const std::lock_guard lock(open_mutex);
-  for (const auto& [files, entry] : OpenTlsFiles()) {
+  for (const auto& [files, entry] : all) {
     if (const auto open = entry.lock(); open && !files.certificate.empty())
       expiries[files.certificate] = open->Current()->expiry;
   }
@@ -43,10 +49,14 @@ ReloadingTls::ReloadingTls(TlsFiles files, TlsMaterial material)
       material_(std::make_shared<const TlsMaterial>(std::move(material))) {}
 
 std::shared_ptr<const TlsMaterial> ReloadingTls::Current() {
-  const std::lock_guard lock(mutex_);
-  if (Clock::now() < read_at_ + std::chrono::seconds(1)) return material_;
-  read_at_ = Clock::now();
+  std::unique_lock lock(mutex_);
+  if (is_reading_ || Clock::now() < read_at_ + std::chrono::seconds(1)) return material_;
+  is_reading_ = true;
+  lock.unlock();
   absl::StatusOr<TlsMaterial> read = LoadTlsFiles(files_);
+  lock.lock();
+  is_reading_ = false;
+  read_at_ = Clock::now();
   if (std::exchange(last_problem_, read.status()) != read.status() && !read.ok())
     Log(Severity::kWarning, "keeping the earlier TLS files", {{"err", read.status().message()}});
   if (read.ok() && *read != *material_) {

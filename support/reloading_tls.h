@@ -32,6 +32,7 @@ class ReloadingTls {
   std::mutex mutex_;
   std::shared_ptr<const TlsMaterial> material_;
   Clock::time_point read_at_ = Clock::now();
+  bool is_reading_ = false;
   absl::Status last_problem_;
 };
 

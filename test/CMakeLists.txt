@@ -54,11 +54,13 @@ plimsoll_tests(core unit
   unit/core/spreader_test.cc
   unit/core/together_test.cc
   unit/core/unschedulable_test.cc
+  unit/kube/json_reader_test.cc
   unit/kube/json_watch_test.cc
   unit/kube/kubeconfig_test.cc
   unit/kube/list_watch_test.cc
   unit/kube/manifest_test.cc
   unit/kube/node_groups_test.cc
+  unit/kube/proxy_test.cc
   unit/scaling/plan_property_test.cc
   unit/scaling/reference.cc)
 target_link_libraries(core_tests PRIVATE plimsoll_kube hwy::hwy rapidcheck)
@@ -76,6 +78,7 @@ plimsoll_tests(unit unit
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
+  unit/server/stopping_test.cc
   unit/support/cpu_profile_test.cc
   unit/support/log_test.cc)
 target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
@@ -84,6 +87,9 @@ plimsoll_tests(e2e e2e
   e2e/api_access_test.cc
   e2e/autoscaler/providers_test.cc
   e2e/autoscaler/safety_test.cc
+  e2e/cli/fault_cases_test.cc
+  e2e/cli/files_test.cc
+  e2e/cli/gates_test.cc
   e2e/cli_test.cc
   e2e/deploy/chart_test.cc
   e2e/deploy/examples_test.cc
@@ -94,6 +100,7 @@ plimsoll_tests(e2e e2e
   e2e/election_test.cc
   e2e/faults/api_faults_test.cc
   e2e/faults/certificates_test.cc
+  e2e/faults/odd_objects_test.cc
   e2e/faults/overload_test.cc
   e2e/fleet_test.cc
   e2e/hpa_cli_test.cc

@@ -45,10 +45,12 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
                       "doing nothing, since the node groups are not known", listing.status());
     return listing.status();
   }
+  const size_t all_groups = listing->groups.size() + listing->set_aside;
   RoundReport report{.time = now,
                      .assessment = Assess(std::move(listing->groups), *nodes, remover_.NodeNames(),
                                           options_.policy, now, memory_)};
   groups_ = report.assessment.Specs();
+  reporter_.OnGroupsSetAside(all_groups - report.assessment.groups.size());
   std::ranges::copy(report.assessment.warnings, std::back_inserter(listing->warnings));
   if (groups_.empty()) listing->warnings.emplace_back("there is no node group");
   reporter_.OnWarnings("about the node groups", listing->warnings);

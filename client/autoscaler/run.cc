@@ -96,9 +96,8 @@ absl::Status Run(const Options& options) {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator,
                             client::Connect(options.estimator_address, options.estimator));
   kube::JsonClient api(connection, options.api.Limiter(), kRequestTimeout, may_write);
-  const NodeWatch nodes(connection, options.api.Limiter());
-
   Metrics metrics(options.plan.max_nodes_total);
+  const NodeWatch nodes(connection, options.api.Limiter(), metrics.on_set_aside);
   Liveness liveness(options.liveness);
   HttpEndpoints endpoints({&metrics}, [&] { return nodes.Current().status(); });
   endpoints.AddProbe("/health-check", [&] { return liveness.Check(SteadyNow()); });

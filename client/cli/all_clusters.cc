@@ -20,7 +20,7 @@ AllClusters::Member ListedOnce(const std::string& name,
   return {name, [=]() -> Opened {
             PLIMSOLL_RETURN_IF_ERROR(connection.status());
             const std::vector<Kind> kinds = Needs::KindsForFit();
-            return OpenLocally(name, kinds,
+            return OpenLocally(name, /*needs_nodes=*/true,
                                [&](kube::ObjectSink& sink, kube::HpaObjects& /*hpas*/) {
                                  return kube::ListOnce(*connection, kinds, sink);
                                });
@@ -68,7 +68,7 @@ void AllClusters::Validate(const ClusterSource& cluster, const EstimatorSource& 
   if (!dir.empty() && !estimator.address.empty())
     problems.emplace_back("choose one of --clusters-dir and --estimator-address");
   if (dir.empty() && estimator.address.empty() &&
-      (!cluster.snapshot_file.empty() || !cluster.kubeconfig.context.empty())) {
+      (!cluster.snapshot_files.empty() || !cluster.kubeconfig.context.empty())) {
     problems.emplace_back("--all-clusters: --snapshot and --context name one cluster only");
   }
 }

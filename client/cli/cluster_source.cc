@@ -1,11 +1,12 @@
 #include "client/cli/cluster_source.h"
 
-#include <filesystem>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/gate.h"
 #include "client/cli/progress.h"
+#include "client/cli/terminal.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/files/workload_file.h"
@@ -32,18 +33,23 @@ void ClusterSource::AddFlags(FlagSet& flags) {
   flags.Section("Which cluster (by default the kubeconfig's current one)");
   flags.Add("--kubeconfig", kubeconfig.path, "Default: KUBECONFIG, then ~/.kube/config");
   flags.Add("--context", kubeconfig.context, "The kubeconfig context, if not the current one");
-  flags.Add("--snapshot", snapshot_file,
-            "A file from `plimsoll snapshot`, or `kubectl get -o yaml`");
+  const auto add_snapshot = [this](const std::string& path) {
+    if (!path.empty()) snapshot_files.push_back(path);
+    return absl::OkStatus();
+  };
+  flags.AddEach(
+      "--snapshot", "FILE", add_snapshot,
+      "From `plimsoll snapshot`, `kubectl get` or `kubectl cluster-info dump`. May be repeated");
 }
 
 void ClusterSource::Validate(Problems& problems) const {
-  if (NamesKubeconfig() && !snapshot_file.empty()) {
+  if (NamesKubeconfig() && !snapshot_files.empty()) {
     problems.emplace_back("choose one cluster: --snapshot, or --kubeconfig and --context");
   }
 }
 
 absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
-  if (!snapshot_file.empty()) return "default";
+  if (!snapshot_files.empty()) return "default";
   PLIMSOLL_ASSIGN_OR_RETURN(const kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
   return connection.name_space.empty() ? "default" : connection.name_space;
 }
@@ -51,11 +57,14 @@ absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
 absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink,
                                  kube::HpaObjects& hpas) const {
   Progress progress(sink);
-  if (!snapshot_file.empty()) {
-    return kube::ReadDump(snapshot_file, needs.kinds, progress,
-                          [&](const kube::Manifest& manifest) {
-                            return needs.hpas ? hpas.Add(manifest) : absl::OkStatus();
-                          });
+  if (!snapshot_files.empty()) {
+    const auto add_hpas = [&](const kube::Manifest& manifest) {
+      return needs.hpas ? hpas.Add(manifest) : absl::OkStatus();
+    };
+    PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
+                              kube::ReadDump(snapshot_files, needs.kinds, progress, add_hpas));
+    std::ranges::for_each(warnings, DoubtDump);
+    return absl::OkStatus();
   }
   PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
   // These first, or a pod placed meanwhile would count both as placed and as room.
@@ -69,13 +78,12 @@ absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink,
 absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::string& name_space,
                                                          const std::string& name) const {
   OneWorkload sink;
-  if (!snapshot_file.empty()) {
-    if (std::error_code ignored;
-        snapshot_file == "-" || std::filesystem::is_fifo(snapshot_file, ignored)) {
+  if (!snapshot_files.empty()) {
+    if (!kube::CanBeReadAgain(snapshot_files)) {
       return absl::InvalidArgumentError(
           "KIND/NAME reads --snapshot twice, so that cannot be a pipe");
     }
-    sink.found = kube::FindWorkloadInFile(snapshot_file, kind, name_space, name);
+    sink.found = kube::FindWorkloadInDump(snapshot_files, kind, name_space, name);
   } else {
     PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
     PLIMSOLL_RETURN_IF_ERROR(

@@ -22,11 +22,14 @@ struct Needs {
   // Narrows what a live cluster is asked for.
   kube::Scope scope;
   std::optional<kube::HpaScope> hpas;
+  // The answer is about the nodes that there are, so a dump with none is suspect.
+  bool needs_nodes = true;
 };
 
 // Where a command reads objects: a dump, or else the kubeconfig's cluster.
 struct ClusterSource {
-  std::string snapshot_file;
+  // Files and folders that together are one dump.
+  std::vector<std::string> snapshot_files;
   kube::KubeconfigOptions kubeconfig;
 
   void AddFlags(FlagSet& flags);

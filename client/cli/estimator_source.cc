@@ -18,6 +18,14 @@ namespace {
 
 constexpr auto kNever = [] { return false; };
 
+void WarnOfSetAside(const Snapshot& snapshot, const std::string& cluster) {
+  const size_t count = snapshot.set_aside->size();
+  if (count == 0) return;
+  Warn(absl::StrCat(cluster, cluster.empty() ? "" : ": ", "set aside ",
+                    snapshot.set_aside->begin()->second.Describe(),
+                    count == 1 ? "" : absl::StrCat(", and ", count - 1, " more such")));
+}
+
 class LocalEstimator final : public client::Estimator {
  public:
   // `hpas` serve one call.
@@ -60,14 +68,15 @@ class LocalEstimator final : public client::Estimator {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
-    const std::string& name, absl::Span<const Kind> kinds,
+    const std::string& name, bool needs_nodes,
     absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read) {
   kube::StateSink sink;
   kube::HpaObjects hpas;
   PLIMSOLL_RETURN_IF_ERROR(read(sink, hpas));
   std::shared_ptr<const Snapshot> snapshot = sink.Publish();
-  for (const std::string& gap : kube::GapsIn(*snapshot, kinds))
+  for (const std::string& gap : kube::GapsIn(*snapshot, needs_nodes))
     Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
+  WarnOfSetAside(*snapshot, name);
   return std::make_unique<LocalEstimator>(name, std::move(snapshot), std::move(hpas));
 }
 
@@ -85,7 +94,7 @@ absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
     RouteGrpcLogs(/*min_verbosity=*/1);
     return client::Connect(address, client);
   }
-  return OpenLocally(cluster_name, needs.kinds,
+  return OpenLocally(cluster_name, needs.needs_nodes,
                      [&](kube::ObjectSink& sink, kube::HpaObjects& hpas) {
                        return cluster.Read(needs, sink, hpas);
                      });
@@ -94,7 +103,7 @@ absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
 void EstimatorSource::ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const {
   cluster.Validate(problems);
   client.Validate(problems);
-  if (!address.empty() && (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
+  if (!address.empty() && (cluster.NamesKubeconfig() || !cluster.snapshot_files.empty())) {
     problems.emplace_back(
         "choose one cluster: --estimator-address, --snapshot, or --kubeconfig and --context");
   }

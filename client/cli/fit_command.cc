@@ -27,7 +27,7 @@ constexpr const char* kFitHelp =
   plimsoll fit statefulset/db --without-nodes topology.kubernetes.io/zone=zone-a
   plimsoll fit -f deployment.yaml --all-clusters --estimator-address HOST
 
-Exits with 1 if fewer fit than --require asks for, and with 2 on an error, in any cluster.
+Exits with 1 if fewer fit than --require asks for, and with 2 if it cannot tell, in any cluster.
 )";
 
 struct FitOptions {
@@ -35,6 +35,7 @@ struct FitOptions {
   bool together = false;
   std::vector<std::string> without_nodes;
   int required = 0;
+  bool strict = false;
   std::string output;
   bool explain = false;
   bool per_node = false;
@@ -51,6 +52,7 @@ struct FitOptions {
     flags.AddList("--without-nodes", "SELECTOR", without_nodes,
                   "Count as if the nodes with these labels were gone. May be repeated");
     flags.Add("--require", required, "Exit with 1 if fewer than this many fit");
+    flags.Add("--strict", strict, "Exit with 2 if any count is not exact");
     flags.Section("The answer");
     flags.Add("-o,--output", output, "json or yaml, for programs");
     flags.Add(
@@ -69,7 +71,7 @@ struct FitOptions {
     estimator.client.Validate(problems);
     all_clusters.Validate(cluster, estimator, problems);
     if ((!estimator.address.empty() || !all_clusters.dir.empty()) && workloads.references.empty() &&
-        (cluster.NamesKubeconfig() || !cluster.snapshot_file.empty())) {
+        (cluster.NamesKubeconfig() || !cluster.snapshot_files.empty())) {
       problems.emplace_back(
           absl::StrCat("choose one cluster: ",
                        estimator.address.empty() ? "--clusters-dir" : "--estimator-address",
@@ -86,16 +88,15 @@ struct FitOptions {
   }
 };
 
-absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options) {
+absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options, Gate& gate) {
   const bool ask_kubeconfig = (options.estimator.address.empty() && !options.all_clusters.wanted) ||
                               !options.workloads.references.empty();
   PLIMSOLL_ASSIGN_OR_RETURN(auto manifests,
-                            options.workloads.Load(options.cluster, ask_kubeconfig));
+                            options.workloads.Load(options.cluster, ask_kubeconfig, gate));
   std::vector<FitResult> questions;
   if (options.together) {
-    std::erase_if(manifests, [](const auto& each) {
-      return each.workload.replicas() == 0 || each.is_helm_test;
-    });
+    DropHelmTests(manifests);
+    std::erase_if(manifests, [](const auto& each) { return each.workload.replicas() == 0; });
     if (manifests.empty())
       return absl::InvalidArgumentError("--together: every workload has 0 replicas");
     questions.push_back({std::move(manifests), /*of_sets=*/true});
@@ -142,8 +143,8 @@ absl::Status AskAllClusters(const FitOptions& options, std::vector<FitResult>& r
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
-  PLIMSOLL_ASSIGN_OR_RETURN(std::vector<FitResult> results, QuestionsIn(options));
+absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options, Gate& gate) {
+  PLIMSOLL_ASSIGN_OR_RETURN(std::vector<FitResult> results, QuestionsIn(options, gate));
   PLIMSOLL_RETURN_IF_ERROR(options.all_clusters.wanted ? AskAllClusters(options, results)
                                                        : AskOneCluster(options, results));
   const auto kept_all_nodes = [](const FitResult& each) {
@@ -163,6 +164,19 @@ absl::StatusOr<std::vector<FitResult>> Fit(const FitOptions& options) {
       Warn("--without-nodes matches no node in " + absl::StrJoin(untouched, ", "));
   }
   return results;
+}
+
+void Weigh(const std::vector<FitResult>& results, Gate& gate) {
+  std::set<std::string> clusters;
+  for (const FitResult& result : results) {
+    if (!result.problem.ok()) continue;
+    const v1::FitResponse& answer = result.answer;
+    const std::string who = absl::StrCat(result.of_sets ? "the set" : TitleOf(result.workloads[0]),
+                                         result.cluster.empty() ? "" : " in ", result.cluster);
+    if (clusters.insert(result.cluster).second) gate.Add(answer.freshness(), result.cluster);
+    gate.Add("the count for " + who, answer.exact(), answer.not_modelled());
+    for (const std::string& warning : answer.warnings()) Warn(absl::StrCat(who, ": ", warning));
+  }
 }
 
 std::string TextOf(const FitOptions& options, const std::vector<FitResult>& results) {
@@ -189,13 +203,10 @@ int RunFit(const std::vector<std::string>& arguments) {
           ParseOrExit(flags, arguments, [&](Problems& problems) { options.Validate(problems); }))
     return *exit_code;
 
-  const absl::StatusOr<std::vector<FitResult>> results = Fit(options);
+  Gate gate(options.required > 0, options.strict);
+  const absl::StatusOr<std::vector<FitResult>> results = Fit(options, gate);
   if (!results.ok()) return Fail(results.status().message());
-  std::set<std::string> clusters;
-  for (const FitResult& result : *results) {
-    if (clusters.insert(result.cluster).second)
-      WarnIfStale(result.answer.freshness(), result.cluster);
-  }
+  Weigh(*results, gate);
   if (options.output.empty()) {
     std::cout << TextOf(options, *results);
   } else {
@@ -206,8 +217,8 @@ int RunFit(const std::vector<std::string>& arguments) {
     return FlushOutput(Fail("the count is unknown for some clusters"));
   const bool too_few = std::ranges::any_of(
       *results, [&](const FitResult& each) { return each.answer.replicas() < options.required; });
-  if (too_few) std::cerr << "fewer than the required " << options.required << " fit\n";
-  return FlushOutput(too_few ? kExitTooFew : 0);
+  return FlushOutput(gate.ExitCode(
+      too_few ? absl::StrCat("fewer than the required ", options.required, " fit") : ""));
 }
 
 }  // namespace plimsoll::cli

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "client/cli/fit_result.h"
+#include "client/cli/terminal.h"
 #include "support/log.h"
 
 namespace plimsoll::cli {
@@ -15,15 +16,17 @@ Json NameOf(const kube::WorkloadManifest& manifest) {
           {"name", manifest.workload.name()}};
 }
 
+Json DocumentOfLimit(const v1::Reason& limit) {
+  return {{"rule", limit.rule()}, {"subject", limit.subject()}, {"message", limit.message()}};
+}
+
 Json DetailsOf(const v1::FitResponse::WorkloadReport& report) {
   Json details = {{"usableNodes", report.usable_nodes()},
                   {"excludedNodes", Json::array()},
                   {"resources", Json::array()}};
   for (const auto& each : report.excluded()) {
-    details["excludedNodes"].push_back({{"rule", each.reason().rule()},
-                                        {"subject", each.reason().subject()},
-                                        {"message", each.reason().message()},
-                                        {"nodes", each.nodes()}});
+    details["excludedNodes"].push_back(DocumentOfLimit(each.reason()));
+    details["excludedNodes"].back()["nodes"] = each.nodes();
   }
   for (const auto& each : report.resources()) {
     Json parts = Json::array();
@@ -51,7 +54,9 @@ Json AnswerIn(const FitResult& result) {
                {"limitedBy", answer.limited_by().message()},
                {"limit",
                 {{"rule", answer.limited_by().rule()}, {"subject", answer.limited_by().subject()}}},
+               {"limits", ListOf(answer.limits(), DocumentOfLimit)},
                {"notModelled", answer.not_modelled()},
+               {"warnings", ListOf(answer.warnings())},
                {"nodes", answer.nodes()},
                {"nodesRemoved", answer.nodes_removed()}});
   if (answer.freshness().stale())

@@ -26,6 +26,9 @@ struct TextStyle {
   std::string placement_by;
 };
 
+// Such as "Deployment shop/web".
+std::string TitleOf(const kube::WorkloadManifest& manifest);
+
 std::string FormatAsText(const FitResult& result, const TextStyle& style);
 
 // A row for each result.

@@ -47,19 +47,12 @@ std::string Bar(double total, double free, double taken, bool runs_out, const Te
          repeat("·", kWidth - after) + (runs_out ? " runs out" : "");
 }
 
-std::string Title(const kube::WorkloadManifest& manifest) {
-  const v1::Workload& workload = manifest.workload;
-  return Printable(absl::StrCat(NamesOf(manifest.kind).kind, workload.name().empty() ? " in " : " ",
-                                workload.namespace_(), workload.name().empty() ? "" : "/",
-                                workload.name()));
-}
-
 std::string Verdict(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
   const std::string who =
       absl::StrJoin(result.workloads, " + ", [&](std::string* out, const auto& each) {
         absl::StrAppend(out, result.of_sets ? absl::StrCat(each.workload.replicas(), " x ") : "",
-                        Title(each));
+                        TitleOf(each));
       });
   const std::string count =
       absl::StrCat(answer.replicas(), " more ", result.of_sets ? "set" : "replica",
@@ -70,7 +63,7 @@ std::string Verdict(const FitResult& result, const TextStyle& style) {
   if (answer.nodes_removed() > 0) {
     absl::StrAppend(&text, "Without ", answer.nodes_removed(), " of ",
                     answer.nodes() + answer.nodes_removed(),
-                    " nodes. Their pods are taken to be gone, not moved\n");
+                    " nodes. Their pods were not placed again\n");
   }
   if (!answer.not_modelled().empty()) {
     absl::StrAppend(&text, "Not exact, as the count leaves out: ",
@@ -83,21 +76,26 @@ std::string Verdict(const FitResult& result, const TextStyle& style) {
 
 std::string RoomTable(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
-  const v1::Reason& limit = answer.limited_by();
+  const auto is_limit = [&](absl::string_view rule, const std::string& subject) {
+    const auto is_it = [&](const v1::Reason& each) {
+      return each.rule() == rule && each.subject() == subject;
+    };
+    // An older estimator sends no `limits`.
+    return is_it(answer.limited_by()) || std::ranges::any_of(answer.limits(), is_it);
+  };
   Rows rows = {{"RESOURCE", "EACH", "FREE", "ROOM FOR", "IN USE █  NEW ▒"}};
   for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.workloads); ++i) {
     const v1::Workload& workload = result.workloads[i].workload;
     const double pods = static_cast<double>(answer.replicas()) * workload.replicas();
     for (const auto& each : answer.workloads(i).resources()) {
-      rows.push_back(
-          {Printable(result.of_sets ? absl::StrCat(workload.name(), ": ", each.name())
-                                    : each.name()),
-           Short(each.name(), each.per_pod()),
-           absl::StrCat(Short(each.name(), each.free()), " of ",
-                        Short(each.name(), each.allocatable())),
-           absl::StrCat(each.room_for()),
-           Bar(Units(each.allocatable()), Units(each.free()), pods * Units(each.per_pod()),
-               limit.rule() == "resource" && limit.subject() == each.name(), style)});
+      rows.push_back({Printable(result.of_sets ? absl::StrCat(workload.name(), ": ", each.name())
+                                               : each.name()),
+                      Short(each.name(), each.per_pod()),
+                      absl::StrCat(Short(each.name(), each.free()), " of ",
+                                   Short(each.name(), each.allocatable())),
+                      absl::StrCat(each.room_for()),
+                      Bar(Units(each.allocatable()), Units(each.free()),
+                          pods * Units(each.per_pod()), is_limit("resource", each.name()), style)});
     }
   }
   for (const auto& each : answer.quotas()) {
@@ -107,7 +105,7 @@ std::string RoomTable(const FitResult& result, const TextStyle& style) {
          absl::StrCat(Short(each.entry(), each.left()), " of ", Short(each.entry(), each.hard())),
          absl::StrCat(each.room_for()),
          Bar(Units(each.hard()), Units(each.left()), answer.replicas() * Units(each.per_set()),
-             limit.rule() == "quota" && each.room_for() == answer.replicas(), style)});
+             is_limit("quota", each.name()) && each.room_for() == answer.replicas(), style)});
   }
   return FormatTable(rows);
 }
@@ -136,6 +134,13 @@ std::string Explanation(const Report& report, int32_t nodes) {
 
 }  // namespace
 
+std::string TitleOf(const kube::WorkloadManifest& manifest) {
+  const v1::Workload& workload = manifest.workload;
+  return Printable(absl::StrCat(NamesOf(manifest.kind).kind, workload.name().empty() ? " in " : " ",
+                                workload.namespace_(), workload.name().empty() ? "" : "/",
+                                workload.name()));
+}
+
 std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
   const bool of_sets = results.front().of_sets;
   Rows rows = {
@@ -143,7 +148,7 @@ std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
   for (const FitResult& result : results) {
     const v1::FitResponse& answer = result.answer;
     auto& row = rows.emplace_back();
-    row = {Printable(result.cluster), Title(result.workloads.front())};
+    row = {Printable(result.cluster), TitleOf(result.workloads.front())};
     if (result.problem.ok()) {
       row.insert(row.end(), {absl::StrCat(answer.replicas()), answer.exact() ? "yes" : "no",
                              Printable(answer.limited_by().message())});
@@ -163,7 +168,7 @@ std::string FormatAsText(const FitResult& result, const TextStyle& style) {
   for (int i = 0; style.explain && i < answer.workloads_size() && i < std::ssize(result.workloads);
        ++i) {
     if (result.of_sets)
-      absl::StrAppend(&text, "\n", Painted(Title(result.workloads[i]), kBold, style));
+      absl::StrAppend(&text, "\n", Painted(TitleOf(result.workloads[i]), kBold, style));
     text += Explanation(answer.workloads(i), answer.nodes());
   }
   if (answer.placement().empty()) return text;

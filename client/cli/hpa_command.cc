@@ -8,11 +8,13 @@
 #include "absl/strings/strip.h"
 #include "client/cli/commands.h"
 #include "client/cli/estimator_source.h"
+#include "client/cli/gate.h"
 #include "client/cli/hpa_output.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/hpa/autoscaler.h"
 #include "kube/api/names.h"
+#include "support/log.h"
 
 namespace plimsoll::cli {
 namespace {
@@ -22,9 +24,9 @@ constexpr const char* kHpaHelp =
 
   plimsoll hpa web -n shop
   plimsoll hpa -A --load 2x
-  plimsoll hpa -A --require-max
+  plimsoll hpa -A --require-max --together
 
-Exits with 1 if --require-max finds a maximum out of reach, and with 2 on an error.
+Exits with 1 if --require-max finds a maximum out of reach, and with 2 if it cannot tell.
 )";
 
 absl::Status ParseLoad(const std::string& text, double& load) {
@@ -40,6 +42,8 @@ struct HpaOptions {
   bool all_namespaces = false;
   hpa::Settings settings;
   bool require_max = false;
+  bool together = false;
+  bool strict = false;
   bool explain = false;
   std::string output;
   ClusterSource cluster;
@@ -55,6 +59,8 @@ struct HpaOptions {
         [this](const std::string& text) { return ParseLoad(text, settings.load); },
         "Decide as if every usage and metric were this many times as high, such as 2x");
     flags.Add("--require-max", require_max, "Exit with 1 if any maximum is out of reach");
+    flags.Add("--together", together, "With --require-max: all the maximums must fit at once");
+    flags.Add("--strict", strict, "Exit with 2 if any headroom is not exact");
     flags.Add("--explain", explain, "Show the arithmetic of each, and not only when there is one");
     flags.Add("-o,--output", output, "json or yaml, for programs");
     flags.Section("kube-controller-manager's settings");
@@ -113,30 +119,49 @@ absl::StatusOr<v1::ExplainHpasResponse> Ask(const HpaOptions& options) {
   const Needs needs{.hpas = kube::HpaScope{request.namespace_(), request.name()}};
   PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster, needs));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::ExplainHpasResponse response, estimator->ExplainHpas(request));
-  if (!response.items().empty()) return response;
+  if (!response.items().empty() || !response.set_aside().empty()) return response;
   const std::string none = absl::StrCat(
       "there is no HorizontalPodAutoscaler",
       options.all_namespaces
           ? ""
           : " in namespace " + Quoted(request.namespace_()) + "; -A looks in all",
-      options.cluster.snapshot_file.empty() ? ""
-                                            : "; `plimsoll snapshot` saves them only with --hpa");
+      options.cluster.snapshot_files.empty() ? ""
+                                             : "; `plimsoll snapshot` saves them only with --hpa");
   // A slip in the namespace must not pass a gate.
   if (options.require_max) return absl::NotFoundError(none);
   Warn(none);
   return response;
 }
 
-int GateOn(const v1::ExplainHpasResponse& response) {
+// Empty if all that must fit does.
+std::string ShortfallIn(const v1::ExplainHpasResponse& response, bool together) {
   const auto out_of_reach = std::ranges::count_if(response.items(), [](const v1::Hpa& each) {
     return each.has_headroom() && each.headroom().reachable_replicas() < each.max_replicas();
   });
-  if (out_of_reach > 0) {
-    std::cerr << "maximums out of reach: " << out_of_reach << "\n";
-    return kExitTooFew;
+  if (out_of_reach > 0) return absl::StrCat("maximums out of reach: ", out_of_reach);
+  if (!response.together().has_limited_by()) return "";
+  const std::string only_alone = "each maximum fits alone, but not all at once: limited by " +
+                                 Printable(response.together().limited_by().message());
+  if (!together) Warn(only_alone + "; --together makes that fail");
+  return together ? only_alone : "";
+}
+
+int ExitCodeFor(const HpaOptions& options, const v1::ExplainHpasResponse& response) {
+  Gate gate(options.require_max, options.strict);
+  gate.Add(response.freshness());
+  for (const v1::Hpa& hpa : response.items()) {
+    // One that has its maximum already needs no count.
+    const v1::HpaHeadroom& headroom = hpa.headroom();
+    if (!hpa.has_headroom() || headroom.placed_replicas() >= hpa.max_replicas()) continue;
+    gate.Add(absl::StrCat("the headroom of ", hpa.namespace_(), "/", hpa.name()), headroom.exact(),
+             headroom.not_modelled());
   }
-  if (std::ranges::all_of(response.items(), &v1::Hpa::has_headroom)) return 0;
-  return Fail("the headroom is unknown for some autoscalers");
+  const int code =
+      gate.ExitCode(options.require_max ? ShortfallIn(response, options.together) : "");
+  const bool knows_all =
+      response.set_aside().empty() && std::ranges::all_of(response.items(), &v1::Hpa::has_headroom);
+  const bool must_know = options.strict || (options.require_max && code == 0);
+  return must_know && !knows_all ? Fail("the headroom is unknown for some autoscalers") : code;
 }
 
 }  // namespace
@@ -150,12 +175,12 @@ int RunHpa(const std::vector<std::string>& arguments) {
 
   const absl::StatusOr<v1::ExplainHpasResponse> response = Ask(options);
   if (!response.ok()) return Fail(response.status().message());
-  WarnIfStale(response->freshness());
+  std::ranges::for_each(response->set_aside(), Warn);
   const double load = options.settings.load;
   std::cout << (options.output.empty()
                     ? HpasAsText(*response, load, options.explain)
                     : FormatDocument(HpasAsDocument(*response, load), options.output));
-  return FlushOutput(options.require_max ? GateOn(*response) : 0);
+  return FlushOutput(ExitCodeFor(options, *response));
 }
 
 }  // namespace plimsoll::cli

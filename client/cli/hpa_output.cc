@@ -165,6 +165,7 @@ Json HpasAsDocument(const v1::ExplainHpasResponse& response, double load) {
             {"podsWithoutNode", together.pods_without_node()},
             {"limitedBy", OrNull(together.has_limited_by(), together.limited_by().message())},
             {"limit", OrNull(together.has_limited_by(), LimitOf(together.limited_by()))}}},
+          {"setAside", ListOf(response.set_aside())},
           {"load", load}};
 }
 

@@ -16,6 +16,7 @@ namespace plimsoll::cli {
 struct PlanCommand {
   std::string node_groups_file;
   std::string output;
+  bool strict = false;
   client::PlanOptions plan;
   ClusterSource cluster;
   EstimatorSource estimator;
@@ -24,6 +25,7 @@ struct PlanCommand {
     flags.Add("--node-groups", node_groups_file,
               "A YAML or JSON file with the node groups. Required");
     flags.Add("-o,--output", output, "json or yaml, for programs");
+    flags.Add("--strict", strict, "Exit with 2 if the plan leaves anything out");
     client::AddProfileFlag(flags);
   }
 
@@ -41,11 +43,13 @@ struct PlanCommand {
   }
 
   // Adds the cluster's name and the groups to the request.
-  absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request) const {
+  absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request,
+                                                             bool needs_nodes) const {
     request.set_cluster(estimator.cluster_name);
     PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_node_groups(),
                               kube::LoadNodeGroups(node_groups_file));
-    return estimator.Open(cluster, {.kinds = {kAllKinds.begin(), kAllKinds.end()}});
+    return estimator.Open(
+        cluster, {.kinds = {kAllKinds.begin(), kAllKinds.end()}, .needs_nodes = needs_nodes});
   }
 };
 

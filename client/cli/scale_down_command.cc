@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "client/cli/commands.h"
+#include "client/cli/gate.h"
 #include "client/cli/plan_command.h"
 #include "client/cli/plan_output.h"
 
@@ -17,7 +18,7 @@ With names, only those nodes may go. It changes nothing.
 
 absl::StatusOr<v1::PlanScaleDownResponse> Ask(const PlanCommand& options,
                                               v1::PlanScaleDownRequest request) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, /*needs_nodes=*/true));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleDownResponse plan, estimator->PlanScaleDown(request));
   for (const std::string& name : request.only_nodes()) {
     const auto is_it = [&](const auto& node) { return node.name() == name; };
@@ -50,7 +51,9 @@ int RunScaleDown(const std::vector<std::string>& arguments) {
   if (!plan.ok()) return Fail(plan.status().message());
   std::cout << (options.output.empty() ? AsText(*plan)
                                        : FormatDocument(AsDocument(*plan), options.output));
-  return FlushOutput(0);
+  Gate gate(/*requires_count=*/false, options.strict);
+  gate.Add("the plan", plan->not_modelled().empty(), plan->not_modelled());
+  return FlushOutput(gate.ExitCode());
 }
 
 }  // namespace plimsoll::cli

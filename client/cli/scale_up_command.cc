@@ -48,24 +48,22 @@ struct ScaleUpOptions : PlanCommand {
     AddLastFlags(flags);
   }
 
-  bool NamesWorkloads() const {
-    return !workloads.files.empty() || !workloads.references.empty() || !workloads.cpu.empty() ||
-           !workloads.memory.empty();
-  }
-
   void ValidateAll(Problems& problems) const {
     Validate(problems);
-    if (NamesWorkloads() || replicas || !workloads.name_space.empty()) workloads.Validate(problems);
+    if (workloads.NamesAny() || replicas || !workloads.name_space.empty())
+      workloads.Validate(problems);
     if (replicas && *replicas <= 0) problems.emplace_back("--replicas: must be positive");
     if (!workloads.references.empty() && !estimator.address.empty())
       problems.emplace_back("with --estimator-address, give workloads by -f");
   }
 };
 
-absl::Status AddWorkloads(const ScaleUpOptions& options, v1::PlanScaleUpRequest& request) {
+absl::Status AddWorkloads(const ScaleUpOptions& options, Gate& gate,
+                          v1::PlanScaleUpRequest& request) {
   PLIMSOLL_ASSIGN_OR_RETURN(
-      auto manifests, options.workloads.Load(options.cluster, options.estimator.address.empty()));
-  std::erase_if(manifests, [](const kube::WorkloadManifest& each) { return each.is_helm_test; });
+      auto manifests,
+      options.workloads.Load(options.cluster, options.estimator.address.empty(), gate));
+  DropHelmTests(manifests);
   if (options.replicas && manifests.size() > 1) {
     return absl::InvalidArgumentError(absl::StrCat("--replicas is for one workload, and there are ",
                                                    manifests.size(),
@@ -80,7 +78,7 @@ absl::Status AddWorkloads(const ScaleUpOptions& options, v1::PlanScaleUpRequest&
              : absl::OkStatus();
 }
 
-absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options) {
+absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options, Gate& gate) {
   v1::PlanScaleUpRequest request = options.plan.ScaleUpRequest();
   if (options.seed) request.set_seed(*options.seed);
   request.set_priorities_namespace(options.priorities_namespace);
@@ -88,8 +86,8 @@ absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options) {
     PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_priorities(),
                               kube::LoadPriorities(options.priorities_file));
   }
-  if (options.NamesWorkloads()) PLIMSOLL_RETURN_IF_ERROR(AddWorkloads(options, request));
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request));
+  if (options.workloads.NamesAny()) PLIMSOLL_RETURN_IF_ERROR(AddWorkloads(options, gate, request));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, /*needs_nodes=*/false));
   return estimator->PlanScaleUp(request);
 }
 
@@ -102,12 +100,14 @@ int RunScaleUp(const std::vector<std::string>& arguments) {
   const auto validate = [&](Problems& problems) { options.ValidateAll(problems); };
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
 
-  const absl::StatusOr<v1::PlanScaleUpResponse> plan = Ask(options);
+  Gate gate(/*requires_count=*/false, options.strict);
+  const absl::StatusOr<v1::PlanScaleUpResponse> plan = Ask(options, gate);
   if (!plan.ok()) return Fail(plan.status().message());
   for (const std::string& warning : plan->warnings()) Warn(warning);
   std::cout << (options.output.empty() ? AsText(*plan)
                                        : FormatDocument(AsDocument(*plan), options.output));
-  return FlushOutput(0);
+  gate.Add("the plan", plan->not_modelled().empty(), plan->not_modelled());
+  return FlushOutput(gate.ExitCode());
 }
 
 }  // namespace plimsoll::cli

@@ -1,7 +1,9 @@
-#include <fstream>
+#include <csignal>
 #include <iostream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "client/cli/cluster_source.h"
 #include "client/cli/commands.h"
 #include "client/cli/terminal.h"
@@ -34,7 +36,10 @@ int RunSnapshot(const std::vector<std::string>& arguments) {
   cluster.AddFlags(flags);
   const auto validate = [&](Problems& problems) {
     cluster.Validate(problems);
-    if (output.empty()) output = !files.empty() && files[0].ends_with(".json") ? "json" : "yaml";
+    if (output.empty())
+      output = !files.empty() && absl::EndsWith(absl::StripSuffix(files[0], ".gz"), ".json")
+                   ? "json"
+                   : "yaml";
     if (output != "yaml" && output != "json")
       problems.push_back(absl::StrCat("-o: ", Quoted(output),
                                       " is not yaml or json; a file's name goes by itself"));
@@ -53,14 +58,14 @@ int RunSnapshot(const std::vector<std::string>& arguments) {
   for (const Kind kind : writer.hidden())
     Warn(absl::StrCat("not allowed to read ", NamesOf(kind).plural, "; the snapshot says so"));
   if (files.empty() || files[0] == "-") {
-    writer.WriteTo(std::cout);
+    writer.WriteTo([](absl::string_view text) { std::cout << text; });
     return FlushOutput(0);
   }
-  std::ofstream file(files[0]);
-  writer.WriteTo(file);
-  return file.flush()
-             ? 0
-             : Fail(absl::ErrnoToStatus(errno, "cannot write " + Quoted(files[0])).message());
+  // A limit on file sizes then fails the write, which takes its unfinished file away.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const absl::Status saved =
+      kube::ReplaceFile(files[0], [&](kube::WriteText write) { writer.WriteTo(write); });
+  return saved.ok() ? 0 : Fail(saved.message());
 }
 
 }  // namespace plimsoll::cli

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <iostream>
 
@@ -15,14 +14,6 @@
 namespace plimsoll::cli {
 
 void Warn(absl::string_view message) { std::cerr << "warning: " + Printable(message) + "\n"; }
-
-void WarnIfStale(const v1::Freshness& freshness, absl::string_view cluster) {
-  if (!freshness.stale()) return;
-  Warn(absl::StrCat("the estimator has been out of contact with ",
-                    cluster.empty() ? "the cluster" : cluster, " for ",
-                    absl::FormatDuration(absl::Seconds(std::floor(freshness.age_seconds()))),
-                    ", and answers from before then"));
-}
 
 int Fail(absl::string_view message) {
   std::cerr << "error: " << Printable(message) << "\n";

@@ -7,7 +7,6 @@
 
 #include "absl/strings/string_view.h"
 #include "kube/files/documents.h"
-#include "proto/plimsoll/v1/freshness.pb.h"
 #include "support/flags/flag_set.h"
 
 namespace plimsoll::cli {
@@ -16,8 +15,6 @@ inline constexpr int kExitTooFew = 1;
 inline constexpr int kExitError = 2;
 
 void Warn(absl::string_view message);
-// Warns if the answer is stale. `cluster` may be empty.
-void WarnIfStale(const v1::Freshness& freshness, absl::string_view cluster = "");
 // Returns kExitError.
 int Fail(absl::string_view message);
 

@@ -46,7 +46,8 @@ struct UnschedulableOptions {
   }
 
   void Validate(Problems& problems) const {
-    if (references.size() != 1) problems.emplace_back("give one workload, such as deployment/web");
+    if (JoinKindAndNames(references).size() != 1)
+      problems.emplace_back("give one workload, such as deployment/web");
     if (!name_space.empty()) kube::RequireName("-n", name_space, problems);
     if (threshold < absl::ZeroDuration())
       problems.emplace_back("--unschedulable-threshold: must not be negative");
@@ -56,7 +57,8 @@ struct UnschedulableOptions {
 };
 
 absl::StatusOr<Request> RequestFor(const UnschedulableOptions& options) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const Reference workload, ParseReference(options.references[0]));
+  PLIMSOLL_ASSIGN_OR_RETURN(const Reference workload,
+                            ParseReference(JoinKindAndNames(options.references)[0]));
   Request request;
   request.set_cluster(options.estimator.cluster_name);
   request.set_group(workload.type.group);
@@ -73,7 +75,9 @@ absl::StatusOr<Response> Ask(const UnschedulableOptions& options, const Request&
   kinds.push_back(Kind::kPod);
   PLIMSOLL_ASSIGN_OR_RETURN(
       const auto estimator,
-      options.estimator.Open(options.cluster, {kinds, {request.namespace_()}}));
+      options.estimator.Open(
+          options.cluster,
+          {.kinds = kinds, .scope = {request.namespace_()}, .needs_nodes = false}));
   return estimator->ListUnschedulable(request);
 }
 

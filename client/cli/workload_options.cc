@@ -1,14 +1,18 @@
 #include "client/cli/workload_options.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/workloads.h"
+#include "kube/files/folders.h"
 
 namespace plimsoll::cli {
 namespace {
@@ -41,7 +45,81 @@ WorkloadManifest PodWith(const std::string& cpu, const std::string& memory) {
   return pod;
 }
 
+// As for kubectl, a value of -f may be a list with commas, and each entry a pattern.
+std::vector<std::string> PathsIn(const std::string& value) {
+  if (std::error_code ignored; std::filesystem::exists(value, ignored)) return {value};
+  std::vector<std::string> paths;
+  for (const absl::string_view pattern : absl::StrSplit(value, ','))
+    std::ranges::move(kube::PathsMatching(std::string(pattern)), std::back_inserter(paths));
+  return paths;
+}
+
+absl::StatusOr<kube::WorkloadFiles> LoadFiles(const WorkloadOptions& options, Gate& gate) {
+  kube::WorkloadFiles loaded;
+  for (const std::string& value : options.files) {
+    for (const std::string& path : PathsIn(value))
+      PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(path, loaded, options.is_recursive));
+  }
+  for (const std::string& folder : options.kustomizations)
+    PLIMSOLL_RETURN_IF_ERROR(kube::LoadKustomization(folder, loaded));
+  if (!loaded.skipped_kinds.empty()) {
+    loaded.remarks.push_back(
+        {kube::Remark::Weight::kDoubt,
+         "the count leaves out these kinds in the files, unless the cluster has them already: " +
+             absl::StrJoin(loaded.skipped_kinds, ", ")});
+  }
+  gate.Add(loaded.remarks);
+  if (!options.NamesFiles() || !loaded.workloads.empty()) return loaded;
+  return absl::InvalidArgumentError(absl::StrCat(
+      absl::StrJoin(options.files.empty() ? options.kustomizations : options.files, ", "),
+      ": holds no Pod, Deployment, ReplicaSet, ReplicationController, StatefulSet, Job or "
+      "CronJob"));
+}
+
+// Applying the same object twice leaves the later one.
+void KeepLastOfEach(const std::string& home, std::vector<WorkloadManifest>& manifests) {
+  std::vector<WorkloadManifest> kept;
+  std::map<std::tuple<Kind, std::string, std::string>, size_t> positions;
+  for (WorkloadManifest& manifest : manifests) {
+    const v1::Workload& workload = manifest.workload;
+    const auto [earlier, is_new] = positions.try_emplace(
+        {manifest.kind, workload.namespace_().empty() ? home : workload.namespace_(),
+         workload.name()},
+        kept.size());
+    if (is_new || workload.name().empty()) {
+      kept.push_back(std::move(manifest));
+      continue;
+    }
+    Warn(absl::StrCat(NamesOf(manifest.kind).kind, " ", Quoted(workload.name()),
+                      " is in the files twice; as with kubectl apply, the later one counts"));
+    kept[earlier->second] = std::move(manifest);
+  }
+  manifests.swap(kept);
+}
+
 }  // namespace
+
+std::vector<std::string> JoinKindAndNames(const std::vector<std::string>& arguments) {
+  const auto has_slash = [](const std::string& word) { return absl::StrContains(word, '/'); };
+  if (arguments.size() < 2 || std::ranges::any_of(arguments, has_slash) ||
+      !kube::ParseGroupKind(arguments[0]).ok()) {
+    return arguments;
+  }
+  std::vector<std::string> references;
+  for (size_t i = 1; i < arguments.size(); ++i)
+    references.push_back(arguments[0] + "/" + arguments[i]);
+  return references;
+}
+
+void DropHelmTests(std::vector<WorkloadManifest>& manifests) {
+  std::erase_if(manifests, [](const WorkloadManifest& each) {
+    if (each.is_helm_test) {
+      Warn(absl::StrCat(NamesOf(each.kind).kind, " ", Quoted(each.workload.name()),
+                        " is left out, since only `helm test` runs it"));
+    }
+    return each.is_helm_test;
+  });
+}
 
 absl::StatusOr<Reference> ParseReference(const std::string& text) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
@@ -56,6 +134,8 @@ void WorkloadOptions::AddFlags(FlagSet& flags) {
   flags.AddArguments(references);
   flags.AddList("-f,--filename", "FILE", files,
                 "A manifest, a directory of them, or - for standard input. May be repeated");
+  flags.Add("-R,--recursive", is_recursive, "Read the subdirectories of those directories too");
+  flags.AddList("-k,--kustomize", "DIR", kustomizations, "What `kubectl kustomize DIR` prints");
   flags.Add("--cpu", cpu, "A pod that requests this much CPU, such as 2 or 500m");
   flags.Add("--memory", memory, "A pod that requests this much memory, such as 4Gi");
   flags.Add("-n,--namespace", name_space, "For workloads that name none");
@@ -63,7 +143,7 @@ void WorkloadOptions::AddFlags(FlagSet& flags) {
 
 void WorkloadOptions::Validate(Problems& problems) const {
   const bool describes_pod = !cpu.empty() || !memory.empty();
-  if (describes_pod == (!files.empty() || !references.empty())) {
+  if (describes_pod == (NamesFiles() || !references.empty())) {
     problems.emplace_back(
         "give workloads, as in -f web.yaml or deployment/web, or else --cpu and --memory");
   }
@@ -77,30 +157,23 @@ void WorkloadOptions::Validate(Problems& problems) const {
 }
 
 absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const ClusterSource& cluster,
-                                                                    bool ask_kubeconfig) const {
-  kube::WorkloadFiles loaded;
-  for (const std::string& path : files) PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(path, loaded));
+                                                                    bool ask_kubeconfig,
+                                                                    Gate& gate) const {
+  PLIMSOLL_ASSIGN_OR_RETURN(kube::WorkloadFiles loaded, LoadFiles(*this, gate));
   std::vector<WorkloadManifest>& manifests = loaded.workloads;
-  if (!loaded.skipped_kinds.empty()) {
-    Warn("the count leaves out these kinds in the files, unless the cluster has them already: " +
-         absl::StrJoin(loaded.skipped_kinds, ", "));
-  }
-  if (!files.empty() && manifests.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrJoin(files, ", ") +
-        ": holds no Pod, Deployment, ReplicaSet, StatefulSet, Job or CronJob");
-  }
   std::string home = name_space.empty() ? "default" : name_space;
   if (name_space.empty() && ask_kubeconfig) {
     PLIMSOLL_ASSIGN_OR_RETURN(home, cluster.DefaultNamespace());
   }
-  for (const std::string& reference : references) {
+  KeepLastOfEach(home, manifests);
+  for (const std::string& reference : JoinKindAndNames(references)) {
     PLIMSOLL_ASSIGN_OR_RETURN(manifests.emplace_back(), Find(reference, home, cluster));
   }
   if (manifests.empty()) manifests.push_back(PodWith(cpu, memory));
 
   for (auto& [kind, workload, is_helm_test] : manifests) {
     if (workload.namespace_().empty()) workload.set_namespace_(home);
+    workload.set_new_namespace(loaded.namespaces.contains(workload.namespace_()));
     for (const k8s::PersistentVolumeClaim& claim : loaded.claims) {
       const std::string& own = claim.metadata().namespace_();
       if ((own.empty() ? home : own) == workload.namespace_()) *workload.add_new_claims() = claim;

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/cluster_source.h"
+#include "client/cli/gate.h"
 #include "kube/api/names.h"
 #include "kube/files/workload_file.h"
 
@@ -18,9 +19,14 @@ struct Reference {
 // Reads "deployment/web" or "Rollout.argoproj.io/web".
 absl::StatusOr<Reference> ParseReference(const std::string& text);
 
+// Turns kubectl's other form, "deployment web db", into "deployment/web" and "deployment/db".
+std::vector<std::string> JoinKindAndNames(const std::vector<std::string>& arguments);
+
 // Which workloads a command is about.
 struct WorkloadOptions {
   std::vector<std::string> files;
+  bool is_recursive = false;
+  std::vector<std::string> kustomizations;
   // Such as "deployment/web".
   std::vector<std::string> references;
   std::string cpu;
@@ -29,10 +35,19 @@ struct WorkloadOptions {
 
   void AddFlags(FlagSet& flags);
   void Validate(Problems& problems) const;
+  bool NamesFiles() const { return !files.empty() || !kustomizations.empty(); }
+  bool NamesAny() const {
+    return NamesFiles() || !references.empty() || !cpu.empty() || !memory.empty();
+  }
 
-  // Each has its namespace set. Without `ask_kubeconfig`, the default one is "default".
+  // Each has its namespace set. Without `ask_kubeconfig`, the default one is "default". `gate` is
+  // told what the files hold that they leave out.
   absl::StatusOr<std::vector<kube::WorkloadManifest>> Load(const ClusterSource& cluster,
-                                                           bool ask_kubeconfig) const;
+                                                           bool ask_kubeconfig, Gate& gate) const;
 };
+
+// For a question about all of the workloads at once: leaves out Helm's tests, which an install does
+// not run, and says so.
+void DropHelmTests(std::vector<kube::WorkloadManifest>& manifests);
 
 }  // namespace plimsoll::cli

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "estimator_core/base/errors.h"
 #include "kube/convert/cluster_objects.h"
+#include "kube/convert/field_error.h"
 
 namespace plimsoll::descheduler {
 namespace {
@@ -13,10 +15,36 @@ using kube::CountAt;
 using kube::ItemsAt;
 using kube::TextAt;
 
-bool IsDividedByRoom(const ApiJson& object) {
-  const ApiJson placement = kube::ParseJson(TextAt(object, {"metadata", "annotations",
-                                                            "policy.karmada.io/applied-placement"}))
-                                .value_or(ApiJson());
+constexpr const char* kPlacement = "policy.karmada.io/applied-placement";
+
+// Null if Karmada has not scheduled the binding yet.
+absl::StatusOr<ApiJson> PlacementOf(const ApiJson& object) {
+  const std::string text = TextAt(object, {"metadata", "annotations", kPlacement});
+  return text.empty() ? ApiJson() : kube::ParseJson(text);
+}
+
+bool IsOfKind(const ApiJson& object, absl::Span<const kube::GroupKind> kinds) {
+  const ApiJson& resource = At(object, {"spec", "resource"});
+  const kube::GroupKind kind{kube::GroupOf(TextAt(resource, {"apiVersion"})),
+                             TextAt(resource, {"kind"})};
+  return std::ranges::find(kinds, kind) != kinds.end();
+}
+
+absl::Status CheckForm(const ApiJson& object, const absl::StatusOr<ApiJson>& placement) {
+  if (!placement.ok())
+    return WithContext(absl::StrCat("annotation ", kPlacement), placement.status());
+  // A cut writes the whole binding back.
+  if (kube::IsNestedToLimit(object)) return absl::InvalidArgumentError("it is nested too deeply");
+  return kube::ForEachItem(
+      "spec.clusters", ItemsAt(object, {"spec", "clusters"}), [](const ApiJson& target) {
+        if (TextAt(target, {"name"}).empty()) return kube::FieldError("name", "is missing");
+        if (At(target, {"replicas"}).is_null() || CountAt(target, {"replicas"}))
+          return absl::OkStatus();
+        return kube::FieldError("replicas", "is not a count");
+      });
+}
+
+bool IsDividedByRoom(const ApiJson& placement) {
   const ApiJson& strategy = At(placement, {"replicaScheduling"});
   const std::string preference = TextAt(strategy, {"replicaDivisionPreference"});
   const bool weighs_room = !TextAt(strategy, {"weightPreference", "dynamicWeight"}).empty();
@@ -51,14 +79,17 @@ std::optional<Binding> ReadBinding(const ApiJson& object, absl::Span<const kube:
                   .resource_version = TextAt(metadata, {"resourceVersion"}),
                   .workload = ReferenceTo(resource, resource),
                   .replicas = CountAt(object, {"spec", "replicas"}).value_or(0)};
-  const kube::GroupKind kind{kube::GroupOf(binding.workload.api_version), binding.workload.kind};
-  if (!At(metadata, {"deletionTimestamp"}).is_null() ||
-      std::ranges::find(kinds, kind) == kinds.end() || !IsDividedByRoom(object)) {
+  if (!At(metadata, {"deletionTimestamp"}).is_null() || !IsOfKind(object, kinds))
     return std::nullopt;
-  }
+  const absl::StatusOr<ApiJson> placement = PlacementOf(object);
+  if (!CheckForm(object, placement).ok() || !IsDividedByRoom(*placement)) return std::nullopt;
   for (const ApiJson& target : ItemsAt(object, {"spec", "clusters"}))
     binding.shares.push_back(ShareIn(target, object));
   return binding;
+}
+
+absl::Status CheckBinding(const ApiJson& object, absl::Span<const kube::GroupKind> kinds) {
+  return IsOfKind(object, kinds) ? CheckForm(object, PlacementOf(object)) : absl::OkStatus();
 }
 
 }  // namespace plimsoll::descheduler

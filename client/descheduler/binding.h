@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "kube/api/json.h"
 #include "kube/api/names.h"
@@ -43,5 +44,9 @@ struct Binding {
 // scheduler would not divide anew.
 std::optional<Binding> ReadBinding(const kube::ApiJson& object,
                                    absl::Span<const kube::GroupKind> kinds);
+
+// Why a binding of one of `kinds` cannot be acted on, if it is malformed. ReadBinding gives nothing
+// for such a one.
+absl::Status CheckBinding(const kube::ApiJson& object, absl::Span<const kube::GroupKind> kinds);
 
 }  // namespace plimsoll::descheduler

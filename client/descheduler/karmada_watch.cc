@@ -2,14 +2,20 @@
 
 #include <utility>
 
+#include "support/daemon/set_aside_report.h"
 #include "support/log.h"
 
 namespace plimsoll::descheduler {
 
 KarmadaWatch::KarmadaWatch(const Options& options, kube::Connection connection, Metrics& metrics)
-    : bindings_([&options](const kube::ApiJson& object) {
-        return ReadBinding(object, options.workload_kinds);
-      }),
+    : bindings_(
+          [&options](const kube::ApiJson& object) {
+            return ReadBinding(object, options.workload_kinds);
+          },
+          [&options](const kube::ApiJson& object) {
+            return CheckBinding(object, options.workload_kinds);
+          },
+          {"resourcebindings", ReportSetAside(metrics.registry, "descheduler")}),
       clusters_(
           [](const kube::ApiJson& object) { return kube::TextAt(object, {"metadata", "name"}); }),
       client_(loop_, std::move(connection), options.api.Limiter()) {

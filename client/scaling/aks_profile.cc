@@ -138,9 +138,9 @@ absl::Status ReadPairs(const std::string& text, Values& values) {
 
 // In the output of `az aks show` or `list`, an ARM reply, or an ARM template.
 void FindProfiles(const YamlNode& value, std::vector<const YamlNode*>& found) {
-  for (const YamlNode::Pointer& item : value.items) FindProfiles(*item, found);
+  for (const YamlNode* item : value.items) FindProfiles(*item, found);
   for (const auto& [key, child] : value.fields) {
-    if (Folded(key) == "autoscalerprofile") found.push_back(child.get());
+    if (Folded(key) == "autoscalerprofile") found.push_back(child);
     if (key == "properties" || key == "resources" || key == "value") FindProfiles(*child, found);
   }
 }
@@ -164,10 +164,10 @@ absl::Status ReadProfileIn(const YamlNode& document, Values& values) {
     if (value->type == YamlNode::Type::kNull ||
         (Folded(key) == "additionalproperties" && value->fields.empty()))
       continue;
-    const absl::Status status = SetKey(key, value->text, values);
+    const absl::Status status = SetKey(std::string(key), std::string(value->text), values);
     if (!status.ok()) return kube::ErrorAtLine(value->key_line, status.message());
   }
-  return profile.repeated_key;
+  return profile.RequireDistinctKeys();
 }
 
 absl::Status ReadProfile(const std::string& text, Values& values) {

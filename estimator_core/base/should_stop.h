@@ -9,6 +9,10 @@ namespace plimsoll {
 // true it must keep doing so.
 using ShouldStop = absl::FunctionRef<bool()>;
 
+namespace internal {
+inline bool NeverStop() { return false; }
+}  // namespace internal
+
 inline absl::Status OutOfTime() {
   return absl::DeadlineExceededError("the estimate ran out of time");
 }

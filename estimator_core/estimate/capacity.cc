@@ -38,7 +38,7 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
     for (const auto& [known, nodes] : remembered) {
       if (*known == constraints) return nodes;
     }
-    NodeSet nodes = EligibleNodes(*snapshot.nodes, constraints);
+    NodeSet nodes = EligibleNodes(*snapshot.nodes, constraints, should_stop);
     if (remembered.size() < kMostRemembered) remembered.emplace_back(&constraints, nodes);
     return nodes;
   };

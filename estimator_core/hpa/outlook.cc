@@ -67,6 +67,12 @@ absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should
                                             " replicas, but only ", headroom.reachable,
                                             " can run."));
   }
+  if (headroom.reachable < autoscaler.max_replicas) {
+    question.detail = FitQuestion::Detail::kAll;
+    PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer in_full, Fit(snapshot, question, should_stop));
+    for (const std::string& warning : in_full.warnings)
+      outlook.warnings.push_back("Its maximum is out of reach, but " + warning + ".");
+  }
   outlook.headroom = std::move(headroom);
 
   if (lacking > 0) {

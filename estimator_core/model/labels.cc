@@ -65,6 +65,10 @@ std::optional<absl::string_view> PackedLabels::Find(absl::string_view key) const
   return std::nullopt;
 }
 
+void PackedLabels::ForEach(absl::FunctionRef<void(const Label&)> visit) const {
+  for (absl::string_view rest = bytes_; !rest.empty();) visit(Next(rest));
+}
+
 LabelBits PackedLabels::Bits() const {
   LabelBits bits = 0;
   for (absl::string_view rest = bytes_; !rest.empty();) bits |= BitsOf(Next(rest));

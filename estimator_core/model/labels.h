@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
@@ -56,6 +57,7 @@ class PackedLabels {
   // Requires: no kGt or kLt, which only node selectors have.
   bool Match(const LabelSelector& selector) const;
 
+  void ForEach(absl::FunctionRef<void(const Label&)> visit) const;
   LabelBits Bits() const;
   Labels Unpacked() const;
 

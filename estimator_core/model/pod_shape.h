@@ -47,6 +47,11 @@ struct PodTemplate {
   // What the template also has, and these fields cannot express.
   std::vector<std::string> not_modelled;
 
+  // Its preemptionPolicy, or after admission its class's, is not Never.
+  bool preempts = true;
+  // Its namespace will be made along with it, unless that exists.
+  bool brings_namespace = false;
+
   bool operator==(const PodTemplate&) const = default;
 };
 

@@ -80,6 +80,7 @@ struct PriorityClass {
   std::string name;
   int32_t value = 0;
   bool is_default = false;
+  bool preempts = true;
 
   bool operator==(const PriorityClass&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "estimator_core/packing/domain_rule.h"
+#include "estimator_core/packing/obstacles.h"
 #include "estimator_core/packing/room.h"
 
 namespace plimsoll {
@@ -23,6 +24,8 @@ struct Filling {
   // The rule that keeps the most nodes with room from taking a pod. Unset if room itself, or the
   // caller's limit, ends the count.
   std::optional<Reason> stopped_by;
+  // If pods were placed one by one: for each class that kept the next set from being whole.
+  std::vector<internal::Obstacles> obstacles;
 };
 
 }  // namespace plimsoll

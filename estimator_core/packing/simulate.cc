@@ -129,6 +129,7 @@ class Simulation {
     per_node.assign(classes_.front().pods.eligible.words().size() * kSlotsPerBlock, 0);
     choosers_.reserve(classes_.size());
     for (const RuledClass& ruled : classes_) {
+      if (should_stop_()) break;
       choosers_.emplace_back(ruled, room_, per_node_);
       hardest_first_.emplace_back(room_.Count(ruled.pods), hardest_first_.size());
     }
@@ -142,7 +143,9 @@ class Simulation {
   // Returns the class that could not be placed, if any. A class may have to wait for another, as
   // with pod affinity, so this goes round for as long as some pod finds a node.
   std::optional<size_t> PlaceSet() {
-    std::vector<int64_t> placed(classes_.size());
+    if (choosers_.size() < classes_.size()) return 0;
+    std::vector<int64_t>& placed = placed_of_set_;
+    placed.assign(classes_.size(), 0);
     while (true) {
       std::optional<size_t> stuck;
       bool progressed = false;
@@ -154,14 +157,24 @@ class Simulation {
     }
   }
 
-  std::optional<Reason> MainObstacle(size_t i) const { return choosers_[i].MainObstacle(); }
+  std::optional<Reason> MainObstacle(size_t i) const {
+    return should_stop_() ? std::nullopt : choosers_[i].MainObstacle();
+  }
+  std::vector<internal::Obstacles> ObstaclesToSet() const {
+    std::vector<internal::Obstacles> obstacles;
+    for (const auto& [capacity, i] : hardest_first_) {
+      if (!should_stop_() && placed_of_set_[i] < classes_[i].pods.replicas)
+        obstacles.push_back(internal::FindObstacles(classes_[i].pods, classes_[i].rules, room_));
+    }
+    return obstacles;
+  }
 
   const PodClass& pods_of(size_t i) const { return classes_[i].pods; }
   int64_t pods_placed() const { return pods_; }
 
  private:
   bool PlacePod(size_t i) {
-    constexpr int64_t kPodsBetweenChecks = 256;
+    constexpr int64_t kPodsBetweenChecks = 16;
     if (pods_ % kPodsBetweenChecks == 0 && should_stop_()) return false;
     const std::optional<Slot> slot = choosers_[i].PlaceOne();
     if (!slot) return false;
@@ -183,6 +196,7 @@ class Simulation {
   std::vector<int32_t>& per_node_;
   std::vector<Chooser> choosers_;
   std::vector<std::pair<int64_t, size_t>> hardest_first_;
+  std::vector<int64_t> placed_of_set_;
   int64_t pods_ = 0;
 };
 
@@ -196,6 +210,7 @@ Filling Simulate(std::vector<RuledClass> classes, Room room, int32_t limit, Shou
   for (; filling.sets < limit; ++filling.sets) {
     if (const std::optional<size_t> stuck = simulation.PlaceSet()) {
       filling.stopped_by = simulation.MainObstacle(*stuck);
+      filling.obstacles = simulation.ObstaclesToSet();
       break;
     }
   }

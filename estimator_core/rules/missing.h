@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/model/reason.h"
+#include "estimator_core/rules/set_aside.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
@@ -26,6 +27,8 @@ inline std::optional<Reason> Missing(const Snapshot& snapshot, Kind kind, const 
                                      std::vector<std::string>& not_modelled) {
   if (NoteIfHidden(snapshot, kind, not_modelled)) return std::nullopt;
   const KindNames& names = NamesOf(kind);
+  if (internal::NoteSetAside(snapshot, kind, "", name, not_modelled))
+    return Reason{rule, name, absl::StrCat(names.kind, " ", Quoted(name), " cannot be read")};
   return Reason{
       rule, name,
       absl::StrCat(

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
+#include "estimator_core/base/should_stop.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll::scaling {
@@ -48,8 +49,9 @@ struct Member {
 };
 
 // The members of each group, in order of slot. INVALID_ARGUMENT if a node is in two.
-absl::StatusOr<std::vector<std::vector<Member>>> FindMembers(const Snapshot& snapshot,
-                                                             absl::Span<const NodeGroup> groups);
+absl::StatusOr<std::vector<std::vector<Member>>> FindMembers(
+    const Snapshot& snapshot, absl::Span<const NodeGroup> groups,
+    ShouldStop should_stop = internal::NeverStop);
 
 bool HasTaint(const StoredNode& node, absl::string_view key);
 

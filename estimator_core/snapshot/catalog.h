@@ -19,6 +19,8 @@ class Catalog {
  public:
   using Pointer = std::shared_ptr<const Object>;
 
+  bool empty() const { return by_key_.size() == 0; }
+
   // Sorted by name.
   absl::Span<const Pointer> Under(absl::string_view key) const {
     const std::vector<Pointer>* objects = by_key_.Find(key);

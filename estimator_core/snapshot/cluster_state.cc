@@ -139,6 +139,13 @@ void ClusterState::Hide(Kind kind) {
   draft_.hidden.set(static_cast<size_t>(kind));
 }
 
+void ClusterState::ChangeSetAside(const internal::SetAside* before,
+                                  const internal::SetAside* after) {
+  auto& all = draft_.set_aside.Edit(epoch_);
+  if (before != nullptr) all.erase(before->key());
+  if (after != nullptr) all[after->key()] = *after;
+}
+
 std::shared_ptr<const Snapshot> ClusterState::Publish() {
   epoch_ = Epoch{static_cast<uint64_t>(epoch_) + 1};
   return std::make_shared<const Snapshot>(draft_);
@@ -224,6 +231,7 @@ void ClusterState::Book(absl::string_view key, const PodRecord& pod, int sign) {
     if (pods.empty()) draft_.pods_by_slot.Erase(epoch_, slot);
   }
 
+  draft_.bound.Count(epoch_, pod.spec->value, *pod.identity->value, sign);
   draft_.pods.CountIdentity(epoch_, pod.identity->value, slot, sign);
   if (pod.demands) draft_.pods.CountDemands(epoch_, pod.demands->value, slot, sign);
 }

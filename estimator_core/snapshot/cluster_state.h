@@ -31,6 +31,9 @@ class ClusterState {
   // Forgets the objects of a kind that the source may not read, until its next list.
   void Hide(Kind kind);
 
+  // Keeps `Snapshot::set_aside` in step. `before` is null for a new entry, `after` for an old one.
+  void ChangeSetAside(const internal::SetAside* before, const internal::SetAside* after);
+
   // Shares all that has not changed since the last call. The first call must not come in the middle
   // of the first list of pods.
   std::shared_ptr<const Snapshot> Publish();

@@ -21,6 +21,8 @@ class ObjectTable {
 
   explicit ObjectTable(OnChange on_change) : on_change_(std::move(on_change)) {}
 
+  bool empty() const { return current_.empty(); }
+
   void Put(std::string key, Record record) { Store(std::move(key), std::move(record)); }
 
   void Erase(const std::string& key) {

@@ -31,7 +31,10 @@ class PodGroups {
   // Skips most groups that do not match, without a look at their labels.
   template <typename Visitor>
   void ForEachThatMayMatch(const LabelSelector& selector, Visitor visit) const {
-    const LabelBits required = BitsRequiredBy(selector);
+    ForEachWith(BitsRequiredBy(selector), visit);
+  }
+  template <typename Visitor>
+  void ForEachWith(LabelBits required, Visitor visit) const {
     groups_.ForEach([&](const Entry& entry) {
       if ((entry.label_bits & required) == required) visit(*entry.group);
     });

@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -13,6 +14,8 @@
 #include "absl/time/time.h"
 #include "estimator_core/model/cluster_objects.h"
 #include "estimator_core/model/kind.h"
+#include "estimator_core/model/set_aside.h"
+#include "estimator_core/snapshot/bound_pods.h"
 #include "estimator_core/snapshot/catalog.h"
 #include "estimator_core/snapshot/copy_on_write.h"
 #include "estimator_core/snapshot/derived.h"
@@ -87,6 +90,9 @@ struct Snapshot {
   // The kinds of which the snapshot holds a full list, and those that its source may not read.
   std::bitset<kAllKinds.size()> listed;
   std::bitset<kAllKinds.size()> hidden;
+
+  internal::BoundPods bound;
+  CopyOnWrite<std::map<internal::SetAside::Key, internal::SetAside>> set_aside;
 
   template <typename Object>
   const Catalog<Object>& All() const {

@@ -3,16 +3,13 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <thread>
-#include <vector>
 
 #include "kube/api/api_reply.h"
 #include "kube/api/api_request.h"
-#include "kube/api/credentials.h"
+#include "kube/api/credential_source.h"
 #include "kube/api/http_session.h"
 #include "kube/api/kubeconfig.h"
 #include "kube/api/pacing.h"
-#include "support/reloading_tls.h"
 
 namespace plimsoll::kube {
 
@@ -33,10 +30,7 @@ class ApiClient {
     std::function<void(ApiResult)> done;
   };
 
-  void Authenticate(Call call);
-  void Resume(const absl::StatusOr<Credentials>& fetched);
-  void Send(Call call);
-  Credentials WithLatestTlsFiles(Credentials credentials);
+  void Send(const Call& call, const CredentialSource::Fetched& credentials);
 
   EventLoop& loop_;
   TaskScope tasks_{loop_};
@@ -45,12 +39,7 @@ class ApiClient {
   std::list<HttpSession> bulk_sessions_;
   const Connection connection_;
   RateLimiter limiter_;
-  std::shared_ptr<const Credentials> credentials_;
-  std::shared_ptr<ReloadingTls> ca_file_;
-  std::shared_ptr<ReloadingTls> certificate_files_;
-  std::vector<Call> awaiting_credentials_;
-  // Lives only while an exec plugin runs, which would hold up the loop.
-  std::jthread fetcher_;
+  CredentialSource credentials_{loop_, connection_};
 };
 
 }  // namespace plimsoll::kube

@@ -2,18 +2,23 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "kube/api/json.h"
+#include "kube/api/plugin_slots.h"
 #include "kube/api/run_command.h"
 
 namespace plimsoll::kube {
 namespace {
 
 using nlohmann::json;
+
+constexpr size_t kMostPlugins = 8;
+constexpr std::chrono::seconds kLongestTurn(15);
 
 std::string ExecInfo(const Connection& connection, bool interactive) {
   json info = {{"apiVersion", connection.user.exec().api_version()},
@@ -66,6 +71,16 @@ absl::StatusOr<Credentials> Run(const Connection& connection, const std::stop_to
   for (const auto& variable : exec.env()) command.environment[variable.name()] = variable.value();
   command.environment["KUBERNETES_EXEC_INFO"] = ExecInfo(connection, command.interactive);
 
+  static auto* const kSlots = new PluginSlots(kMostPlugins);
+  const PluginSlots::Slot slot(
+      *kSlots, connection.cluster.SerializeAsString() + exec.SerializeAsString(), stop);
+  if (stop.stop_requested()) return absl::CancelledError("was not run");
+  // Or a few plugins that hang would keep all others waiting.
+  if (!command.interactive) {
+    command.must_give_way = [&slot, until = std::chrono::steady_clock::now() + kLongestTurn] {
+      return std::chrono::steady_clock::now() > until && slot.IsWanted();
+    };
+  }
   const absl::StatusOr<std::string> output = RunCommand(std::move(command), stop);
   if (absl::IsNotFound(output.status())) {
     return absl::NotFoundError(absl::StrCat(

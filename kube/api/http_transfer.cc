@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "estimator_core/base/errors.h"
-#include "support/flags/host_port.h"
+#include "kube/api/proxy.h"
 #include "support/version.h"
 
 namespace plimsoll::kube {
@@ -20,11 +20,6 @@ std::string PartOf(CURLU* url, CURLUPart part, unsigned flags = 0) {
 }
 
 bool IsSuccess(int http_code) { return http_code / 100 == 2; }
-
-bool IsLoopback(const std::string& host) {
-  return host == "localhost" || host == "[::1]" ||
-         (absl::StartsWith(host, "127.") && IsIpAddress(host));
-}
 
 }  // namespace
 
@@ -71,13 +66,17 @@ absl::Status HttpTransfer::SetAddress(const k8s::Kubeconfig::Cluster& cluster,
     curl_url_set(url, CURLUPART_QUERY, absl::StrCat(name, "=", value).c_str(),
                  CURLU_APPENDQUERY | CURLU_URLENCODE);
   }
-  const std::string host = PartOf(url, CURLUPART_HOST);
-  SetProxy(cluster.proxy_url(), host);
+  const Destination server{PartOf(url, CURLUPART_SCHEME), PartOf(url, CURLUPART_HOST),
+                           PartOf(url, CURLUPART_PORT, CURLU_DEFAULT_PORT)};
+  SetProxy(cluster.proxy_url().empty() ? ProxyFromEnvironment(server) : cluster.proxy_url());
+  curl_easy_setopt(handle(), CURLOPT_ACCEPT_ENCODING, "gzip");
+  // On this machine, compressing a list of all pods takes longer than sending it.
+  if (cluster.disable_compression() || (request.is_bulky && server.IsLoopback()))
+    AddHeader("Accept-Encoding", "identity");
 
   if (const std::string& name = cluster.tls_server_name(); !name.empty()) {
     // libcurl takes the TLS name from the URL, so the real address goes in by the side.
-    const std::string address =
-        absl::StrCat(host, ":", PartOf(url, CURLUPART_PORT, CURLU_DEFAULT_PORT));
+    const std::string address = absl::StrCat(server.host, ":", server.port);
     connect_to_.reset(curl_slist_append(nullptr, absl::StrCat("::", address).c_str()));
     curl_easy_setopt(handle(), CURLOPT_CONNECT_TO, connect_to_.get());
     AddHeader("Host", address);
@@ -90,10 +89,12 @@ absl::Status HttpTransfer::SetAddress(const k8s::Kubeconfig::Cluster& cluster,
   return absl::OkStatus();
 }
 
-// As in kubectl: proxy-url overrides the environment, whose proxy is not for this machine, and a
-// SOCKS proxy resolves names itself.
-void HttpTransfer::SetProxy(const std::string& proxy_url, const std::string& host) {
-  if (proxy_url.empty() && !IsLoopback(host)) return;
+// As in kubectl, a SOCKS proxy resolves names itself, and a proxy's port follows from its scheme.
+// An empty address keeps libcurl from looking at the environment.
+void HttpTransfer::SetProxy(const std::string& proxy_url) {
+  if (!absl::StartsWith(proxy_url, "socks"))
+    curl_easy_setopt(handle(), CURLOPT_PROXYPORT,
+                     absl::StartsWith(proxy_url, "https://") ? 443L : 80L);
   curl_easy_setopt(handle(), CURLOPT_PROXY,
                    absl::StrReplaceAll(proxy_url, {{"socks5://", "socks5h://"}}).c_str());
   curl_easy_setopt(handle(), CURLOPT_NOPROXY, "");

@@ -34,7 +34,7 @@ class HttpTransfer {
       : on_body_(std::move(on_body)), may_send_(std::move(may_send)) {}
 
   absl::Status SetAddress(const k8s::Kubeconfig::Cluster& cluster, const ApiRequest& request);
-  void SetProxy(const std::string& proxy_url, const std::string& host);
+  void SetProxy(const std::string& proxy_url);
   void SetIdentity(const Connection& connection, const Credentials& credentials);
   void SetBlob(CURLoption option, const std::string& bytes);
   void AddHeader(absl::string_view name, absl::string_view value);

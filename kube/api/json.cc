@@ -1,5 +1,7 @@
 #include "kube/api/json.h"
 
+#include <algorithm>
+
 #include "estimator_core/base/errors.h"
 
 namespace plimsoll::kube {
@@ -9,6 +11,13 @@ using Event = ApiJson::parse_event_t;
 
 // Copying and printing recurse.
 constexpr int kDeepest = 200;
+
+bool HasLevels(const ApiJson& value, int levels) {
+  return levels == 0 || (value.is_structured() &&
+                         std::any_of(value.begin(), value.end(), [&](const ApiJson& inner) {
+                           return HasLevels(inner, levels - 1);
+                         }));
+}
 
 }  // namespace
 
@@ -23,6 +32,18 @@ absl::StatusOr<ApiJson> ParseJson(absl::string_view text) {
     return absl::DataLossError("it is not JSON, or is nested too deeply");
   return value;
 }
+
+ApiJson ParseJsonToLimit(absl::string_view text) {
+  const auto keeps = [](int depth, Event /*event*/, const ApiJson& /*value*/) {
+    return depth <= kDeepest;
+  };
+  ApiJson value = ApiJson::parse(text, keeps, /*allow_exceptions=*/false);
+  if (value.is_discarded()) return {};
+  return value;
+}
+
+// An item of a list starts two levels down.
+bool IsNestedToLimit(const ApiJson& object) { return HasLevels(object, kDeepest - 2); }
 
 absl::StatusOr<ApiJson> ReadListPage(absl::string_view text, ItemVisitor visit) {
   bool in_items = false;

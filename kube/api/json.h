@@ -21,6 +21,12 @@ using JsonPath = std::initializer_list<const char*>;
 // DATA_LOSS for what is not JSON.
 absl::StatusOr<ApiJson> ParseJson(absl::string_view text);
 
+// Null for what is not JSON. Like ReadListPage it leaves out what is nested too deeply, since that
+// may be any one object of a watch. Such an object must not be written back.
+ApiJson ParseJsonToLimit(absl::string_view text);
+// True of an object from those two that may have lost a part so.
+bool IsNestedToLimit(const ApiJson& object);
+
 using ItemVisitor = absl::FunctionRef<absl::Status(const ApiJson&)>;
 
 // Visits the items of one page of a list, and returns its metadata. Each item is dropped once it is

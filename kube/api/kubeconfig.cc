@@ -45,7 +45,7 @@ void ResolvePaths(const std::string& file, Kubeconfig& config) {
 
 // Appends the file's entries. Look-ups take the first of a name, so an earlier file wins.
 absl::Status MergeFile(const std::string& path, Kubeconfig& merged) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const File file, OpenFile(path));
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
   const auto merge = [&](const YamlNode& document, const YamlNode* /*list*/) {
     Kubeconfig config;
     PLIMSOLL_RETURN_IF_ERROR(Bind(document, config));
@@ -54,7 +54,7 @@ absl::Status MergeFile(const std::string& path, Kubeconfig& merged) {
     merged.MergeFrom(config);
     return absl::OkStatus();
   };
-  return WithContext(path, ReadYaml(file.get(), merge));
+  return WithContext(path, ReadYamlText(text, merge));
 }
 
 absl::StatusOr<Kubeconfig> MergeFiles(const std::string& explicit_path) {

@@ -31,7 +31,12 @@ bool IsVersion(absl::string_view text) {
 
 absl::StatusOr<GroupKind> ParseGroupKind(absl::string_view text) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('.', 1));
-  const auto& [kind, group] = parts;
+  const std::string& kind = parts.first;
+  // kubectl also takes a version before the group, as in "deployment.v1.apps" and "pod.v1.".
+  const std::pair<std::string, std::string> rest =
+      absl::StrSplit(parts.second, absl::MaxSplits('.', 1));
+  const bool has_version = IsVersion(rest.first) && rest.first != parts.second;
+  const std::string& group = has_version ? rest.second : parts.second;
   const std::string lower = absl::AsciiStrToLower(kind);
   for (const auto& [known, short_name] : kKnownKinds) {
     const KindNames& names = NamesOf(known);

@@ -83,24 +83,26 @@ bool ReadSome(pollfd& source, std::string& output) {
   return true;
 }
 
-absl::StatusOr<std::string> Collect(pid_t child, int input, bool has_time_limit,
+absl::StatusOr<std::string> Collect(pid_t child, int input, const Command& command,
                                     const std::stop_token& stop) {
-  constexpr size_t kMostOutput = size_t{1} << 20;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   pollfd source{.fd = input, .events = POLLIN};
   std::string output;
   int exit_status = 0;
   while (waitpid(child, &exit_status, WNOHANG) == 0) {
     ReadSome(source, output);
-    const bool is_late = has_time_limit && std::chrono::steady_clock::now() > deadline;
-    if (stop.stop_requested() || is_late || output.size() > kMostOutput) {
+    const bool is_late = !command.interactive && std::chrono::steady_clock::now() > deadline;
+    if (stop.stop_requested() || is_late || output.size() > command.most_output ||
+        (command.must_give_way && command.must_give_way())) {
       kill(child, SIGKILL);
       waitpid(child, nullptr, 0);
-      return absl::UnavailableError("was stopped: it ran too long, or printed over 1 MiB");
+      return absl::UnavailableError(absl::StrCat("was stopped: it ran too long, or printed over ",
+                                                 command.most_output >> 20, " MiB"));
     }
   }
-  while (output.size() <= kMostOutput && ReadSome(source, output)) {
+  while (output.size() <= command.most_output && ReadSome(source, output)) {
   }
+  if (output.size() > command.most_output) return absl::UnavailableError("printed too much");
   if (!WIFEXITED(exit_status)) return absl::UnavailableError("was killed by a signal");
   if (WEXITSTATUS(exit_status) != 0) {
     return absl::UnavailableError(absl::StrCat("exited with code ", WEXITSTATUS(exit_status)));
@@ -117,7 +119,7 @@ absl::StatusOr<std::string> RunCommand(Command command, const std::stop_token& s
   const absl::StatusOr<pid_t> child = Spawn(command, pipe_ends[1]);
   close(pipe_ends[1]);
   PLIMSOLL_RETURN_IF_ERROR(child.status());
-  return Collect(*child, pipe_ends[0], !command.interactive, stop);
+  return Collect(*child, pipe_ends[0], command, stop);
 }
 
 }  // namespace plimsoll::kube

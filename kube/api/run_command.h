@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <stop_token>
 #include <string>
@@ -16,6 +17,9 @@ struct Command {
   std::map<std::string, std::string> environment;
   // Gets our standard input, and as long as it likes. Otherwise it has two minutes.
   bool interactive = false;
+  size_t most_output = size_t{1} << 20;
+  // If set, it is asked often while the command runs. A yes kills the command.
+  std::function<bool()> must_give_way;
 };
 
 // Returns the command's standard output; its standard error is ours. NOT_FOUND if there is no such

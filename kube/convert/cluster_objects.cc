@@ -8,6 +8,7 @@
 #include <array>
 
 #include "absl/hash/hash.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/rules/admission/defaults.h"
@@ -37,13 +38,43 @@ std::vector<Owner> OwnersOf(const k8s::ObjectMeta& metadata) {
   return owners;
 }
 
+absl::Status ConvertRequests(const k8s::Pod& pod, ResourceList& out) {
+  PodResources resources;
+  absl::Status status = Within("spec", ConvertPodResources(pod.spec(), resources));
+  status.Update(Within("status", ConvertResizeStatus(pod.status(), resources)));
+  // The API server has done this already, but a pod written into a file by hand may lack it.
+  if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(resources);
+  out = PodRequests(resources);
+  return status;
+}
+
+// For a pod with too many resources to add up.
+k8s::Pod WithStandardResourcesOnly(k8s::Pod pod) {
+  pod.clear_status();
+  for (auto* containers :
+       {pod.mutable_spec()->mutable_init_containers(), pod.mutable_spec()->mutable_containers()}) {
+    for (k8s::Container& container : *containers) {
+      QuantityMap requests;
+      for (const auto& [name, amount] : container.resources().requests()) {
+        if (name == kCpu || name == kMemory || name == kEphemeralStorage) requests[name] = amount;
+      }
+      container.clear_resources();
+      container.mutable_resources()->mutable_requests()->swap(requests);
+    }
+  }
+  return pod;
+}
+
+// It goes on after an error, so that the pod still takes its room.
 absl::Status Convert(const k8s::Pod& pod, Pod& out) {
   out.name = pod.metadata().name();
   out.node = pod.spec().node_name();
   out.priority = pod.spec().priority();
   if (UsesDefaultScheduler(pod.spec())) out.nominated_node = pod.status().nominated_node_name();
   out.finished = pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed";
-  PLIMSOLL_RETURN_IF_ERROR(Within("spec", ConvertProfile(pod, out.profile)));
+  absl::Status status = Within("spec", ConvertProfile(pod, out.profile));
+  if (!status.ok()) out.profile.anti_affinity.pop_back();
+
   const auto* scheduled = FindCondition(pod.status(), "PodScheduled");
   if (scheduled != nullptr && scheduled->status() == "False" &&
       scheduled->reason() == "Unschedulable") {
@@ -51,15 +82,15 @@ absl::Status Convert(const k8s::Pod& pod, Pod& out) {
     out.scheduler_message = scheduled->message();
     out.owners = OwnersOf(pod.metadata());
   }
-  PodResources resources;
-  PLIMSOLL_RETURN_IF_ERROR(Within("spec", ConvertPodResources(pod.spec(), resources)));
-  PLIMSOLL_RETURN_IF_ERROR(Within("status", ConvertResizeStatus(pod.status(), resources)));
-  // The API server has done this already, but a pod written into a file by hand may lack it.
-  if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(resources);
-  out.requests = PodRequests(resources);
+
+  const absl::Status count = Within("spec", CheckResourceCount(pod.spec(), pod.status()));
+  status.Update(count);
+  status.Update(count.ok() ? ConvertRequests(pod, out.requests)
+                           : ConvertRequests(WithStandardResourcesOnly(pod), out.requests));
   out.spec = StoredSpecOf(pod);
+  if (!status.ok()) out.spec.unplannable = "a pod that cannot be read";
   out.times = TimesOf(pod);
-  return absl::OkStatus();
+  return status;
 }
 
 // Covers the fields that the schema does not declare too, since protobuf keeps them.
@@ -99,21 +130,26 @@ absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
 
 using kube::Convert;
 
+// What is read of an object, and the first thing that could not be.
+struct Attempt {
+  std::optional<ClusterObject> object;
+  absl::Status status;
+};
+
 template <typename Message, typename Object>
-absl::StatusOr<ClusterObject> Read(Decode decode, Object object) {
+Attempt Read(Decode decode, Object object) {
   // Room for a usual object's messages, so that decoding one seldom allocates.
   alignas(8) std::array<char, 16384> space;
   google::protobuf::Arena arena(space.data(), space.size());
   Message& message = *static_cast<Message*>(Message::default_instance().New(&arena));
-  PLIMSOLL_RETURN_IF_ERROR(decode(message));
-  if (message.metadata().name().empty()) return FieldError("metadata.name", "is missing");
-  PLIMSOLL_RETURN_IF_ERROR(Convert(message, object));
-  return ClusterObject(std::move(object));
+  if (absl::Status decoded = decode(message); !decoded.ok()) return {.status = std::move(decoded)};
+  if (message.metadata().name().empty())
+    return {.status = FieldError("metadata.name", "is missing")};
+  absl::Status status = Convert(message, object);
+  return {std::move(object), std::move(status)};
 }
 
-}  // namespace
-
-absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
+Attempt TryToRead(Kind kind, Decode decode) {
   switch (kind) {
     case Kind::kNode:
       return Read<k8s::Node>(decode, Node());
@@ -155,6 +191,70 @@ absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
       break;
   }
   return Read<k8s::AnyObject>(decode, Workload{.kind = kind});
+}
+
+// The room that a pod takes, the volume of a claim, that a DaemonSet exists, and that a budget may
+// forbid evictions.
+bool IsSaferInPart(Kind kind) {
+  return kind == Kind::kPod || kind == Kind::kPersistentVolumeClaim || kind == Kind::kDaemonSet ||
+         kind == Kind::kPodDisruptionBudget;
+}
+
+// For an object without a UID, which a person wrote. The API server validates these parts in full.
+bool IsSlip(Kind kind, const Attempt& attempt) {
+  return !attempt.object || kind == Kind::kNode || kind == Kind::kResourceQuota ||
+         (kind == Kind::kPod && absl::StartsWith(attempt.status.message(), "spec."));
+}
+
+std::optional<std::string> OnlyNodeOf(const Attempt& attempt) {
+  const Pod* pod = attempt.object ? std::get_if<Pod>(&*attempt.object) : nullptr;
+  if (pod == nullptr) return std::nullopt;
+  const std::string& node = pod->node.empty() ? pod->nominated_node : pod->node;
+  if (pod->finished || node.empty()) return "";
+  // Anti-affinity reaches other nodes too.
+  if (absl::StartsWith(attempt.status.message(), "spec.affinity")) return std::nullopt;
+  return node;
+}
+
+bool IsNamespaced(Kind kind) {
+  constexpr std::array kOthers = {
+      Kind::kNode,          Kind::kNamespace,        Kind::kRuntimeClass,
+      Kind::kPriorityClass, Kind::kPersistentVolume, Kind::kStorageClass,
+      Kind::kCsiDriver,     Kind::kCsiNode};
+  return std::ranges::count(kOthers, kind) == 0;
+}
+
+internal::SetAside IdentityOf(Kind kind, const k8s::ObjectMeta& metadata) {
+  return {kind, IsNamespaced(kind) ? NamespaceOf(metadata) : "", metadata.name()};
+}
+
+}  // namespace
+
+absl::StatusOr<ClusterObject> ReadClusterObject(Kind kind, Decode decode) {
+  Attempt attempt = TryToRead(kind, decode);
+  if (!attempt.status.ok()) return attempt.status;
+  return *std::move(attempt.object);
+}
+
+absl::StatusOr<Reading> ReadOrSetAside(Kind kind, Decode decode) {
+  Attempt attempt = TryToRead(kind, decode);
+  if (attempt.status.ok()) return Reading{std::move(attempt.object)};
+  k8s::AnyObject any;
+  if (!decode(any).ok() || any.metadata().name().empty() ||
+      (any.metadata().uid().empty() && IsSlip(kind, attempt))) {
+    return attempt.status;
+  }
+  Reading reading{.set_aside = IdentityOf(kind, any.metadata())};
+  reading.set_aside->why = std::string(attempt.status.message());
+  reading.set_aside->node = OnlyNodeOf(attempt);
+  if (IsSaferInPart(kind)) reading.object = std::move(attempt.object);
+  return reading;
+}
+
+absl::StatusOr<internal::SetAside> Identify(Kind kind, Decode decode) {
+  k8s::AnyObject any;
+  PLIMSOLL_RETURN_IF_ERROR(decode(any));
+  return IdentityOf(kind, any.metadata());
 }
 
 bool NeedsOnlyMetadata(Kind kind) {

@@ -32,6 +32,7 @@ absl::Status CheckSize(const k8s::PodSpec& spec) {
   PLIMSOLL_RETURN_IF_ERROR(CheckSize("containers", spec.containers()));
   PLIMSOLL_RETURN_IF_ERROR(CheckSize("initContainers", spec.init_containers()));
   PLIMSOLL_RETURN_IF_ERROR(CheckSize(spec.resources()));
+  PLIMSOLL_RETURN_IF_ERROR(CheckResourceCount(spec));
   PLIMSOLL_RETURN_IF_ERROR(CheckLimit("overhead", spec.overhead().size(), kMaxResourcesPerList));
   PLIMSOLL_RETURN_IF_ERROR(CheckLimit("volumes", spec.volumes_size(), kMaxVolumes));
   return CheckLimit("tolerations", spec.tolerations_size(), kMaxTolerations);
@@ -131,6 +132,7 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
                                             CrossesNamespaces(spec.affinity().pod_anti_affinity())};
   out.runtime_class = spec.runtime_class_name();
   out.node_name = spec.node_name();
+  out.preempts = spec.preemption_policy() != "Never";
   if (!out.node_name.empty())
     out.not_modelled.emplace_back("the kubelet's own admission (nodeName)");
   NoteWhatIsNotModelled(spec, out.not_modelled);
@@ -172,6 +174,7 @@ absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& 
 absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out) {
   PLIMSOLL_RETURN_IF_ERROR(
       CheckLimit("volume_claim_templates", workload.volume_claim_templates_size(), kMaxVolumes));
+  out.brings_namespace = workload.new_namespace();
   k8s::PodTemplateSpec pod_template = workload.pod_template();
   for (k8s::Volume& volume : *pod_template.mutable_spec()->mutable_volumes()) {
     // The StatefulSet controller replaces a volume that has a claim template's name.

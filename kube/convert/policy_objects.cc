@@ -82,7 +82,8 @@ absl::Status Convert(const k8s::RuntimeClass& runtime, RuntimeClass& out) {
 }
 
 absl::Status Convert(const k8s::PriorityClass& priority, PriorityClass& out) {
-  out = {priority.metadata().name(), priority.value(), priority.global_default()};
+  out = {priority.metadata().name(), priority.value(), priority.global_default(),
+         priority.preemption_policy() != "Never"};
   return absl::OkStatus();
 }
 

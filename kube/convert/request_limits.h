@@ -11,6 +11,10 @@
 namespace plimsoll::kube {
 
 inline constexpr size_t kMaxResourcesPerList = 64;
+// Different ones, in all the lists of one pod.
+inline constexpr size_t kMaxResourcesPerPod = 256;
+// In one list of a cluster's own object. With more, the object is set aside.
+inline constexpr size_t kMaxStoredResources = 4096;
 inline constexpr size_t kMaxContainers = 256;
 inline constexpr size_t kMaxAffinityRequirements = 10'000;
 inline constexpr size_t kMaxTolerations = 1'000;

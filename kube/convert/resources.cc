@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
+#include "kube/convert/request_limits.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -29,12 +31,11 @@ absl::Status AddGranted(const k8s::PodStatus::OfContainer& status,
   if (!status.has_resources() || container == containers.end()) return absl::OkStatus();
   ResourceList applied;
   ResourceList& granted = container->granted.emplace();
-  PLIMSOLL_RETURN_IF_ERROR(
-      ConvertResources("resources.requests", status.resources().requests(), applied));
-  PLIMSOLL_RETURN_IF_ERROR(
-      ConvertResources("allocatedResources", status.allocated_resources(), granted));
+  absl::Status read =
+      ConvertResources("resources.requests", status.resources().requests(), applied);
+  read.Update(ConvertResources("allocatedResources", status.allocated_resources(), granted));
   granted.RaiseTo(applied);
-  return absl::OkStatus();
+  return read;
 }
 
 }  // namespace
@@ -54,10 +55,40 @@ absl::Status ConvertResource(absl::string_view field, const std::string& resourc
 
 absl::Status ConvertResources(absl::string_view field, const QuantityMap& resources,
                               ResourceList& out) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit(field, resources.size(), kMaxStoredResources));
+  absl::Status first;
   for (const auto& [resource, quantity] : resources) {
-    PLIMSOLL_RETURN_IF_ERROR(ConvertResource(field, resource, quantity, out));
+    const absl::Status status = ConvertResource(field, resource, quantity, out);
+    // A protobuf map has no fixed order, and one object must always give the same error.
+    if (!status.ok() && (first.ok() || status.message() < first.message())) first = status;
   }
-  return absl::OkStatus();
+  return first;
+}
+
+absl::Status CheckResourceCount(const k8s::PodSpec& spec, const k8s::PodStatus& status) {
+  const auto for_each_list = [&](auto visit) {
+    for (const auto* containers : {&spec.init_containers(), &spec.containers()}) {
+      for (const k8s::Container& each : *containers) {
+        visit(each.resources().requests());
+        visit(each.resources().limits());
+      }
+    }
+    for (const auto* containers :
+         {&status.init_container_statuses(), &status.container_statuses()}) {
+      for (const k8s::PodStatus::OfContainer& each : *containers) {
+        visit(each.resources().requests());
+        visit(each.allocated_resources());
+      }
+    }
+  };
+  size_t entries = 0;
+  for_each_list([&](const QuantityMap& list) { entries += list.size(); });
+  if (entries <= kMaxResourcesPerPod) return absl::OkStatus();
+  absl::flat_hash_set<absl::string_view> names;
+  for_each_list([&](const QuantityMap& list) {
+    for (const auto& entry : list) names.insert(entry.first);
+  });
+  return CheckLimit("containers.resources", names.size(), kMaxResourcesPerPod);
 }
 
 absl::Status ConvertPodResources(const k8s::PodSpec& spec, PodResources& out) {

@@ -14,8 +14,13 @@ using QuantityMap = google::protobuf::Map<std::string, k8s::Quantity>;
 // One entry of the resource list named `field`. A negative quantity is an error.
 absl::Status ConvertResource(absl::string_view field, const std::string& resource,
                              const k8s::Quantity& quantity, ResourceList& out);
+// After an error it has the other entries.
 absl::Status ConvertResources(absl::string_view field, const QuantityMap& resources,
                               ResourceList& out);
+
+// Summing a pod's requests takes time that grows with the square of its different resources. Field
+// names are relative to the spec.
+absl::Status CheckResourceCount(const k8s::PodSpec& spec, const k8s::PodStatus& status = {});
 
 // Field names are relative to the spec.
 absl::Status ConvertPodResources(const k8s::PodSpec& spec, PodResources& out);

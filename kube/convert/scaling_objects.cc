@@ -87,7 +87,8 @@ PodTimes TimesOf(const k8s::Pod& pod) {
 absl::Status Convert(const k8s::DaemonSet& daemons, DaemonSet& out) {
   out = {NamespaceOf(daemons.metadata()), daemons.metadata().name()};
   PodTemplate pod;
-  if (!ConvertPodTemplate(daemons.spec().template_(), pod).ok()) return absl::OkStatus();
+  PLIMSOLL_RETURN_IF_ERROR(
+      Within("spec.template", ConvertPodTemplate(daemons.spec().template_(), pod)));
   const auto tolerate = [&](const char* condition, TaintEffect effect) {
     pod.constraints.tolerations.push_back(
         {.key = absl::StrCat("node.kubernetes.io/", condition), .effect = effect});
@@ -104,8 +105,11 @@ absl::Status Convert(const k8s::PodDisruptionBudget& budget, DisruptionBudget& o
          .name = budget.metadata().name(),
          .disruptions_allowed = budget.status().disruptions_allowed()};
   if (!budget.spec().has_selector()) return absl::OkStatus();
-  return Within("spec.selector",
-                ConvertLabelSelector(budget.spec().selector(), out.selector.emplace()));
+  absl::Status status = Within(
+      "spec.selector", ConvertLabelSelector(budget.spec().selector(), out.selector.emplace()));
+  // Any pod of its namespace may be one that it protects.
+  if (!status.ok()) out = {out.name_space, out.name, LabelSelector()};
+  return status;
 }
 
 absl::Status Convert(const k8s::ConfigMap& config, ExpanderPriorities& out) {

@@ -61,10 +61,10 @@ absl::Status Convert(const k8s::PersistentVolumeClaim& claim, Claim& out) {
   out.selected_node = AnnotationOf(metadata, kSelectedNodeAnnotation);
   out.unusable = metadata.has_deletion_timestamp() || claim.status().phase() == "Lost";
   ResourceList requests;
-  PLIMSOLL_RETURN_IF_ERROR(
-      ConvertResources("spec.resources.requests", claim.spec().resources().requests(), requests));
+  absl::Status status =
+      ConvertResources("spec.resources.requests", claim.spec().resources().requests(), requests);
   out.size = requests.Get("storage");
-  return absl::OkStatus();
+  return status;
 }
 
 absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out) {

@@ -10,9 +10,9 @@
 namespace plimsoll::kube {
 
 // The kinds that say what pods to make.
-inline constexpr std::array kWorkloadKinds = {Kind::kDeployment, Kind::kStatefulSet,
-                                              Kind::kReplicaSet, Kind::kJob,
-                                              Kind::kCronJob,    Kind::kPod};
+inline constexpr std::array kWorkloadKinds = {
+    Kind::kDeployment, Kind::kStatefulSet, Kind::kReplicaSet,           Kind::kJob,
+    Kind::kCronJob,    Kind::kPod,         Kind::kReplicationController};
 
 // `replicas` is what the object asks for, and may be 0. Requires: one of kWorkloadKinds.
 absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode);

@@ -87,7 +87,7 @@ void CollectKeys(const Descriptor& type, Keys& keys) {
 }
 
 // Empty if the key is harmless.
-std::string FaultOf(const std::string& key, const Descriptor& type, const Keys& keys) {
+std::string FaultOf(absl::string_view key, const Descriptor& type, const Keys& keys) {
   if (std::ranges::count(keys.unread, key) > 0) return "";
   for (const FieldDescriptor* field : keys.read) {
     constexpr size_t kShortestStem = 6;
@@ -122,7 +122,7 @@ absl::Status Check(const YamlNode& value, const Descriptor& type, const std::str
   Keys keys;
   CollectKeys(type, keys);
   for (const auto& entry : value.fields) {
-    const std::string& key = entry.first;
+    const absl::string_view key = entry.first;
     const std::string inner = absl::StrCat(path, path.empty() ? "" : ".", key);
     const auto field =
         std::ranges::find_if(keys.read, [&](const auto* each) { return each->json_name() == key; });

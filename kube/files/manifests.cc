@@ -1,6 +1,7 @@
 #include "kube/files/manifests.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -12,8 +13,7 @@
 namespace plimsoll::kube {
 namespace {
 
-absl::Status Visit(const YamlNode& value, const YamlNode* list,
-                   absl::FunctionRef<absl::Status(const Manifest&)> visit) {
+absl::Status Visit(const YamlNode& value, const YamlNode* list, ManifestVisitor visit) {
   absl::string_view api_version = value.TextOf("apiVersion");
   absl::string_view kind = value.TextOf("kind");
   if (kind.empty() && list != nullptr) {
@@ -30,15 +30,61 @@ absl::Status Visit(const YamlNode& value, const YamlNode* list,
   if (!absl::EndsWith(kind, "List")) return visit(manifest);
 
   // The reader has visited a document's own items. These are a List's within a List.
-  if (const YamlNode* items = value.Find("items")) {
-    for (const auto& item : items->items) PLIMSOLL_RETURN_IF_ERROR(Visit(*item, &value, visit));
-  }
+  for (const YamlNode* item : value.At("items").items)
+    PLIMSOLL_RETURN_IF_ERROR(Visit(*item, &value, visit));
   const YamlNode* metadata = value.Find("metadata");
   if (metadata != nullptr && !metadata->TextOf("continue").empty()) {
     return ErrorAtLine(metadata->line, "this is only the first page of a list");
   }
   return visit(manifest);
 }
+
+size_t ValuesIn(const YamlNode& tree) {
+  size_t values = 1;
+  for (const YamlNode* item : tree.items) values += ValuesIn(*item);
+  for (const auto& [key, value] : tree.fields) values += ValuesIn(*value);
+  return values;
+}
+
+// A YamlVisitor. With its keys in alphabetical order a NodeList has its kind after items that have
+// none, so those wait for the end of their document.
+class ManifestReader {
+ public:
+  explicit ManifestReader(ManifestVisitor visit) : visit_(visit) {}
+
+  absl::Status operator()(const YamlNode& value, const YamlNode* list) const {
+    if (list == nullptr) return Finish(value);
+    if (!value.TextOf("kind").empty() ||
+        (!list->TextOf("kind").empty() && !list->TextOf("apiVersion").empty())) {
+      return Visit(value, list, visit_);
+    }
+    constexpr size_t kMostValues = 20'000'000;
+    if ((waiting_values_ += ValuesIn(value)) > kMostValues)
+      return ErrorAtLine(value.line,
+                         "too many items have no kind; put the list's kind before them");
+    waiting_.push_back(arena_.Keep(value));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Finish(const YamlNode& document) const {
+    // Another kind's `items` may be anything.
+    if (absl::EndsWith(document.TextOf("kind"), "List")) {
+      for (const YamlNode* item : waiting_)
+        PLIMSOLL_RETURN_IF_ERROR(Visit(*item, &document, visit_));
+    }
+    waiting_.clear();
+    waiting_values_ = 0;
+    arena_.Clear();
+    return Visit(document, nullptr, visit_);
+  }
+
+  const ManifestVisitor visit_;
+  // A FunctionRef calls its function as a constant.
+  mutable NodeArena arena_;
+  mutable std::vector<const YamlNode*> waiting_;
+  mutable size_t waiting_values_ = 0;
+};
 
 // Follows a path such as `spec.containers[0].resources.limits["a.io/b"]` as far as it leads.
 size_t LineOf(const YamlNode& body, absl::string_view path) {
@@ -50,7 +96,7 @@ size_t LineOf(const YamlNode& body, absl::string_view path) {
     if (step.empty()) continue;
     size_t index = 0;
     const YamlNode* next = absl::SimpleAtoi(step, &index) && index < node->items.size()
-                               ? node->items[index].get()
+                               ? node->items[index]
                                : node->Find(step);
     if (next == nullptr) break;
     node = next;
@@ -60,19 +106,23 @@ size_t LineOf(const YamlNode& body, absl::string_view path) {
 
 }  // namespace
 
-absl::Status ForEachManifest(const std::string& path,
-                             absl::FunctionRef<absl::Status(const Manifest&)> visit) {
-  return ReadYamlFile(
-      path, [&](const YamlNode& value, const YamlNode* list) { return Visit(value, list, visit); });
+std::string Manifest::Title() const {
+  constexpr size_t kLongestKind = 63;
+  return absl::StrCat(kind.substr(0, kLongestKind), " ", Quoted(name()));
+}
+
+absl::Status ForEachManifest(const std::string& path, ManifestVisitor visit) {
+  return ReadYamlFile(path, ManifestReader(visit), Dialect::kKubectl);
+}
+
+absl::Status ForEachManifestIn(absl::string_view text, ManifestVisitor visit) {
+  return ReadYamlText(text, ManifestReader(visit), Dialect::kKubectl);
 }
 
 absl::Status InManifest(const Manifest& manifest, const absl::Status& status) {
   if (status.ok() || absl::StartsWith(status.message(), "line ")) return status;
-  const YamlNode* metadata = manifest.body.Find("metadata");
-  return ErrorAtLine(
-      LineOf(manifest.body, status.message()),
-      absl::StrCat(manifest.kind, " ", Quoted(metadata != nullptr ? metadata->TextOf("name") : ""),
-                   ": ", status.message()));
+  return ErrorAtLine(LineOf(manifest.body, status.message()),
+                     absl::StrCat(manifest.Title(), ": ", status.message()));
 }
 
 }  // namespace plimsoll::kube

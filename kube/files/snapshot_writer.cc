@@ -39,25 +39,26 @@ std::string SnapshotWriter::AsItem(const Json& manifest) const {
 }
 
 // The kind comes last, as in kubectl's dumps, so that a file that was cut short is refused.
-void SnapshotWriter::WriteTo(std::ostream& out) const {
+void SnapshotWriter::WriteTo(WriteText write) const {
   const std::string hidden = absl::StrJoin(hidden_, ",", [](std::string* text, Kind kind) {
     absl::StrAppend(text, NamesOf(kind).plural);
   });
   const Json metadata = {
       {"annotations", {{kFormatAnnotation, kSnapshotFormat}, {kHiddenAnnotation, hidden}}}};
   if (!as_json_) {
-    out << FormatYaml({{"apiVersion", "v1"}, {"metadata", metadata}})
-        << (items_.empty() && others_.empty() ? "items: []\n" : "items:\n");
-    for (const auto& [kind, text] : items_) out << text;
-    out << others_ << "kind: List\n";
+    write(FormatYaml({{"apiVersion", "v1"}, {"metadata", metadata}}));
+    write(items_.empty() && others_.empty() ? "items: []\n" : "items:\n");
+    for (const auto& [kind, text] : items_) write(text);
+    write(others_);
+    write("kind: List\n");
     return;
   }
-  out << R"({"apiVersion":"v1","metadata":)" << metadata.dump() << ",\"items\":[\n";
+  write(absl::StrCat(R"({"apiVersion":"v1","metadata":)", metadata.dump(), ",\"items\":[\n"));
   size_t commas_to_drop = 1;
   for (const auto& [kind, text] : items_)
-    out << absl::string_view(text).substr(std::exchange(commas_to_drop, 0));
-  if (!others_.empty()) out << absl::string_view(others_).substr(commas_to_drop);
-  out << "],\"kind\":\"List\"}\n";
+    write(absl::string_view(text).substr(std::exchange(commas_to_drop, 0)));
+  if (!others_.empty()) write(absl::string_view(others_).substr(commas_to_drop));
+  write("],\"kind\":\"List\"}\n");
 }
 
 }  // namespace plimsoll::kube

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
-#include <ostream>
 #include <set>
 #include <string>
 
 #include "kube/files/documents.h"
+#include "kube/files/replace_file.h"
 #include "kube/watch/object_sink.h"
 
 namespace plimsoll::kube {
@@ -24,7 +24,7 @@ class SnapshotWriter final : public ListSink {
   void AddOther(const Json& manifest) { others_ += AsItem(manifest); }
 
   const std::set<Kind>& hidden() const { return hidden_; }
-  void WriteTo(std::ostream& out) const;
+  void WriteTo(WriteText write) const;
 
  private:
   std::string AsItem(const Json& manifest) const;

@@ -1,97 +1,146 @@
 #include "kube/files/workload_file.h"
 
+#include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
+#include "kube/api/run_command.h"
 #include "kube/convert/schema.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/bind.h"
 #include "kube/files/check_fields.h"
-#include "kube/files/manifests.h"
+#include "kube/files/folders.h"
+#include "kube/files/snapshot_file.h"
+#include "kube/files/text_input.h"
+#include "kube/files/unknown_kinds.h"
 
 namespace plimsoll::kube {
 namespace {
 
-absl::StatusOr<v1::Workload> Read(Kind kind, const Manifest& manifest) {
-  return ReadWorkload(
-      kind, [&](google::protobuf::Message& message) { return Bind(manifest.body, message); });
-}
+using Weight = Remark::Weight;
+
+constexpr const char* kUseKustomize =
+    "is a kustomization, whose patches -f would not apply; give its folder to -k";
 
 bool IsHelmTest(const Manifest& manifest) {
-  const YamlNode* metadata = manifest.body.Find("metadata");
-  const YamlNode* annotations = metadata != nullptr ? metadata->Find("annotations") : nullptr;
-  return annotations != nullptr && absl::StartsWith(annotations->TextOf("helm.sh/hook"), "test");
+  return absl::StartsWith(manifest.body.At("metadata").At("annotations").TextOf("helm.sh/hook"),
+                          "test");
 }
 
-absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
-  const std::optional<Kind> known = FindKind(manifest.group, manifest.kind);
-  if (known == Kind::kPersistentVolumeClaim) return Bind(manifest.body, out.claims.emplace_back());
-  if (known == Kind::kLimitRange || known == Kind::kResourceQuota ||
-      known == Kind::kPriorityClass || known == Kind::kRuntimeClass ||
-      known == Kind::kStorageClass || (manifest.group == "apps" && manifest.kind == "DaemonSet")) {
-    out.skipped_kinds.insert(manifest.kind);
-  }
-  // A custom kind's group has a dot, and it may have any name.
-  if (manifest.group.find('.') != std::string::npos) return absl::OkStatus();
-  for (const Kind kind : kWorkloadKinds) {
-    const KindNames& names = NamesOf(kind);
-    if (!LooksLike(manifest.kind, names.kind)) continue;
-    if (manifest.kind != names.kind || manifest.group != names.group) {
-      return ErrorAtLine(manifest.body.line, absl::StrCat("did you mean kind: ", names.kind,
-                                                          " with apiVersion: ", names.group,
-                                                          names.group.empty() ? "" : "/", "v1?"));
-    }
-    PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *NewMessageFor(kind)->GetDescriptor()));
-    PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, Read(kind, manifest));
-    // The estimator checks this too, but cannot say where in the file the fault is.
-    PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, CheckWorkload(kind, workload)));
-    out.workloads.push_back({kind, std::move(workload), IsHelmTest(manifest)});
+absl::Status AddWorkload(Kind kind, const Manifest& manifest, WorkloadFiles& out) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *NewMessageFor(kind)->GetDescriptor()));
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, ReadWorkload(kind, [&](auto& message) {
+                              return Bind(manifest.body, message, BindAs::kApplied, &out.remarks);
+                            }));
+  // The estimator checks this too, but cannot say where in the file the fault is.
+  PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, CheckWorkload(kind, workload)));
+  out.workloads.push_back({kind, std::move(workload), IsHelmTest(manifest)});
+  return absl::OkStatus();
+}
+
+absl::Status AddUnknown(const Manifest& manifest, WorkloadFiles& out) {
+  if (manifest.group == "kustomize.config.k8s.io")
+    return ErrorAtLine(manifest.body.line, absl::StrCat("this ", kUseKustomize));
+  const auto remark = [&](Weight weight, absl::string_view what) {
+    out.remarks.push_back(
+        {weight, absl::StrCat("line ", manifest.body.line, ": ", manifest.Title(), " ", what)});
+  };
+  const std::optional<Kind> meant = NearMissOf(manifest, kAllKinds);
+  const bool meant_workload = meant && std::ranges::count(kWorkloadKinds, *meant) > 0;
+  if (meant_workload && LooksLike(manifest.kind, NamesOf(*meant).kind))
+    return ErrorAtLine(manifest.body.line, Suggest(*meant));
+  if (meant) {
+    remark(Weight::kOmission, "is of no known kind, and is not counted; " + Suggest(*meant));
+  } else if (HoldsPodTemplate(manifest)) {
+    remark(Weight::kOmission, "has a pod template, but its kind is unknown, so it is not counted");
+  } else if (MayMakePods(manifest)) {
+    remark(Weight::kDoubt, "may make pods, but its kind is unknown, so they are not counted");
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::set<std::string>> FilesAt(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (path == "-" || !fs::is_directory(path, error)) return std::set{path};
-  std::set<std::string> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    const fs::path extension = entry.path().extension();
-    if (extension == ".yaml" || extension == ".yml" || extension == ".json")
-      files.insert(entry.path());
+absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
+  // A List within a List still has its items, which have been visited.
+  if (absl::EndsWith(manifest.kind, "List") && manifest.body.Find("spec") == nullptr)
+    return absl::OkStatus();
+  const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
+  if (!kind) return AddUnknown(manifest, out);
+  if (std::ranges::count(kWorkloadKinds, *kind) > 0) return AddWorkload(*kind, manifest, out);
+  if (kind == Kind::kPersistentVolumeClaim)
+    return Bind(manifest.body, out.claims.emplace_back(), BindAs::kApplied, &out.remarks);
+  if (kind == Kind::kNamespace) out.namespaces.emplace(manifest.name());
+  if (kind == Kind::kLimitRange || kind == Kind::kResourceQuota || kind == Kind::kPriorityClass ||
+      kind == Kind::kRuntimeClass || kind == Kind::kStorageClass || kind == Kind::kDaemonSet) {
+    out.skipped_kinds.insert(manifest.kind);
   }
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot read " + Quoted(path));
-  return files;
+  return absl::OkStatus();
+}
+
+absl::Status AddFrom(const std::string& source, const Manifest& manifest, WorkloadFiles& out) {
+  const size_t earlier = out.remarks.size();
+  absl::Status status = Add(manifest, out);
+  for (Remark& remark : absl::MakeSpan(out.remarks).subspan(earlier))
+    remark.text = absl::StrCat(source, ": ", remark.text);
+  return status;
+}
+
+bool IsKustomizationFile(const std::filesystem::path& file) {
+  return file.stem() == "kustomization" || file.filename() == "Kustomization";
 }
 
 }  // namespace
 
-absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const std::set<std::string> files, FilesAt(path));
+absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out, bool is_recursive) {
+  if (absl::StartsWith(path, "http://") || absl::StartsWith(path, "https://"))
+    return absl::InvalidArgumentError("-f fetches no URL; pipe it in, as in: curl URL | ... -f -");
+  std::vector<std::string> subfolders;
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> files,
+                            ManifestFilesIn(path, is_recursive ? nullptr : &subfolders));
+  if (const auto file = std::ranges::find_if(files, IsKustomizationFile); file != files.end())
+    return absl::InvalidArgumentError(absl::StrCat(*file, ": ", kUseKustomize));
+  if (!subfolders.empty()) {
+    out.remarks.push_back({Weight::kDoubt, "without -R these subfolders are not read: " +
+                                               absl::StrJoin(subfolders, ", ")});
+  }
   for (const std::string& file : files) {
-    PLIMSOLL_RETURN_IF_ERROR(
-        ForEachManifest(file, [&](const Manifest& manifest) { return Add(manifest, out); }));
+    PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(
+        file, [&](const Manifest& manifest) { return AddFrom(NameOfInput(file), manifest, out); }));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::Workload> FindWorkloadInFile(const std::string& path, Kind kind,
+absl::Status LoadKustomization(const std::string& folder, WorkloadFiles& out) {
+  const std::string source = "kubectl kustomize " + folder;
+  const absl::StatusOr<std::string> text = RunCommand(
+      {.arguments = {"kubectl", "kustomize", folder.starts_with('-') ? "./" + folder : folder},
+       .most_output = size_t{256} << 20},
+      {});
+  if (absl::IsNotFound(text.status()))
+    return absl::NotFoundError("-k runs `kubectl kustomize`, and kubectl is not in PATH");
+  if (!text.ok()) return WithContext(source, text.status());
+  return WithContext(source, ForEachManifestIn(*text, [&](const Manifest& manifest) {
+                       return AddFrom(source, manifest, out);
+                     }));
+}
+
+absl::StatusOr<v1::Workload> FindWorkloadInDump(absl::Span<const std::string> paths, Kind kind,
                                                 const std::string& name_space,
                                                 const std::string& name) {
   absl::StatusOr<v1::Workload> found = absl::NotFoundError("");
-  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
-    const YamlNode* metadata = manifest.body.Find("metadata");
-    if (FindKind(manifest.group, manifest.kind) != kind || metadata == nullptr)
+  const auto take = [&](const std::string& /*file*/, const Manifest& manifest) {
+    const absl::string_view own = manifest.name_space();
+    if (FindKind(manifest.group, manifest.kind) != kind || manifest.name() != name ||
+        (own.empty() ? "default" : own) != name_space) {
       return absl::OkStatus();
-    const absl::string_view own = metadata->TextOf("namespace");
-    if (metadata->TextOf("name") != name || (own.empty() ? "default" : own) != name_space)
-      return absl::OkStatus();
-    found = Read(kind, manifest);
+    }
+    found = ReadWorkload(
+        kind, [&](auto& message) { return Bind(manifest.body, message, BindAs::kStored); });
     return found.status();
-  }));
+  };
+  PLIMSOLL_RETURN_IF_ERROR(ForEachInDump(paths, take));
   return found;
 }
 

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "estimator_core/model/kind.h"
+#include "kube/files/remark.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::kube {
@@ -21,16 +23,20 @@ struct WorkloadManifest {
 struct WorkloadFiles {
   std::vector<WorkloadManifest> workloads;
   std::vector<k8s::PersistentVolumeClaim> claims;
+  std::set<std::string> namespaces;
   // Kinds in the files that would change what fits, and that no count takes in.
   std::set<std::string> skipped_kinds;
+  Remarks remarks;
 };
 
-// Adds the Pods, Deployments, ReplicaSets, StatefulSets, Jobs and CronJobs of a file, or of the
-// .yaml, .yml and .json files in a directory, in order.
-absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out);
+// Adds the objects of kWorkloadKinds in a file, or in the manifest files of a folder, in order.
+absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out, bool is_recursive = false);
+
+// The same for what `kubectl kustomize` makes of a folder.
+absl::Status LoadKustomization(const std::string& folder, WorkloadFiles& out);
 
 // One workload of a dump. NOT_FOUND if it has none such.
-absl::StatusOr<v1::Workload> FindWorkloadInFile(const std::string& path, Kind kind,
+absl::StatusOr<v1::Workload> FindWorkloadInDump(absl::Span<const std::string> paths, Kind kind,
                                                 const std::string& name_space,
                                                 const std::string& name);
 

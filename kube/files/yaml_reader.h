@@ -1,59 +1,34 @@
-// Reads YAML, and JSON as the YAML that it is, one object at a time.
+// Reads YAML and JSON, one object at a time.
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
-#include <memory>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/strings/string_view.h"
+#include "kube/files/yaml_node.h"
 
 namespace plimsoll::kube {
 
-inline constexpr size_t kMaxYamlDepth = 100;
-// For one object with its aliases expanded. A List may hold any number of objects.
-inline constexpr size_t kMaxYamlValues = 1'000'000;
-inline constexpr size_t kMaxYamlBytes = size_t{64} << 20;
-
-// A value with its aliases and merge keys resolved.
-struct YamlNode {
-  enum class Type : uint8_t { kNull, kScalar, kSequence, kMapping };
-  using Pointer = std::shared_ptr<const YamlNode>;
-
-  Type type = Type::kNull;
-  size_t line = 0;
-  // The line of its key, if it was first written as a mapping's value.
-  size_t key_line = 0;
-  std::string text;
-  std::vector<Pointer> items;
-  // No key appears twice.
-  std::vector<std::pair<std::string, Pointer>> fields;
-
-  // Set if a key was written twice. That is an error only in a mapping that is read.
-  absl::Status repeated_key;
-
-  // Null if absent.
-  const YamlNode* Find(absl::string_view key) const;
-  // The scalar under `key`, or "".
-  absl::string_view TextOf(absl::string_view key) const;
+enum class Dialect : uint8_t {
+  // YAML's own rules: a mapping's keys win over those that it merges in.
+  kStandard,
+  // Of two equal keys the later wins, merged in or not. A key such as `on` or `010` stands for its
+  // value, "true" or "8".
+  kKubectl,
 };
 
 // `list` is null for a whole document. For an entry of a document's `items`, it holds the part of
-// that document which came before them.
+// that document which came before them. Neither outlasts the call.
 using YamlVisitor = absl::FunctionRef<absl::Status(const YamlNode& value, const YamlNode* list)>;
 
 // Visits each document that is not empty. The entries of a document's `items` are visited first,
-// each as soon as it is read, and are left out of the document. Errors start with "line N: ".
-absl::Status ReadYaml(std::FILE* file, YamlVisitor visit);
+// soon after they are read, and are left out of the document. Visits come in order and one at a
+// time, but not all on the caller's thread. Errors start with "line N: ".
+absl::Status ReadYamlText(absl::string_view text, YamlVisitor visit,
+                          Dialect dialect = Dialect::kStandard);
 
 // The same for a path, "-" being standard input. Every error names the file.
-absl::Status ReadYamlFile(const std::string& path, YamlVisitor visit);
-
-// Line 0 is that of a value from no file.
-absl::Status ErrorAtLine(size_t line, absl::string_view problem);
+absl::Status ReadYamlFile(const std::string& path, YamlVisitor visit,
+                          Dialect dialect = Dialect::kStandard);
 
 }  // namespace plimsoll::kube

@@ -1,15 +1,14 @@
 #include "kube/hpa/objects.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "absl/time/clock.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/rules/admission/defaults.h"
-#include "kube/convert/field_error.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/resources.h"
 #include "kube/files/bind.h"
+#include "kube/files/snapshot_file.h"
 #include "kube/hpa/spec.h"
 #include "kube/hpa/version1.h"
 
@@ -43,7 +42,7 @@ Phase PhaseOf(const k8s::Pod& pod) {
 template <typename Message, typename Take>
 absl::Status With(const Manifest& manifest, Take take) {
   Message message;
-  PLIMSOLL_RETURN_IF_ERROR(Bind(manifest.body, message));
+  PLIMSOLL_RETURN_IF_ERROR(Bind(manifest.body, message, BindAs::kStored));
   return take(message);
 }
 
@@ -55,10 +54,14 @@ absl::Status AddTarget(const Manifest& manifest, HpaObjects& out) {
   if (!is_saved && !is_built_in && (spec == nullptr || spec->Find("replicas") == nullptr))
     return absl::OkStatus();
   k8s::ScaleTarget target;
-  const absl::Status status = Bind(manifest.body, target);
+  const absl::Status status = Bind(manifest.body, target, BindAs::kStored);
   if (is_saved || is_built_in) PLIMSOLL_RETURN_IF_ERROR(status);
   // Another kind's fields may mean something else.
-  if (!status.ok()) target.set_error(std::string(status.message()));
+  if (!status.ok()) {
+    target.set_error(std::string(status.message()));
+    target.mutable_metadata()->set_namespace_(std::string(manifest.name_space()));
+    target.mutable_metadata()->set_name(std::string(manifest.name()));
+  }
   const std::string name_space = NamespaceOf(target.metadata());
   if (is_saved) {
     out.targets[HpaObjects::KeyOf(name_space, target.of())].Swap(&target);
@@ -73,10 +76,15 @@ absl::Status AddTo(HpaObjects& out, const Manifest& manifest) {
   const auto is = [&](absl::string_view group, absl::string_view kind) {
     return manifest.kind == kind && manifest.group == group;
   };
-  if (is("", "Pod"))
-    return With<k8s::Pod>(manifest, [&](const auto& pod) { return out.AddPod(pod); });
+  if (is("", "Pod")) {
+    return With<k8s::Pod>(manifest, [&](const auto& pod) {
+      out.AddPod(pod);
+      return absl::OkStatus();
+    });
+  }
   if (is("autoscaling", "HorizontalPodAutoscaler"))
-    return out.AddAutoscaler([&](auto& message) { return Bind(manifest.body, message); });
+    return out.AddAutoscaler(
+        [&](auto& message) { return Bind(manifest.body, message, BindAs::kStored); });
   if (is("metrics.k8s.io", "PodMetrics"))
     return With<k8s::PodMetrics>(manifest,
                                  [&](auto& metrics) { return out.AddUsage(std::move(metrics)); });
@@ -111,14 +119,20 @@ absl::Status HpaObjects::Add(const Manifest& manifest) {
 absl::Status HpaObjects::AddAutoscaler(Decode decode) {
   k8s::HorizontalPodAutoscaler autoscaler;
   PLIMSOLL_RETURN_IF_ERROR(decode(autoscaler));
-  PLIMSOLL_RETURN_IF_ERROR(UpgradeToVersion2(autoscaler));
-  hpa::Autoscaler checked;
-  PLIMSOLL_RETURN_IF_ERROR(ConvertAutoscaler(autoscaler, checked));
-  autoscalers[NameOf(autoscaler.metadata())].Swap(&autoscaler);
+  absl::Status status = UpgradeToVersion2(autoscaler);
+  if (hpa::Autoscaler checked; status.ok()) status = ConvertAutoscaler(autoscaler, checked);
+  // Without a UID a person wrote it, and would rather hear of the slip.
+  if (!status.ok() && autoscaler.metadata().uid().empty()) return status;
+  const Key key = NameOf(autoscaler.metadata());
+  if (status.ok()) {
+    autoscalers[key].Swap(&autoscaler);
+  } else {
+    set_aside[key] = {autoscaler.metadata(), std::string(status.message())};
+  }
   return absl::OkStatus();
 }
 
-absl::Status HpaObjects::AddPod(const k8s::Pod& pod) {
+void HpaObjects::AddPod(const k8s::Pod& pod) {
   hpa::ScaledPod scaled{.name = pod.metadata().name(),
                         .labels = PackedLabels::From(pod.metadata().labels()),
                         .phase = PhaseOf(pod),
@@ -132,10 +146,12 @@ absl::Status HpaObjects::AddPod(const k8s::Pod& pod) {
     Saw(ready->last_transition_time(), *this);
   }
   Saw(pod.metadata().creation_timestamp(), *this);
-  PLIMSOLL_RETURN_IF_ERROR(Within("spec", ConvertPodResources(pod.spec(), scaled.resources)));
+  // The snapshot has set such a pod aside, and names it. Here it is one without requests.
+  if (!CheckResourceCount(pod.spec()).ok() ||
+      !ConvertPodResources(pod.spec(), scaled.resources).ok())
+    scaled.resources = {.containers = {{}}};
   if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(scaled.resources);
   pods[NameOf(pod.metadata())] = std::move(scaled);
-  return absl::OkStatus();
 }
 
 absl::Status HpaObjects::AddUsage(k8s::PodMetrics metrics) {
@@ -158,6 +174,12 @@ std::vector<Json> HpaObjects::ToManifests() const {
     target.mutable_metadata()->set_namespace_(key.first);
     manifests.push_back(ManifestOf(kOwnVersion, "ScaleTarget", target));
   }
+  // Without a spec it is set aside again, so that answers from the snapshot name it too.
+  for (const auto& [key, odd] : set_aside) {
+    k8s::HorizontalPodAutoscaler bare;
+    *bare.mutable_metadata() = odd.first;
+    manifests.push_back(ManifestOf("autoscaling/v2", "HorizontalPodAutoscaler", bare));
+  }
   for (const auto& [key, metrics] : usage)
     manifests.push_back(ManifestOf("metrics.k8s.io/v1beta1", "PodMetrics", metrics));
   for (const auto& [key, by_metric] : readings) {
@@ -173,14 +195,17 @@ std::vector<Json> HpaObjects::ToManifests() const {
   return manifests;
 }
 
-absl::StatusOr<HpaObjects> ReadHpasFromFile(const std::string& path, ShouldStop should_stop) {
-  if (std::error_code ignored; path == "-" || !std::filesystem::is_regular_file(path, ignored))
+absl::StatusOr<HpaObjects> ReadHpasFromDump(absl::Span<const std::string> paths,
+                                            ShouldStop should_stop) {
+  if (!CanBeReadAgain(paths)) {
     return absl::FailedPreconditionError(
         "autoscalers are read from --snapshot for each call, so it must be a file");
+  }
   HpaObjects objects;
-  PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(path, [&](const Manifest& manifest) {
-    return should_stop() ? OutOfTime() : objects.Add(manifest);
-  }));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ForEachInDump(paths, [&](const std::string& /*file*/, const Manifest& manifest) {
+        return should_stop() ? OutOfTime() : objects.Add(manifest);
+      }));
   return objects;
 }
 

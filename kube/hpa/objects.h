@@ -26,8 +26,9 @@ struct HpaObjects {
 
   // Takes any object of a dump, and passes over those of no use.
   absl::Status Add(const Manifest& manifest);
+  // One that cannot be converted is set aside.
   absl::Status AddAutoscaler(Decode decode);
-  absl::Status AddPod(const k8s::Pod& pod);
+  void AddPod(const k8s::Pod& pod);
   absl::Status AddUsage(k8s::PodMetrics metrics);
 
   // What Add needs to make this again, apart from the pods.
@@ -35,6 +36,8 @@ struct HpaObjects {
 
   // In the form of autoscaling/v2, and valid.
   std::map<Key, k8s::HorizontalPodAutoscaler> autoscalers;
+  // The others, and why.
+  std::map<Key, std::pair<k8s::ObjectMeta, std::string>> set_aside;
   std::map<TargetKey, k8s::ScaleTarget> targets;
   // With no usage yet.
   std::map<Key, hpa::ScaledPod> pods;
@@ -47,7 +50,8 @@ struct HpaObjects {
   absl::Time time = absl::InfinitePast();
 };
 
-// For a file that has been read before, so it cannot be a pipe.
-absl::StatusOr<HpaObjects> ReadHpasFromFile(const std::string& path, ShouldStop should_stop);
+// For a dump that has been read before, so no part of it can be a pipe.
+absl::StatusOr<HpaObjects> ReadHpasFromDump(absl::Span<const std::string> paths,
+                                            ShouldStop should_stop);
 
 }  // namespace plimsoll::kube

@@ -120,7 +120,11 @@ class Reader final : private ListSink {
         List(ApiVersionOf(kind), std::string(names.plural), "", [&](const ApiJson& item) {
           const HpaObjects::TargetKey key(TextAt(item, {"metadata", "namespace"}), names.group,
                                           names.kind, TextAt(item, {"metadata", "name"}));
-          return keys.contains(key) ? BindJson(item, objects_.targets[key]) : absl::OkStatus();
+          if (!keys.contains(key)) return absl::OkStatus();
+          k8s::ScaleTarget& target = objects_.targets[key];
+          if (const absl::Status bound = BindJson(item, target); !bound.ok())
+            target.set_error(std::string(bound.message()));
+          return absl::OkStatus();
         });
     if (status.ok()) return;
     for (const HpaObjects::TargetKey& key : keys)
@@ -204,14 +208,15 @@ class Reader final : private ListSink {
 
   absl::Status ListUsage() {
     PLIMSOLL_RETURN_IF_ERROR(RequireMetricsApi(discovery_, "metrics.k8s.io").status());
-    return WithContext("metrics.k8s.io", List("metrics.k8s.io/v1beta1", "pods", wanted_.Selector(),
-                                              [&](const ApiJson& item) {
-                                                k8s::PodMetrics metrics;
-                                                PLIMSOLL_RETURN_IF_ERROR(BindJson(item, metrics));
-                                                return wanted_.Has(metrics.metadata())
-                                                           ? objects_.AddUsage(std::move(metrics))
-                                                           : absl::OkStatus();
-                                              }));
+    const auto add = [&](const ApiJson& item) {
+      // One that cannot be read leaves its pod among those with no sample, which an answer names.
+      k8s::PodMetrics metrics;
+      if (BindJson(item, metrics).ok() && wanted_.Has(metrics.metadata()))
+        objects_.AddUsage(std::move(metrics)).IgnoreError();
+      return absl::OkStatus();
+    };
+    return WithContext("metrics.k8s.io",
+                       List("metrics.k8s.io/v1beta1", "pods", wanted_.Selector(), add));
   }
 
   void StartList(Kind /*kind*/) override { objects_.pods.clear(); }
@@ -219,7 +224,8 @@ class Reader final : private ListSink {
     PLIMSOLL_RETURN_IF_ERROR(InTime());
     k8s::Pod pod;
     PLIMSOLL_RETURN_IF_ERROR(decode(pod));
-    return wanted_.Has(pod.metadata()) ? objects_.AddPod(pod) : absl::OkStatus();
+    if (wanted_.Has(pod.metadata())) objects_.AddPod(pod);
+    return absl::OkStatus();
   }
   void Hide(Kind /*kind*/) override {}
 

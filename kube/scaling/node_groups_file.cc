@@ -30,7 +30,7 @@ absl::Status RequireKeys(const YamlNode& value, absl::string_view what,
                      meant != known.end() ? absl::StrCat("; did you mean ", *meant, "?")
                                           : ", which has " + absl::StrJoin(known, ", ")));
   }
-  return value.repeated_key;
+  return value.RequireDistinctKeys();
 }
 
 // Null if absent or empty.
@@ -59,9 +59,9 @@ absl::Status ReadSelector(const YamlNode& value, k8s::LabelSelector& out) {
     if (label->type != Type::kScalar)
       return ErrorAtLine(label->key_line,
                          absl::StrCat("nodeSelector: ", Quoted(key), " needs one value"));
-    (*out.mutable_match_labels())[key] = label->text;
+    (*out.mutable_match_labels())[std::string(key)] = std::string(label->text);
   }
-  return value.repeated_key;
+  return value.RequireDistinctKeys();
 }
 
 absl::Status ReadTemplate(const YamlNode& value, k8s::Node& out) {
@@ -122,7 +122,7 @@ absl::Status ReadDocument(const YamlNode& document, NodeGroups& out) {
     return ErrorAtLine(groups->line, "nodeGroups: must be a list");
   PLIMSOLL_RETURN_IF_ERROR(
       CheckLimit("nodeGroups", out.size() + groups->items.size(), kMaxNodeGroups));
-  for (const YamlNode::Pointer& item : groups->items) {
+  for (const YamlNode* item : groups->items) {
     v1::NodeGroup group;
     PLIMSOLL_RETURN_IF_ERROR(ReadGroup(*item, group));
     if (std::ranges::any_of(

@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <cstdio>
 #include <map>
 #include <memory>
 
@@ -11,7 +10,6 @@
 #include "kube/convert/request_limits.h"
 #include "kube/files/documents.h"
 #include "kube/files/yaml_reader.h"
-#include "support/read_file.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -19,7 +17,7 @@ namespace {
 using Type = YamlNode::Type;
 using Patterns = std::multimap<int, std::unique_ptr<RE2>>;
 
-absl::Status AddPatterns(const YamlNode& document, Patterns& out) {
+absl::Status AddPatterns(const YamlNode& document, ShouldStop should_stop, Patterns& out) {
   if (document.type != Type::kMapping)
     return ErrorAtLine(document.line, "must be a mapping from priorities to lists of patterns");
   RE2::Options options(RE2::Quiet);
@@ -32,29 +30,29 @@ absl::Status AddPatterns(const YamlNode& document, Patterns& out) {
       return ErrorAtLine(list->line, "must be a list of patterns");
     PLIMSOLL_RETURN_IF_ERROR(
         CheckLimit("patterns", out.size() + list->items.size(), kMaxPriorityPatterns));
-    for (const YamlNode::Pointer& item : list->items) {
-      auto pattern = std::make_unique<RE2>(item->text, options);
+    for (const YamlNode* item : list->items) {
+      if (should_stop()) return OutOfTime();
+      auto pattern = std::make_unique<RE2>(std::string(item->text), options);
       if (item->type != Type::kScalar || !pattern->ok())
         return ErrorAtLine(item->line, Quoted(item->text) + " is not a regular expression");
       out.emplace(priority, std::move(pattern));
     }
   }
-  return document.repeated_key;
+  return document.RequireDistinctKeys();
 }
 
 }  // namespace
 
-absl::Status AssignPriorities(const std::string& yaml, std::vector<scaling::NodeGroup>& groups) {
-  std::string text = yaml + "\n";
-  const File file(fmemopen(text.data(), text.size(), "r"));
-  if (!file) return absl::ErrnoToStatus(errno, "cannot read them");
+absl::Status AssignPriorities(const std::string& yaml, std::vector<scaling::NodeGroup>& groups,
+                              ShouldStop should_stop) {
   Patterns patterns;
   PLIMSOLL_RETURN_IF_ERROR(
-      ReadYaml(file.get(), [&](const YamlNode& document, const YamlNode* /*list*/) {
-        return AddPatterns(document, patterns);
+      ReadYamlText(yaml, [&](const YamlNode& document, const YamlNode* /*list*/) {
+        return should_stop() ? OutOfTime() : AddPatterns(document, should_stop, patterns);
       }));
   for (const auto& [priority, pattern] : patterns) {
     for (scaling::NodeGroup& group : groups) {
+      if (should_stop()) return OutOfTime();
       if (priority >= -1 && RE2::PartialMatch(group.name, *pattern)) group.priority = priority;
     }
   }
@@ -62,7 +60,7 @@ absl::Status AssignPriorities(const std::string& yaml, std::vector<scaling::Node
 }
 
 absl::Status AssignPriorities(const Snapshot& snapshot, const std::string& name_space,
-                              std::vector<scaling::NodeGroup>& groups) {
+                              std::vector<scaling::NodeGroup>& groups, ShouldStop should_stop) {
   const std::string home = name_space.empty() ? "kube-system" : name_space;
   const std::string what =
       absl::StrCat("ConfigMap ", ExpanderPriorities::kName, " in namespace ", Quoted(home));
@@ -70,7 +68,7 @@ absl::Status AssignPriorities(const Snapshot& snapshot, const std::string& name_
     return absl::PermissionDeniedError("not allowed to read " + what);
   const ExpanderPriorities* config = snapshot.All<ExpanderPriorities>().Find(home);
   if (config == nullptr) return absl::NotFoundError("there is no " + what);
-  return WithContext(what, AssignPriorities(config->yaml, groups));
+  return WithContext(what, AssignPriorities(config->yaml, groups, should_stop));
 }
 
 absl::StatusOr<std::string> LoadPriorities(const std::string& path) {
@@ -81,7 +79,7 @@ absl::StatusOr<std::string> LoadPriorities(const std::string& path) {
       return absl::OkStatus();
     }
     Patterns patterns;
-    absl::Status status = AddPatterns(document, patterns);
+    absl::Status status = AddPatterns(document, internal::NeverStop, patterns);
     Json lists = Json::object();
     for (const auto& [priority, pattern] : patterns)
       lists[absl::StrCat(priority)].push_back(pattern->pattern());

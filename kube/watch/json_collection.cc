@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
+#include "kube/watch/set_aside.h"
 #include "kube/watch/watch_frames.h"
 
 namespace plimsoll::kube {
@@ -10,8 +11,7 @@ namespace {
 constexpr size_t kLongestPage = size_t{1} << 30;
 
 std::string KeyOf(const ApiJson& object) {
-  return absl::StrCat(TextAt(object, {"metadata", "namespace"}), "/",
-                      TextAt(object, {"metadata", "name"}));
+  return FullName(TextAt(object, {"metadata", "namespace"}), TextAt(object, {"metadata", "name"}));
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ absl::Status JsonCollection::ReadEvents(absl::string_view chunk, EventVisitor vi
 }
 
 absl::Status JsonCollection::ReadLine(absl::string_view line, EventVisitor visit) {
-  const ApiJson event = ParseJson(line).value_or(ApiJson());
+  const ApiJson event = ParseJsonToLimit(line);
   const ApiJson& object = At(event, {"object"});
   if (!object.is_object()) return absl::DataLossError("the watch is not Kubernetes JSON");
   const std::string type = TextAt(event, {"type"});

@@ -8,7 +8,7 @@
 
 namespace plimsoll::kube {
 
-// Where objects that come as JSON go. A key is an object's namespace, a slash and its name.
+// Where objects that come as JSON go. A key is "NAMESPACE/NAME", or the name alone.
 class JsonSink {
  public:
   virtual ~JsonSink() = default;

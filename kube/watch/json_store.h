@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kube/watch/json_collection.h"
+#include "kube/watch/set_aside.h"
 
 namespace plimsoll::kube {
 
@@ -21,7 +22,13 @@ class JsonStore final : public JsonSink {
   // Gives nothing for an object that is of no interest.
   using Reader = std::function<std::optional<Value>(const ApiJson&)>;
 
-  explicit JsonStore(Reader read) : read_(std::move(read)) {}
+  // An object that `check` refuses is reported to `set_aside`. The reader still decides what is
+  // kept.
+  using Check = std::function<absl::Status(const ApiJson&)>;
+
+  explicit JsonStore(Reader read) : JsonStore(std::move(read), nullptr, {"", nullptr}) {}
+  JsonStore(Reader read, Check check, SetAsideTable set_aside)
+      : read_(std::move(read)), check_(std::move(check)), set_aside_(std::move(set_aside)) {}
 
   bool HasSynced() const {
     const std::lock_guard lock(mutex_);
@@ -37,22 +44,33 @@ class JsonStore final : public JsonSink {
     return all;
   }
 
-  void StartList() override { listed_.clear(); }
+  void StartList() override {
+    listed_.clear();
+    set_aside_.StartList();
+  }
   void AddToList(const std::string& key, const ApiJson& object) override {
     if (Pointer value = Read(object)) listed_[key] = std::move(value);
+    if (const auto odd = FaultOf(object)) set_aside_.AddToList(key, *odd);
   }
   void FinishList() override {
+    set_aside_.FinishList();
     const std::lock_guard lock(mutex_);
     values_ = std::exchange(listed_, {});
     synced_ = true;
   }
   void Put(const std::string& key, const ApiJson& object) override {
+    const auto odd = FaultOf(object);
+    odd ? set_aside_.Put(key, *odd) : set_aside_.Erase(key);
     Pointer value = Read(object);
-    if (!value) return Erase(key);
     const std::lock_guard lock(mutex_);
-    values_[key] = std::move(value);
+    if (value) {
+      values_[key] = std::move(value);
+    } else {
+      values_.erase(key);
+    }
   }
   void Erase(const std::string& key) override {
+    set_aside_.Erase(key);
     const std::lock_guard lock(mutex_);
     values_.erase(key);
   }
@@ -63,7 +81,15 @@ class JsonStore final : public JsonSink {
     return value ? std::make_shared<const Value>(*std::move(value)) : nullptr;
   }
 
+  std::optional<internal::SetAside> FaultOf(const ApiJson& object) const {
+    const absl::Status status = check_ ? check_(object) : absl::OkStatus();
+    if (status.ok()) return std::nullopt;
+    return internal::SetAside{.why = std::string(status.message())};
+  }
+
   const Reader read_;
+  const Check check_;
+  SetAsideTable set_aside_;
   std::map<std::string, Pointer> listed_;
   mutable std::mutex mutex_;
   std::map<std::string, Pointer> values_;

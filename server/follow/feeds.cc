@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "support/daemon/metric_families.h"
+#include "support/daemon/set_aside_report.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
@@ -59,6 +60,7 @@ bool Feed::OnOutcome(Kind kind, const kube::ListWatch::Outcome& outcome) {
 ClusterFeed::ClusterFeed(const std::string& cluster, Clusters& clusters,
                          prometheus::Registry& registry)
     : Feed(cluster, "cluster", registry),
+      sink_(ReportSetAside(registry, "cluster", labels_)),
       clusters_(clusters),
       kubeconfig_invalid_(Gauges(registry, "plimsoll_cluster_kubeconfig_invalid",
                                  "1 while its file in --clusters-dir cannot be used")

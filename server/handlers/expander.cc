@@ -98,6 +98,7 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
   std::vector<NodeGroup> groups;
   int64_t budget = kDecodingBudget;
   for (const grpcplugin::Option& option : request.options()) {
+    if (should_stop()) return OutOfTime();
     absl::StatusOr<NodeGroup> group = GroupFor(option.node_group_id(), request, setting, budget);
     if (!group.ok()) return about(option, group.status());
     groups.push_back(*std::move(group));
@@ -105,7 +106,7 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
   if (std::ranges::count(setting.chain, scaling::Expander::kPriority) > 0) {
     // As in Cluster Autoscaler, without priorities the next expander decides.
     const absl::Status status =
-        kube::AssignPriorities(*snapshot, setting.priorities_namespace, groups);
+        kube::AssignPriorities(*snapshot, setting.priorities_namespace, groups, should_stop);
     if (!status.ok())
       Log(Severity::kWarning, "the priority expander prefers no group",
           {{"err", status.message()}});

@@ -17,18 +17,17 @@ namespace {
 
 using kube::FieldError;
 
-absl::StatusOr<FitQuestion> QuestionIn(const v1::FitRequest& request) {
+absl::StatusOr<FitQuestion> QuestionIn(const v1::FitRequest& request, ShouldStop should_stop) {
   FitQuestion question;
   if (request.workloads().empty()) return FieldError("workloads", "is missing");
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("workloads", request.workloads_size(), kube::kMaxWorkloads));
-  PLIMSOLL_RETURN_IF_ERROR(
-      kube::ForEachItem("workloads", request.workloads(),
-                        [&](const auto& each) { return AddWorkload(each, question.workloads); }));
+  PLIMSOLL_ASSIGN_OR_RETURN(question.workloads, ConvertWorkloads(request.workloads(), should_stop));
 
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("without_nodes", request.without_nodes_size(), kube::kMaxSelectors));
   for (const std::string& text : request.without_nodes()) {
+    if (should_stop()) return OutOfTime();
     const absl::StatusOr<LabelSelector> selector = kube::ParseSelector(text);
     if (!selector.ok()) return WithContext("without_nodes", selector.status());
     question.without_nodes.push_back({.on_labels = *selector});
@@ -72,7 +71,9 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
   response.set_replicas(answer.sets);
   response.set_exact(answer.exact);
   FillReason(answer.limited_by, *response.mutable_limited_by());
-  for (const std::string& name : answer.not_modelled) response.add_not_modelled(name);
+  for (const std::string& name : answer.not_modelled) response.add_not_modelled(Printable(name));
+  for (const Reason& limit : answer.limits) FillReason(limit, *response.add_limits());
+  for (const std::string& warning : answer.warnings) response.add_warnings(warning);
   response.set_nodes(answer.nodes);
   response.set_nodes_removed(answer.nodes_removed);
   for (const WorkloadReport& report : answer.workloads) Fill(report, *response.add_workloads());
@@ -89,8 +90,6 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
   return response;
 }
 
-}  // namespace
-
 absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>& out) {
   if (workload.replicas() < 0) return FieldError("replicas", "must not be negative");
   FitWorkload& added = out.emplace_back();
@@ -101,10 +100,22 @@ absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>&
   return kube::ConvertWorkload(workload, added.pod);
 }
 
+}  // namespace
+
+absl::StatusOr<std::vector<FitWorkload>> ConvertWorkloads(
+    const google::protobuf::RepeatedPtrField<v1::Workload>& workloads, ShouldStop should_stop) {
+  std::vector<FitWorkload> converted;
+  PLIMSOLL_RETURN_IF_ERROR(kube::ForEachItem("workloads", workloads, [&](const auto& each) {
+    return should_stop() ? absl::OkStatus() : AddWorkload(each, converted);
+  }));
+  if (should_stop()) return OutOfTime();
+  return converted;
+}
+
 absl::StatusOr<v1::FitResponse> Fit(const Clusters& clusters, const v1::FitRequest& request,
                                     ShouldStop should_stop) {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
-  PLIMSOLL_ASSIGN_OR_RETURN(const FitQuestion question, QuestionIn(request));
+  PLIMSOLL_ASSIGN_OR_RETURN(const FitQuestion question, QuestionIn(request, should_stop));
   PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer answer,
                             plimsoll::Fit(*snapshot, question, should_stop));
   return ResponseFor(answer);

@@ -12,6 +12,7 @@ absl::StatusOr<v1::FitResponse> Fit(const Clusters& clusters, const v1::FitReque
                                     ShouldStop should_stop);
 
 // For any request that has workloads.
-absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>& out);
+absl::StatusOr<std::vector<FitWorkload>> ConvertWorkloads(
+    const google::protobuf::RepeatedPtrField<v1::Workload>& workloads, ShouldStop should_stop);
 
 }  // namespace plimsoll::server

@@ -96,6 +96,19 @@ void Fill(const hpa::Outlook& outlook, v1::Hpa& out) {
   if (outlook.headroom) Fill(*outlook.headroom, *out.mutable_headroom());
 }
 
+std::vector<std::string> SetAsideOf(const kube::HpaObjects& objects,
+                                    const v1::ExplainHpasRequest& request) {
+  std::vector<std::string> lines;
+  for (const auto& [key, odd] : objects.set_aside) {
+    if ((request.namespace_().empty() || key.first == request.namespace_()) &&
+        (request.name().empty() || key.second == request.name())) {
+      lines.push_back(absl::StrCat("HorizontalPodAutoscaler ", Quoted(key.first + "/" + key.second),
+                                   " cannot be read (", odd.second, ")"));
+    }
+  }
+  return lines;
+}
+
 // The API server's word on the estimator must not read as the estimator's on its caller.
 absl::Status AsOwnFailure(const absl::Status& status) {
   if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) return status;
@@ -131,13 +144,20 @@ absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(const Clusters& clusters,
       read({request.namespace_(), request.name()}, should_stop);
   if (!objects.ok()) return AsOwnFailure(objects.status());
   settings.now = objects->time;
+  const std::vector<std::string> set_aside = SetAsideOf(*objects, request);
   const hpa::Inputs inputs = kube::InputsFrom(*std::move(objects), request.namespace_());
 
   // Not before the pods were read, or one placed meanwhile would count both as placed and as room.
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(cluster));
   PLIMSOLL_ASSIGN_OR_RETURN(const hpa::Outlooks outlooks,
                             LookAhead(*snapshot, inputs, request.name(), settings, should_stop));
-  if (!outlooks.each.empty() || request.name().empty()) return ResponseFor(outlooks);
+  if (!outlooks.each.empty() || !set_aside.empty() || request.name().empty()) {
+    v1::ExplainHpasResponse response = ResponseFor(outlooks);
+    AddAll(set_aside, *response.mutable_set_aside());
+    if (!set_aside.empty() && response.together().reachable())
+      response.mutable_together()->clear_reachable();
+    return response;
+  }
   return absl::NotFoundError(absl::StrCat(
       "there is no HorizontalPodAutoscaler ", Quoted(request.name()),
       request.namespace_().empty() ? "" : " in namespace " + Quoted(request.namespace_())));

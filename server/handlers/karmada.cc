@@ -6,23 +6,43 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/estimate/capacity.h"
 #include "estimator_core/estimate/unschedulable.h"
+#include "estimator_core/rules/admission/limit_range.h"
 #include "estimator_core/rules/admission/priority_class.h"
 
 namespace plimsoll::server {
 namespace {
 
-void FillInPriorityClass(const std::string& default_class, PodSet& pods) {
+void FillInPriorityClass(const std::string& priority_class, PodSet& pods) {
   for (Component& component : pods.components) {
     std::string& name = component.shape.traits.priority_class;
-    if (name.empty()) name = default_class;
+    if (name.empty()) name = priority_class;
   }
+}
+
+// What admission will add to the pods.
+void FillInDefaults(const Snapshot& snapshot, const std::string& default_class, PodSet& pods) {
+  FillInPriorityClass(default_class, pods);
+  for (Component& component : pods.components)
+    internal::ApplyLimitRangeDefaults(snapshot, pods.name_space, component.shape);
+}
+
+// Karmada assumes all of a workload's replicas until it turns healthy, also those that already hold
+// room. It names a workload's only component after the workload, by which those can be found.
+void LeaveOutBoundPods(const Snapshot& snapshot, const karmada::AssumedWorkload& stated,
+                       PodSet& assumed) {
+  if (assumed.components.size() != 1) return;
+  Component& pods = assumed.components[0];
+  pods.replicas -= std::min(
+      pods.replicas,
+      snapshot.bound.CountOf(assumed.name_space, stated.components(0).name(), pods.shape.requests));
 }
 
 }  // namespace
 
 template <typename Request>
 absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldStop should_stop,
-                                               const FitWorkload* workload) const {
+                                               const FitWorkload* workload,
+                                               absl::string_view name_space) const {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters_.Pin(request.cluster()));
   PLIMSOLL_ASSIGN_OR_RETURN(PodSet wanted, WantedBy(request));
   std::vector<PodSet> assumed;
@@ -30,8 +50,15 @@ absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldSto
     PLIMSOLL_ASSIGN_OR_RETURN(assumed, ConvertAssumed(request.assumedworkloads()));
   }
   const std::string default_class = DefaultPriorityClass(*snapshot);
-  FillInPriorityClass(default_class, wanted);
-  for (PodSet& pods : assumed) FillInPriorityClass(default_class, pods);
+  if (wanted.name_space.empty()) wanted.name_space = std::string(name_space);
+  // By default Karmada leaves this out too.
+  if (workload != nullptr) FillInPriorityClass(workload->pod.traits.priority_class, wanted);
+  FillInDefaults(*snapshot, default_class, wanted);
+  for (int i = 0; i < std::ssize(assumed); ++i) {
+    if (i % 16 == 15 && should_stop()) return OutOfTime();
+    LeaveOutBoundPods(*snapshot, request.assumedworkloads(i), assumed[i]);
+    FillInDefaults(*snapshot, default_class, assumed[i]);
+  }
   PLIMSOLL_ASSIGN_OR_RETURN(const int32_t plain,
                             CountSets(*snapshot, wanted, assumed, should_stop));
   if (workload == nullptr || plain == 0) return plain;
@@ -46,13 +73,14 @@ absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldSto
 
 absl::StatusOr<int32_t> KarmadaHandlers::MaxAvailableReplicas(
     const karmada::MaxAvailableReplicasRequest& request, ShouldStop should_stop,
-    const FitWorkload* workload) const {
-  return Count(request, should_stop, workload);
+    const FitWorkload* workload, absl::string_view name_space) const {
+  return Count(request, should_stop, workload, name_space);
 }
 
 absl::StatusOr<int32_t> KarmadaHandlers::MaxAvailableComponentSets(
-    const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop) const {
-  return Count(request, should_stop, nullptr);
+    const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop,
+    absl::string_view name_space) const {
+  return Count(request, should_stop, nullptr, name_space);
 }
 
 absl::StatusOr<int32_t> KarmadaHandlers::GetUnschedulableReplicas(

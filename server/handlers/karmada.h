@@ -18,19 +18,22 @@ class KarmadaHandlers {
   KarmadaHandlers(const Clusters& clusters, bool count_assumed_workloads)
       : clusters_(clusters), count_assumed_workloads_(count_assumed_workloads) {}
 
-  // With the `workload` that the call is about, the lower of the plain count and its own.
+  // `name_space` stands in for a request's empty one, as Karmada leaves it by default. With the
+  // `workload` that the call is about, the answer is the lower of the plain count and its own.
   absl::StatusOr<int32_t> MaxAvailableReplicas(const karmada::MaxAvailableReplicasRequest& request,
                                                ShouldStop should_stop,
-                                               const FitWorkload* workload = nullptr) const;
+                                               const FitWorkload* workload = nullptr,
+                                               absl::string_view name_space = "") const;
   absl::StatusOr<int32_t> MaxAvailableComponentSets(
-      const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop) const;
+      const karmada::MaxAvailableComponentSetsRequest& request, ShouldStop should_stop,
+      absl::string_view name_space = "") const;
   absl::StatusOr<int32_t> GetUnschedulableReplicas(
       const karmada::UnschedulableReplicasRequest& request, absl::Time now) const;
 
  private:
   template <typename Request>
   absl::StatusOr<int32_t> Count(const Request& request, ShouldStop should_stop,
-                                const FitWorkload* workload) const;
+                                const FitWorkload* workload, absl::string_view name_space) const;
 
   const Clusters& clusters_;
   bool count_assumed_workloads_;

@@ -117,12 +117,11 @@ absl::StatusOr<PodSet> WantedBy(const karmada::MaxAvailableComponentSetsRequest&
 absl::StatusOr<std::vector<PodSet>> ConvertAssumed(
     const google::protobuf::RepeatedPtrField<karmada::AssumedWorkload>& workloads) {
   size_t components = 0;
-  for (const auto& workload : workloads) components += workload.components_size();
+  for (const auto& workload : workloads) components += std::max(workload.components_size(), 1);
   PLIMSOLL_RETURN_IF_ERROR(CheckLimit("assumedWorkloads", components, kube::kMaxAssumedComponents));
   std::vector<PodSet> assumed;
   assumed.reserve(workloads.size());
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("assumedWorkloads", workloads, [&](const auto& workload) {
-    if (workload.components().empty()) return absl::OkStatus();
     return ConvertSet(workload, assumed.emplace_back());
   }));
   return assumed;

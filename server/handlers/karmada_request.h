@@ -17,6 +17,7 @@ namespace server {
 absl::StatusOr<PodSet> WantedBy(const karmada::MaxAvailableReplicasRequest& request);
 absl::StatusOr<PodSet> WantedBy(const karmada::MaxAvailableComponentSetsRequest& request);
 
+// One for each, in their order.
 absl::StatusOr<std::vector<PodSet>> ConvertAssumed(
     const google::protobuf::RepeatedPtrField<karmada::AssumedWorkload>& workloads);
 

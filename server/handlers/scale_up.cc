@@ -26,11 +26,11 @@ bool Uses(const ScaleUpQuestion& question, Expander expander) {
   return std::ranges::count(question.policy.expanders, expander) > 0;
 }
 
-absl::Status ReadWorkloads(const v1::PlanScaleUpRequest& request, std::vector<FitWorkload>& out) {
+absl::Status ReadWorkloads(const v1::PlanScaleUpRequest& request, ShouldStop should_stop,
+                           std::vector<FitWorkload>& out) {
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("workloads", request.workloads_size(), kube::kMaxPlannedWorkloads));
-  PLIMSOLL_RETURN_IF_ERROR(kube::ForEachItem(
-      "workloads", request.workloads(), [&](const auto& each) { return AddWorkload(each, out); }));
+  PLIMSOLL_ASSIGN_OR_RETURN(out, ConvertWorkloads(request.workloads(), should_stop));
   size_t pods = 0;
   for (const FitWorkload& workload : out) pods += workload.replicas;
   if (pods <= kube::kMaxPlannedPods) return absl::OkStatus();
@@ -39,7 +39,8 @@ absl::Status ReadWorkloads(const v1::PlanScaleUpRequest& request, std::vector<Fi
       absl::StrCat("ask for ", pods, " replicas, and the limit is ", kube::kMaxPlannedPods));
 }
 
-absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request, absl::Time now) {
+absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request, absl::Time now,
+                                           ShouldStop should_stop) {
   if (!(request.new_pod_scale_up_delay_seconds() >= 0))
     return kube::FieldError("new_pod_scale_up_delay_seconds", "must be 0 or more");
   ScaleUpQuestion question{
@@ -50,7 +51,7 @@ absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request
       .now = now};
   PLIMSOLL_ASSIGN_OR_RETURN(question.groups, kube::ConvertNodeGroups(request.node_groups()));
   PLIMSOLL_ASSIGN_OR_RETURN(question.limits, kube::ConvertLimits(request.limits()));
-  PLIMSOLL_RETURN_IF_ERROR(ReadWorkloads(request, question.workloads));
+  PLIMSOLL_RETURN_IF_ERROR(ReadWorkloads(request, should_stop, question.workloads));
   if (request.has_expendable_pods_priority_cutoff())
     question.expendable_below = request.expendable_pods_priority_cutoff();
   if (!request.expander().empty()) {
@@ -61,18 +62,20 @@ absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request
   if (request.has_seed() || Uses(question, Expander::kRandom))
     question.policy.seed = request.has_seed() ? request.seed() : std::random_device()();
   if (!request.priorities().empty())
-    PLIMSOLL_RETURN_IF_ERROR(
-        WithContext("priorities", kube::AssignPriorities(request.priorities(), question.groups)));
+    PLIMSOLL_RETURN_IF_ERROR(WithContext(
+        "priorities", kube::AssignPriorities(request.priorities(), question.groups, should_stop)));
   return question;
 }
 
 // An expander with nothing to go by keeps every group, which its user should know.
 void CompleteExpanders(const Snapshot& snapshot, const v1::PlanScaleUpRequest& request,
-                       ScaleUpQuestion& question, v1::PlanScaleUpResponse& out) {
+                       ShouldStop should_stop, ScaleUpQuestion& question,
+                       v1::PlanScaleUpResponse& out) {
   if (Uses(question, Expander::kPriority)) {
     absl::Status status;
     if (request.priorities().empty())
-      status = kube::AssignPriorities(snapshot, request.priorities_namespace(), question.groups);
+      status = kube::AssignPriorities(snapshot, request.priorities_namespace(), question.groups,
+                                      should_stop);
     if (std::ranges::none_of(question.groups,
                              [](const auto& group) { return group.priority.has_value(); })) {
       out.add_warnings(Printable(
@@ -98,7 +101,8 @@ void FillObstacles(const ScaleUpPlan::Obstacles& obstacles, const ScaleUpQuestio
 }
 
 void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
-                  const v1::PlanScaleUpRequest& request, v1::PlanScaleUpResponse& out) {
+                  const v1::PlanScaleUpRequest& request, ShouldStop should_stop,
+                  v1::PlanScaleUpResponse& out) {
   constexpr size_t kMostEntries = 500;
   struct Entry {
     std::string name_space;
@@ -134,6 +138,7 @@ void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
            std::tie(a.pods, b.name_space, b.owner, b.names);
   });
   for (Entry& entry : absl::MakeSpan(entries).subspan(0, kMostEntries)) {
+    if (should_stop()) return;
     v1::PlanScaleUpResponse::Unplaced& row = *out.add_unplaced();
     row.set_namespace_(Printable(entry.name_space));
     row.set_owner(Printable(entry.owner));
@@ -215,9 +220,9 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
                                                     absl::Time now, ShouldStop should_stop) {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot,
                             clusters.PinFresh(clusters.OrSole(request.cluster())));
-  PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpQuestion question, QuestionIn(request, now));
+  PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpQuestion question, QuestionIn(request, now, should_stop));
   v1::PlanScaleUpResponse response;
-  CompleteExpanders(*snapshot, request, question, response);
+  CompleteExpanders(*snapshot, request, should_stop, question, response);
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
                             scaling::PlanScaleUp(*snapshot, question, should_stop));
   for (ScaleUpPlan::Pods& pods : plan.pods) {
@@ -226,7 +231,8 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
   FillPlaced(plan, response);
   NameServedPods(plan, response);
   response.set_pods_are_new(PodsAreNew(plan, now));
-  FillUnplaced(plan, question, request, response);
+  FillUnplaced(plan, question, request, should_stop, response);
+  if (should_stop()) return OutOfTime();
   for (const auto& [why, pods] : plan.ignored)
     (*response.mutable_ignored_pods())[why] = ClampToCount(pods);
   for (const std::string& name : plan.not_modelled) response.add_not_modelled(Printable(name));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,16 +8,23 @@
 
 #include "estimator_core/estimate/fit/fit.h"
 #include "kube/watch/object_sink.h"
+#include "kube/watch/set_aside.h"
 
 namespace plimsoll::server {
 
 // The workloads on Karmada's control plane. One thread writes, and any may call Find.
 class Templates final : public kube::ObjectSink {
  public:
+  // Those whose replicas Karmada divides by itself.
+  static constexpr std::array kKinds = {Kind::kDeployment, Kind::kStatefulSet, Kind::kReplicaSet,
+                                        Kind::kJob,        Kind::kCronJob,     Kind::kPod};
+
+  explicit Templates(const kube::OnSetAside& on_set_aside = nullptr);
+
   // `object` is a call's metadata: "kind=Deployment, name=NAMESPACE/NAME". Null if unknown.
   std::shared_ptr<const FitWorkload> Find(absl::string_view object) const;
 
-  void StartList(Kind kind) override { listed_.erase(kind); }
+  void StartList(Kind kind) override;
   absl::Status AddToList(Kind kind, kube::Decode decode) override;
   void FinishList(Kind kind) override;
   absl::Status Put(Kind kind, kube::Decode decode) override;
@@ -29,6 +37,7 @@ class Templates final : public kube::ObjectSink {
   using ByName = std::map<std::string, std::shared_ptr<const FitWorkload>>;
 
   std::map<Kind, ByName> listed_;
+  std::map<Kind, kube::SetAsideTable> set_aside_;
   mutable std::mutex mutex_;
   std::map<Kind, ByName> current_;
 };

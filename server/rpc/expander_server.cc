@@ -43,8 +43,8 @@ class ExpanderServer final : public RpcServer, public GatedService {
  public:
   ExpanderServer(ExpanderSetting expander, const Clusters& clusters, Metrics& metrics,
                  absl::Duration timeout)
-      : GatedService(grpcplugin::Expander::service_full_name(),
-                     {clusters, metrics, gate_, timeout}),
+      : GatedService(grpcplugin::Expander::service_full_name(), {clusters, metrics, gate_, timeout},
+                     kLargestRequest),
         expander_(std::move(expander)) {
     Serve("BestOptions", &ExpanderServer::BestOptions);
   }

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/rpc/call.h"
+#include "server/rpc/compression.h"
 
 namespace plimsoll::server {
 
@@ -16,7 +17,9 @@ namespace plimsoll::server {
 // refuse it for its size.
 class GatedService : public grpc::Service {
  protected:
-  GatedService(const char* name, const CallSetting& setting) : setting_(setting), name_(name) {}
+  GatedService(const char* name, const CallSetting& setting,
+               size_t largest_request = GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH)
+      : setting_(setting), name_(name), largest_request_(largest_request) {}
 
   template <typename Self, typename Request, typename Response>
   void Serve(const char* method,
@@ -24,7 +27,8 @@ class GatedService : public grpc::Service {
     const auto take = [this, handler](Self* self, grpc::ServerContext* context,
                                       const grpc::ByteBuffer* bytes, Response* response) {
       grpc::ByteBuffer unread = *bytes;
-      const absl::StatusOr<Gate::Pass> pass = Admit(unread);
+      const absl::Status inflated = Inflate(largest_request_, *context, unread);
+      const absl::StatusOr<Gate::Pass> pass = inflated.ok() ? Admit(unread) : inflated;
       if (!pass.ok()) {
         if (absl::IsResourceExhausted(pass.status())) setting_.metrics.RecordRefusal();
         return ToGrpc(pass.status());
@@ -53,6 +57,7 @@ class GatedService : public grpc::Service {
   }
 
   const char* const name_;
+  const size_t largest_request_;
   // gRPC keeps only pointers to them.
   std::deque<std::string> paths_;
 };

@@ -10,7 +10,7 @@
 namespace plimsoll::server {
 
 // grpc.health.v1. gRPC's built-in one says SERVING from the moment it listens, before any sync.
-class HealthService final : public grpc::health::v1::Health::Service {
+class HealthService final : public grpc::Service {
  public:
   HealthService(std::set<std::string> services, std::function<bool()> is_ready);
 
@@ -20,14 +20,12 @@ class HealthService final : public grpc::health::v1::Health::Service {
   // Reports NOT_SERVING from now on, and ends the watches, which would hold up a drain.
   void Close() { closed_ = true; }
 
-  grpc::Status Check(grpc::ServerContext* context,
-                     const grpc::health::v1::HealthCheckRequest* request,
-                     grpc::health::v1::HealthCheckResponse* response) override;
-  grpc::Status Watch(grpc::ServerContext* context,
-                     const grpc::health::v1::HealthCheckRequest* request,
-                     grpc::ServerWriter<grpc::health::v1::HealthCheckResponse>* writer) override;
-
  private:
+  // They take bytes, which may be compressed.
+  grpc::Status Check(grpc::ServerContext* context, const grpc::ByteBuffer* bytes,
+                     grpc::health::v1::HealthCheckResponse* response);
+  grpc::Status Watch(grpc::ServerContext* context, const grpc::ByteBuffer* bytes,
+                     grpc::ServerWriter<grpc::health::v1::HealthCheckResponse>* writer);
   grpc::health::v1::HealthCheckResponse::ServingStatus StatusOf(const std::string& service) const;
 
   const std::set<std::string> services_;

@@ -3,6 +3,7 @@
 
 #include "proto/karmada/service.grpc.pb.h"
 #include "proto/plimsoll/v1/estimator.grpc.pb.h"
+#include "server/handlers/called_object.h"
 #include "server/handlers/fit.h"
 #include "server/handlers/hpa.h"
 #include "server/handlers/karmada.h"
@@ -22,7 +23,8 @@ class KarmadaService final : public GatedService {
       : GatedService(KarmadaEstimator::service_full_name(), setting),
         handlers_(setting.clusters,
                   options.feature_gates.Enabled("SchedulingOvercommitProtection")),
-        templates_(templates) {
+        templates_(templates),
+        heeds_quotas_(options.feature_gates.Enabled("ResourceQuotaEstimate")) {
     Serve("MaxAvailableReplicas", &KarmadaService::MaxAvailableReplicas);
     Serve("MaxAvailableComponentSets", &KarmadaService::MaxAvailableComponentSets);
     Serve("GetUnschedulableReplicas", &KarmadaService::GetUnschedulableReplicas);
@@ -34,7 +36,8 @@ class KarmadaService final : public GatedService {
                                     karmada::MaxAvailableReplicasResponse& response) {
     const Call call(setting_, context, Rpc::kReplicas, request.cluster());
     const absl::StatusOr<int32_t> count = call.Run([&] {
-      return handlers_.MaxAvailableReplicas(request, call, templates_.Find(call.Object()).get());
+      return handlers_.MaxAvailableReplicas(request, call, templates_.Find(call.Object()).get(),
+                                            NamespaceOf(call));
     });
     response.set_maxreplicas(count.value_or(0));
     return call.Finish(count.status(), response.maxreplicas());
@@ -44,8 +47,8 @@ class KarmadaService final : public GatedService {
                                          const karmada::MaxAvailableComponentSetsRequest& request,
                                          karmada::MaxAvailableComponentSetsResponse& response) {
     const Call call(setting_, context, Rpc::kComponentSets, request.cluster());
-    const absl::StatusOr<int32_t> count =
-        call.Run([&] { return handlers_.MaxAvailableComponentSets(request, call); });
+    const absl::StatusOr<int32_t> count = call.Run(
+        [&] { return handlers_.MaxAvailableComponentSets(request, call, NamespaceOf(call)); });
     response.set_maxsets(count.value_or(0));
     return call.Finish(count.status(), response.maxsets());
   }
@@ -60,8 +63,13 @@ class KarmadaService final : public GatedService {
     return call.Finish(count.status(), response.unschedulablereplicas());
   }
 
+  absl::string_view NamespaceOf(const Call& call) const {
+    return heeds_quotas_ ? ParseCalledObject(call.Object()).name_space : "";
+  }
+
   const KarmadaHandlers handlers_;
   const Templates& templates_;
+  const bool heeds_quotas_;
 };
 
 class PlimsollService final : public GatedService {

@@ -66,7 +66,7 @@ struct FlagSet::Parser {
   }
 
   // Respells what pflag takes and CLI11 does not, and sets aside what is no flag of ours.
-  std::vector<std::string> Normalize(const std::vector<std::string>& arguments) {
+  std::vector<std::string> Normalize(std::vector<std::string> arguments) {
     std::vector<std::string> normal;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const std::string& argument = arguments[i];
@@ -82,6 +82,10 @@ struct FlagSet::Parser {
       const CLI::Option* option = app.get_option_no_throw(name);
       if (option == nullptr) {
         problems.push_back(absl::StrCat("unknown flag ", Quoted(name)));
+      } else if (option->get_items_expected_max() == 0 && has_value && argument[name_end] != '=') {
+        // More letters follow a switch's, as in -Rf.
+        normal.push_back(name);
+        arguments[i--] = "-" + value;
       } else if (option->get_items_expected_max() == 0) {
         normal.push_back(has_value ? absl::StrCat(name, "=", value) : name);
       } else if (has_value || i + 1 < arguments.size()) {

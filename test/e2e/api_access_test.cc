@@ -106,6 +106,42 @@ TEST_F(ApiAccess, TheServerIsReachedAndVerifiedAsTheKubeconfigSays) {
   EXPECT_THAT(bad_proxy.ToString(), testing::Not(HasSubstr("secret")));
 }
 
+TEST_F(ApiAccess, TheEnvironmentsProxyIsTakenAsByClientGo) {
+  CreateNode("a", "8");
+  // libcurl resolves this name to loopback itself, and Go takes it for another machine's.
+  const auto cpus_at = [&](int server_port) {
+    return CpusAs("token: admin-token", absl::StrCat("server: 'https://api.localhost:", server_port,
+                                                     "', insecure-skip-tls-verify: true"));
+  };
+  const Tunnel tunnel(port());
+  const ScopedVariable variables[] = {{"HTTPS_PROXY", absl::StrCat("127.0.0.1:", tunnel.port())},
+                                      {"NO_PROXY", absl::StrCat("api.localhost:", port())},
+                                      {"ALL_PROXY", absl::StrCat("127.0.0.1:", FreePort())}};
+  EXPECT_THAT(cpus_at(FreePort()), Gives(8)) << "only the proxy leads to the server";
+  const ScopedVariable dead("HTTPS_PROXY", absl::StrCat("127.0.0.1:", FreePort()));
+  EXPECT_THAT(cpus_at(port()), Gives(8)) << "NO_PROXY names it, and ALL_PROXY is not heeded";
+}
+
+TEST_F(ApiAccess, RepliesComeInGzipUnlessTheKubeconfigSaysNo) {
+  // The API server compresses replies of more than 128 KiB.
+  Create("/api/v1/namespaces/default/configmaps",
+         absl::StrCat("{metadata: {name: large}, data: {a: ", std::string(200'000, 'a'), "}}"));
+  for (const bool is_off : {false, true}) {
+    const Tunnel tunnel(port());
+    const std::string cluster = absl::StrCat(
+        "server: '", Url(),
+        "', insecure-skip-tls-verify: true, proxy-url: 'http://127.0.0.1:", tunnel.port(),
+        "', disable-compression: ", is_off ? "true" : "false");
+    kube::JsonClient api(kube::LoadKubeconfig({Kubeconfig("token: admin-token", cluster)}).value(),
+                         {0, 0}, absl::Minutes(1));
+    EXPECT_EQ(
+        kube::TextAt(api.Get("/api/v1/namespaces/default/configmaps/large").value(), {"data", "a"})
+            .size(),
+        200'000);
+    EXPECT_EQ(tunnel.bytes_passed > 200'000, is_off);
+  }
+}
+
 TEST_F(ApiAccess, ARefusedCredentialIsFetchedAgain) {
   const RunningEstimator estimator(
       {"--kubeconfig", Kubeconfig(Plugin(absl::StrCat(

@@ -1,6 +1,7 @@
 // Many clusters in one server, and `plimsoll fit --all-clusters`.
 
 #include <httplib.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <filesystem>
@@ -201,6 +202,42 @@ TEST(FleetFolder, MustExistButMayBeEmpty) {
   const RunningEstimator empty({"--cluster-name=", "--clusters-dir", dir.Path("")});
   EXPECT_TRUE(empty.BecomesReady());
   EXPECT_TRUE(empty.Logs("holds no kubeconfig"));
+}
+
+TEST_F(Fleet, ATokenFileThatHangsHoldsUpNoOtherCluster) {
+  CreateNode("a", "8");
+  const std::string pipe = dir().Path("token");
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  Mount({{"east", Contents(Kubeconfig("tokenFile: " + pipe))}, {"west", Working()}});
+  estimator_.emplace(Arguments{"--cluster-name=", "--clusters-dir=" + secret_.Path("")});
+  EXPECT_TRUE(ComesTo("west", 8));
+  CreateNode("b", "2");
+  EXPECT_TRUE(ComesTo("west", 10));
+  estimator_->process().Signal(SIGTERM);
+  EXPECT_EQ(estimator_->process().Wait(), 0);
+}
+
+TEST_F(Fleet, AtMostEightExecPluginsRunAtOnce) {
+  CreateNode("a", "8");
+  // Each notes how many run beside it, and the first ones wait until there are eight.
+  const std::string plugin = dir().WriteScript("plugin", R"sh(
+mkdir -p "$0.running/$1"
+until [ -e "$0.full" ]; do
+  [ "$(ls "$0.running" | wc -l)" -ge 8 ] && sleep 0.5 && touch "$0.full"
+  sleep 0.05
+done
+ls "$0.running" | wc -l >> "$0.counts"
+sleep 0.2
+rmdir "$0.running/$1"
+echo '{"apiVersion": "test/v1", "kind": "ExecCredential", "status": {"token": "admin-token"}}')sh");
+  Files files;
+  for (int i = 0; i < 12; ++i) {
+    files[absl::StrCat("c", i)] = Contents(Kubeconfig(
+        absl::StrCat("exec: {apiVersion: test/v1, command: ", plugin, ", args: [c", i, "]}")));
+  }
+  Serve(files);
+  for (const auto& [name, contents] : files) EXPECT_TRUE(ComesTo(name, 8)) << name;
+  EXPECT_THAT(Contents(plugin + ".counts"), testing::MatchesRegex("([1-8]\n)+"));
 }
 
 }  // namespace

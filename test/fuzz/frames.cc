@@ -106,7 +106,7 @@ std::vector<std::string> FrameSeeds() {
   SeedSink sink;
   for (const char* file : {"examples/cluster.yaml", "test/formats/snapshot-1.yaml",
                            "test/formats/snapshot-1-scaling.yaml"})
-    Require(kube::ReadDump(test::SourcePath(file), kAllKinds, sink).ok(),
+    Require(kube::ReadDump({test::SourcePath(file)}, kAllKinds, sink).ok(),
             "the examples can be read");
   return sink.seeds;
 }

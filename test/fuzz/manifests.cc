@@ -27,7 +27,7 @@ void ReadManifests(absl::string_view input) {
   kube::WorkloadFiles files;
   kube::LoadWorkloads(path, files).IgnoreError();
   kube::LoadNodeGroups(path).IgnoreError();
-  if (auto hpas = kube::ReadHpasFromFile(path, Budget()); hpas.ok())
+  if (auto hpas = kube::ReadHpasFromDump({path}, Budget()); hpas.ok())
     kube::InputsFrom(*std::move(hpas), "");
 }
 

@@ -61,6 +61,7 @@ void Tunnel::Relay(const std::stop_token& stop, int client, int target_port) {
     if (poll(ends.data(), ends.size(), /*timeout=*/50) <= 0) continue;
     const int from = ends[0].revents != 0 ? 0 : 1;
     const ssize_t size = recv(ends[from].fd, block.data(), block.size(), 0);
+    bytes_passed += size;
     open = size > 0 &&
            (era != era_ || send(ends[1 - from].fd, block.data(), size, MSG_NOSIGNAL) == size);
   }

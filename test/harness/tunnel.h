@@ -34,6 +34,7 @@ class Tunnel {
   void SilenceOpenConnections() { ++era_; }
   // While set, new ones are closed at once.
   std::atomic<bool> is_blocked = false;
+  std::atomic<int64_t> bytes_passed = 0;
 
  private:
   void Relay(const std::stop_token& stop, int client, int target_port);

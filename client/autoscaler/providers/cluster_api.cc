@@ -175,6 +175,7 @@ class ClusterApi final : public Provider {
     };
     absl::StatusOr<Group> group = ReadScalable(name, scalable);
     warn(" is left alone", group.status());
+    listing.set_aside += group.ok() ? 0 : 1;
     if (!group.ok() || group->spec.max_size() == 0) return;
     WarnOfOwnOptions(scalable, name, listing.warnings);
     machines.Fill(scalable, *group);

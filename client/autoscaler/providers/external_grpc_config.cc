@@ -35,13 +35,14 @@ absl::StatusOr<ExternalGrpcConfig> LoadExternalGrpcConfig(const std::string& pat
   const auto read = [&](const kube::YamlNode& document, const kube::YamlNode* /*list*/) {
     for (const auto& [key, value] : document.fields) {
       if (value->type == kube::YamlNode::Type::kNull) continue;
-      const absl::Status status = value->type == kube::YamlNode::Type::kScalar
-                                      ? ReadSetting(key, value->text, config)
-                                      : absl::InvalidArgumentError("needs one value");
+      const absl::Status status =
+          value->type == kube::YamlNode::Type::kScalar
+              ? ReadSetting(std::string(key), std::string(value->text), config)
+              : absl::InvalidArgumentError("needs one value");
       if (!status.ok())
         return kube::ErrorAtLine(value->key_line, WithContext(Quoted(key), status).message());
     }
-    return document.repeated_key;
+    return document.RequireDistinctKeys();
   };
   PLIMSOLL_RETURN_IF_ERROR(kube::ReadYamlFile(path, read));
   if (config.address.empty()) return absl::InvalidArgumentError(path + ": address: is missing");

@@ -41,6 +41,8 @@ class Provider {
   struct Listing {
     std::vector<Group> groups;
     std::vector<std::string> warnings;
+    // Groups that cannot be read. Each has a warning.
+    size_t set_aside = 0;
   };
 
   virtual ~Provider() = default;

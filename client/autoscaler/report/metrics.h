@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "client/autoscaler/report/round_report.h"
+#include "kube/watch/set_aside.h"
 #include "support/daemon/metric_families.h"
+#include "support/daemon/set_aside_report.h"
 
 namespace plimsoll::autoscaler {
 
@@ -27,6 +29,9 @@ class Metrics final : public prometheus::Collectable {
   prometheus::Gauge& leader =
       Gauges(registry_, "plimsoll_autoscaler_leader", "1 while this process is the one that acts")
           .Add({});
+  const kube::OnSetAside on_set_aside = ReportSetAside(registry_, "autoscaler");
+  prometheus::Gauge& groups_set_aside =
+      SetAsideGauges(registry_, "autoscaler").Add({{"resource", "nodegroups"}});
   prometheus::Family<prometheus::Gauge>& last_activity =
       Gauges(registry_, "cluster_autoscaler_last_activity",
              "When this step last ran, in seconds since 1970");

@@ -27,6 +27,7 @@ class Reporter {
   void OnError(const char* who, absl::string_view what, const absl::Status& why);
   // Logs those that the last call with this `topic` lacked.
   void OnWarnings(const std::string& topic, const std::vector<std::string>& warnings);
+  void OnGroupsSetAside(size_t count) { metrics_.groups_set_aside.Set(static_cast<double>(count)); }
   void OnActivity(const char* step, absl::Time now);
   void OnRound(const RoundReport& report);
 

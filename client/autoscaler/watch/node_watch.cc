@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "estimator_core/base/errors.h"
 #include "kube/convert/nodes.h"
 #include "kube/files/bind.h"
-#include "support/log.h"
 
 namespace plimsoll::autoscaler {
 namespace {
@@ -13,13 +13,19 @@ namespace {
 // never registered.
 NodeView ReadNode(const kube::ApiJson& object) {
   NodeView node{.provider_id = kube::TextAt(object, {"spec", "providerID"})};
-  if (const absl::Status status = kube::BindJson(object, node.object); !status.ok()) {
+  if (!kube::BindJson(object, node.object).ok()) {
     node.object.mutable_metadata()->set_name(kube::TextAt(object, {"metadata", "name"}));
-    Log(Severity::kWarning, "cannot read all of a node",
-        {{"node", node.name()}, {"err", status.message()}});
+    node.object.mutable_metadata()->set_uid(kube::TextAt(object, {"metadata", "uid"}));
   }
   node.condition = kube::ConditionOf(node.object);
   return node;
+}
+
+absl::Status CheckNode(const kube::ApiJson& object) {
+  k8s::Node node;
+  PLIMSOLL_RETURN_IF_ERROR(kube::BindJson(object, node));
+  Node converted;
+  return kube::Convert(node, converted);
 }
 
 bool LogWatchFailure(const kube::ListWatch::Outcome& outcome) {
@@ -29,8 +35,9 @@ bool LogWatchFailure(const kube::ListWatch::Outcome& outcome) {
 
 }  // namespace
 
-NodeWatch::NodeWatch(kube::Connection connection, kube::RateLimiter limiter)
-    : store_(&ReadNode),
+NodeWatch::NodeWatch(kube::Connection connection, kube::RateLimiter limiter,
+                     kube::OnSetAside on_set_aside)
+    : store_(&ReadNode, &CheckNode, {"nodes", std::move(on_set_aside)}),
       client_(loop_, std::move(connection), limiter),
       watch_(loop_, client_, std::make_unique<kube::JsonCollection>("/api/v1/nodes", store_),
              kube::ListFrom::kStorageInPages, &LogWatchFailure) {

@@ -9,7 +9,7 @@ namespace plimsoll::autoscaler {
 // Follows the cluster's nodes. For any number of threads.
 class NodeWatch {
  public:
-  NodeWatch(kube::Connection connection, kube::RateLimiter limiter);
+  NodeWatch(kube::Connection connection, kube::RateLimiter limiter, kube::OnSetAside on_set_aside);
   ~NodeWatch() { loop_.Stop(); }
 
   bool HasSynced() const { return store_.HasSynced(); }

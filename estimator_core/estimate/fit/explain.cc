@@ -71,21 +71,20 @@ std::pair<absl::int128, absl::int128> TotalsOf(const std::string& resource, cons
   return {all_allocatable, all_free};
 }
 
-// For each resource of the footprint, the eligible nodes on which it is the first to run out.
+// For each resource of the footprint, the eligible nodes without room on which it is the first that
+// is short.
 std::vector<int32_t> NodesLimitedBy(const PodClass& pods, const Room& room,
-                                    const std::vector<int32_t>& fits, bool only_full_nodes) {
+                                    const std::vector<int32_t>& fits) {
   std::vector<int32_t> nodes;
   NodeSet unexplained = pods.eligible;
-  if (only_full_nodes) {
-    NodeSet with_room(fits.size());
-    with_room.InsertIf(fits.size(), [&](Slot slot) { return fits[slot] > 0; });
-    unexplained.Remove(with_room);
-  }
+  NodeSet with_room(fits.size());
+  with_room.InsertIf(fits.size(), [&](Slot slot) { return fits[slot] > 0; });
+  unexplained.Remove(with_room);
   for (const auto& need : pods.footprint) {
     const absl::Span<const int64_t> free = room.Free(need.first);
     NodeSet limited(fits.size());
     unexplained.ForEach([&](Slot slot) {
-      if (At(free, slot) - need.second * fits[slot] < need.second) limited.Insert(slot);
+      if (At(free, slot) < need.second) limited.Insert(slot);
     });
     unexplained.Remove(limited);
     nodes.push_back(static_cast<int32_t>(limited.Count()));
@@ -102,8 +101,7 @@ WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const 
   const int64_t total = room.Count(pods, &fits);
   report.usable_nodes =
       static_cast<int32_t>(std::ranges::count_if(fits, [](int32_t n) { return n > 0; }));
-  const std::vector<int32_t> full_nodes =
-      NodesLimitedBy(pods, room, fits, /*only_full_nodes=*/true);
+  const std::vector<int32_t> full_nodes = NodesLimitedBy(pods, room, fits);
 
   for (size_t i = 0; i < pods.footprint.size(); ++i) {
     const std::string& resource = pods.footprint[i].first;
@@ -130,14 +128,10 @@ WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const 
 }
 
 Reason ScarcestResource(const PodClass& pods, const Room& room) {
-  // One that no node offers is the cause, whatever else is short too.
-  for (const auto& [resource, amount] : pods.footprint) {
-    if (room.Free(resource).empty()) return ShortageOf(resource);
-  }
   std::vector<int32_t> fits;
   room.Count(pods, &fits);
-  const std::vector<int32_t> nodes = NodesLimitedBy(pods, room, fits, /*only_full_nodes=*/false);
-  return ShortageOf(pods.footprint[std::ranges::max_element(nodes) - nodes.begin()].first);
+  const internal::Obstacles obstacles = internal::FindObstacles(pods, {}, room, fits);
+  return ShortageOf(obstacles.resources.empty() ? pods.footprint[0].first : obstacles.resources[0]);
 }
 
 Reason ScarcestResource(const std::vector<RuledClass>& classes, const Room& room) {

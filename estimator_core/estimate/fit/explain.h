@@ -11,7 +11,7 @@ namespace plimsoll {
 // `room` is the room before any new pod.
 WorkloadReport ReportOn(const AdmittedPod& pod, const Prepared& prepared, const Room& room);
 
-// The resource that runs out first on the most nodes.
+// The resource of which more would add a pod. If several are needed, the first.
 Reason ScarcestResource(const PodClass& pods, const Room& room);
 
 // The resource of which a whole set asks the largest share.

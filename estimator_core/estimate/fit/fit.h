@@ -85,6 +85,12 @@ struct FitAnswer {
   std::vector<QuotaRoom> quotas;
   // Nodes without the label are under "".
   std::map<std::string, int32_t> placement;
+
+  // All that end the count there, so that lifting one alone adds nothing. `limited_by` is the
+  // first, with a message that names them all.
+  std::vector<Reason> limits;
+  // With Detail::kAll: what a person should know of the count, though it is right as asked.
+  std::vector<std::string> warnings;
 };
 
 // The only error is DEADLINE_EXCEEDED, after `should_stop`.

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "estimator_core/rules/scheduling/filters.h"
 #include "estimator_core/rules/scheduling/shortage.h"
+#include "estimator_core/rules/set_aside.h"
 
 namespace plimsoll {
 namespace {
@@ -47,7 +48,11 @@ Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, R
   }
   std::ranges::sort(pods.footprint);
 
+  prepared.reachable = scene.present();
+  for (const Conditions::Barrier& barrier : conditions.barriers)
+    prepared.reachable.Remove(barrier.nodes);
   for (DomainRule& rule : conditions.rules) {
+    if (scene.HasStopped()) break;
     conditions.Bar(rule.reason, NeverAllowed(scene, rule));
     if (rule.IsDynamic()) prepared.ruled.rules.push_back(std::move(rule));
   }
@@ -61,6 +66,7 @@ Prepared Prepare(Scene& scene, const AdmittedPod& pod, bool claims_may_follow, R
     left -= excluded;
     if (left == 0 && !prepared.impossible) prepared.impossible = reason;
   }
+  internal::NoteSetAsideOn(scene.snapshot(), pods.eligible, scene.not_modelled());
   return prepared;
 }
 

@@ -15,6 +15,8 @@ struct Prepared {
   // Set if no node is left for it.
   std::optional<Reason> impossible;
   bool stricter_than_scheduler = false;
+  // The eligible nodes, and those that only other pods keep it off.
+  NodeSet reachable{0};
 };
 
 // Adds the attach limits that the pod needs to `room`, as resources.

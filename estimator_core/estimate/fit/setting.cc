@@ -9,9 +9,10 @@
 
 namespace plimsoll {
 
-Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question) {
+Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question, ShouldStop should_stop) {
   NodeSet present = snapshot.nodes->All();
-  present.Remove(NodesMatchingAffinity(*snapshot.nodes, {.affinity = question.without_nodes}));
+  present.Remove(
+      NodesMatchingAffinity(*snapshot.nodes, {.affinity = question.without_nodes}, should_stop));
   std::vector<AdmittedPod> pods;
   pods.reserve(question.workloads.size());
   for (const FitWorkload& each : question.workloads)

@@ -10,7 +10,8 @@
 namespace plimsoll {
 
 // Its new pods are the workloads' after admission, in their order.
-Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question);
+Scene SceneFor(const Snapshot& snapshot, const FitQuestion& question,
+               ShouldStop should_stop = internal::NeverStop);
 
 // Less the nominated and assumed pods.
 Room RoomFor(const Scene& scene, const FitQuestion& question, ShouldStop should_stop);

@@ -51,9 +51,11 @@ Division Divide(std::vector<RuledClass> classes) {
   return division;
 }
 
-void Spread(absl::Span<const PodClass* const> classes, Room& room, TogetherAnswer& answer) {
+void Spread(absl::Span<const PodClass* const> classes, Room& room, ShouldStop should_stop,
+            TogetherAnswer& answer) {
   Spreader spreader(room);
   for (const PodClass* pods : classes) {
+    if (should_stop()) return;
     const int64_t room_for = room.Count(*pods);
     if (room_for < pods->replicas) {
       answer.unplaced += pods->replicas - room_for;
@@ -77,7 +79,7 @@ void Place(Division division, Room& room, ShouldStop should_stop, TogetherAnswer
   for (const auto& [room_for, pods] : by_room)
     (room_for < turn_of_tied ? before : after).push_back(pods);
 
-  Spread(before, room, answer);
+  Spread(before, room, should_stop, answer);
   if (!division.tied.empty()) {
     const Leftover left = PlaceOneSet(std::move(division.tied), room, should_stop);
     answer.unplaced += left.pods;
@@ -85,7 +87,7 @@ void Place(Division division, Room& room, ShouldStop should_stop, TogetherAnswer
       answer.limited_by =
           left.stopped_by ? *left.stopped_by : ScarcestResource(*left.of_class, room);
   }
-  Spread(after, room, answer);
+  Spread(after, room, should_stop, answer);
 }
 
 }  // namespace
@@ -97,6 +99,7 @@ absl::StatusOr<TogetherAnswer> FitTogether(const Snapshot& snapshot,
   if (workloads.empty()) return answer;
   const FitQuestion question{.workloads = std::move(workloads)};
   Scene scene = SceneFor(snapshot, question);
+  scene.StopWhen(&should_stop);
   Room room = RoomFor(scene, question, should_stop);
   for (const QuotaRoom& quota : QuotasFor(scene, question)) {
     if (quota.sets == 0 && !answer.limited_by) answer.limited_by = ReasonFor(quota);
@@ -104,8 +107,8 @@ absl::StatusOr<TogetherAnswer> FitTogether(const Snapshot& snapshot,
 
   std::vector<RuledClass> classes;
   for (const AdmittedPod& pod : scene.new_pods()) {
-    if (should_stop()) return OutOfTime();
     Prepared prepared = Prepare(scene, pod, /*claims_may_follow=*/false, room);
+    if (should_stop()) return OutOfTime();
     if (const std::optional<Reason>& never = pod.refusal ? pod.refusal : prepared.impossible) {
       if (!answer.limited_by) answer.limited_by = never;
       prepared.ruled.pods.eligible = scene.index().None();

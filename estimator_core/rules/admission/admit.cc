@@ -9,10 +9,21 @@
 namespace plimsoll {
 namespace {
 
+// Most likely it is misspelt, but it may also be made just before the workload.
+void NoteIfNamespaceIsMissing(const Snapshot& snapshot, const std::string& name, PodTemplate& pod) {
+  // Every cluster has this one, even if a dump leaves it out.
+  if (name == "default" || pod.brings_namespace || snapshot.All<Namespace>().empty()) return;
+  pod.not_modelled.push_back(absl::StrCat(
+      "namespace ", Quoted(name), ", which does not exist; it admits no pod until it is made"));
+}
+
 Refusal CheckNamespace(const Snapshot& snapshot, const std::string& name, PodTemplate& pod) {
-  // One that does not exist is taken to be made along with the workload.
   const Namespace* name_space = snapshot.All<Namespace>().Find(name);
-  if (name_space == nullptr) return std::nullopt;
+  if (name_space == nullptr) {
+    if (!internal::NoteSetAside(snapshot, Kind::kNamespace, "", name, pod.not_modelled))
+      NoteIfNamespaceIsMissing(snapshot, name, pod);
+    return std::nullopt;
+  }
   const absl::string_view level =
       name_space->labels.Find("pod-security.kubernetes.io/enforce").value_or("privileged");
   if (level != "privileged")
@@ -39,6 +50,8 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
   keep_first(CheckResources(pod.resources));
   keep_first(CheckLimitRanges(snapshot, name_space, pod));
   NoteIfHidden(snapshot, Kind::kResourceQuota, pod.not_modelled);
+  for (const Kind kind : {Kind::kLimitRange, Kind::kResourceQuota})
+    internal::NoteSetAside(snapshot, kind, name_space, "", pod.not_modelled);
 
   admitted.shape = ShapeOf(pod);
   admitted.shape.claim_charges = std::move(claim_charges);

@@ -1,3 +1,5 @@
+#include "estimator_core/rules/admission/limit_range.h"
+
 #include "estimator_core/resources/format.h"
 #include "estimator_core/rules/admission/defaults.h"
 #include "estimator_core/rules/admission/steps.h"
@@ -92,6 +94,22 @@ void ApplyLimitRangeDefaults(const Snapshot& snapshot, const std::string& name_s
   }
   // The API server takes LimitRanges in no fixed order.
   if (disagree) pod.not_modelled.emplace_back("which of several LimitRanges' defaults apply");
+}
+
+void internal::ApplyLimitRangeDefaults(const Snapshot& snapshot, const std::string& name_space,
+                                       PodShape& pod) {
+  if (snapshot.All<LimitRange>().Under(name_space).empty()) return;
+  PodTemplate bare{.resources = {.containers = {{}}}};
+  plimsoll::ApplyLimitRangeDefaults(snapshot, name_space, bare);
+  const ContainerResources& defaults = bare.resources.containers[0];
+  for (const auto& [resource, limit] : defaults.limits) {
+    if (!pod.requests.Has(resource)) pod.limits[resource] = limit;
+  }
+  pod.requests.FillFrom(defaults.requests);
+  for (const absl::string_view resource : {kCpu, kMemory}) {
+    pod.limits[resource] = std::max(pod.limits.Get(resource), pod.requests.Get(resource));
+    pod.best_effort &= !pod.limits.Get(resource).positive();
+  }
 }
 
 Refusal CheckLimitRanges(const Snapshot& snapshot, const std::string& name_space,

@@ -32,12 +32,15 @@ Refusal ApplyPriorityClass(const Snapshot& snapshot, PodTemplate& pod, int32_t& 
   std::string& name = pod.traits.priority_class;
   if (name.empty()) {
     NoteIfHidden(snapshot, Kind::kPriorityClass, pod.not_modelled);
+    internal::NoteSetAside(snapshot, Kind::kPriorityClass, "", "", pod.not_modelled);
     name = DefaultPriorityClass(snapshot);
   }
   const std::optional<int32_t> known = PriorityOf(snapshot, name);
   if (!known)
     return Missing(snapshot, Kind::kPriorityClass, "priorityClass", name, pod.not_modelled);
   priority = *known;
+  if (const auto* its_class = snapshot.All<PriorityClass>().Find(name))
+    pod.preempts &= its_class->preempts;
   return std::nullopt;
 }
 

@@ -16,6 +16,8 @@ void ForEachLimit(Scene& scene, const std::string& driver, int32_t priority,
   const Snapshot& snapshot = scene.snapshot();
   for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolumeClaim, Kind::kPersistentVolume})
     NoteIfHidden(snapshot, kind, scene.not_modelled());
+  for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolume})
+    internal::NoteSetAside(snapshot, kind, "", "", scene.not_modelled());
   const Volumes none;
   const auto bound_on = [&](Slot slot) -> const Volumes& {
     const std::vector<Volumes>& attached = AttachedVolumes(snapshot);

@@ -5,8 +5,9 @@
 
 namespace plimsoll {
 
-NodeSet EligibleNodes(const NodeIndex& index, const NodeConstraints& constraints) {
-  NodeSet nodes = NodesMatchingAffinity(index, constraints);
+NodeSet EligibleNodes(const NodeIndex& index, const NodeConstraints& constraints,
+                      ShouldStop should_stop) {
+  NodeSet nodes = NodesMatchingAffinity(index, constraints, should_stop);
   nodes.Remove(NodesBarredByCordons(index, constraints.tolerations));
   nodes.Remove(NodesBarredByTaints(index, constraints.tolerations));
   return nodes;

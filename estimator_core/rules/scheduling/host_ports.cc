@@ -7,6 +7,7 @@ namespace plimsoll {
 
 void AddHostPorts(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
   for (const PortUse& wanted : pod.profile.host_ports) {
+    if (scene.HasStopped()) return;
     const auto takes_it = [&](const PodProfile& other) {
       return std::ranges::any_of(other.host_ports, [&](const PortUse& used) {
         return used.port == wanted.port && used.protocol == wanted.protocol &&

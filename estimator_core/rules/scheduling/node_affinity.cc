@@ -71,9 +71,11 @@ void Narrow(SelectorOperator op, const NodeSet& named, NodeSet& nodes) {
 
 }  // namespace
 
-NodeSet NodesMatchingAffinity(const NodeIndex& index, const NodeConstraints& constraints) {
+NodeSet NodesMatchingAffinity(const NodeIndex& index, const NodeConstraints& constraints,
+                              ShouldStop should_stop) {
   NodeSet selected = index.All();
   for (const auto& [key, value] : constraints.node_selector) {
+    if (should_stop()) return selected;
     NodeSet labelled = index.None();
     AddNodesWithValue(index.Labelled(key), value, labelled);
     selected.KeepOnly(labelled);
@@ -84,8 +86,10 @@ NodeSet NodesMatchingAffinity(const NodeIndex& index, const NodeConstraints& con
   for (const NodeSelectorTerm& term : *constraints.affinity) {
     if (term.on_labels.empty() && term.on_name.empty()) continue;
     NodeSet nodes = selected;
-    for (const Requirement& each : term.on_labels)
+    for (const Requirement& each : term.on_labels) {
+      if (should_stop()) return matching;
       Narrow(each.op, NamedByLabel(index, each), nodes);
+    }
     for (const Requirement& each : term.on_name) Narrow(each.op, NamedByName(index, each), nodes);
     matching.Add(nodes);
   }

@@ -16,7 +16,7 @@ void AddNodeRules(const Scene& scene, const PodTemplate& pod, Conditions& condit
   conditions.Bar({"taint", "", "taints that the pod does not tolerate"},
                  NodesBarredByTaints(index, pod.constraints.tolerations));
   conditions.KeepTo({"nodeAffinity", "", "the node selector or node affinity"},
-                    NodesMatchingAffinity(index, pod.constraints), scene);
+                    scene.NodesMatching(pod.constraints), scene);
 }
 
 }  // namespace plimsoll

@@ -33,8 +33,10 @@ bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions
     absl::InlinedVector<absl::string_view, 2> seen;
     for (const PodAffinityTerm& term : other.anti_affinity) {
       const std::string& key = term.topology_key;
-      if (std::ranges::count(seen, absl::string_view(key)) > 0 ||
-          !scene.Matches(term, other.name_space, pod.profile)) {
+      // A key that no node has keeps the pod off none, and any tenant can write thousands of them.
+      if (!scene.Matches(term, other.name_space, pod.profile) ||
+          scene.index().Labelled(key).all.empty() ||
+          std::ranges::count(seen, absl::string_view(key)) > 0) {
         continue;
       }
       seen.emplace_back(key);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "estimator_core/rules/missing.h"
+#include "estimator_core/rules/scheduling/node_affinity.h"
 
 namespace plimsoll {
 
@@ -27,6 +28,10 @@ std::vector<Nominee> Scene::NomineesAhead(int32_t priority) const {
   std::vector<Nominee> nominees = plimsoll::NomineesAhead(snapshot_, priority);
   std::erase_if(nominees, [&](const Nominee& each) { return !present_.Contains(each.slot); });
   return nominees;
+}
+
+NodeSet Scene::NodesMatching(const NodeConstraints& constraints) const {
+  return NodesMatchingAffinity(index(), constraints, [this] { return HasStopped(); });
 }
 
 const Topology& Scene::ByLabel(const std::string& key) {
@@ -90,8 +95,19 @@ bool Scene::Covers(const PodAffinityTerm& term, const std::string& home,
       .Match(*term.namespace_selector);
 }
 
+// Asking takes about as long as a usual match, and a match with a huge selector a millisecond.
+bool Scene::MayMatch() {
+  constexpr uint32_t kMatchesBetweenChecks = 8;
+  if (++matches_ % kMatchesBetweenChecks == 0) stopped_matching_ = HasStopped();
+  return !stopped_matching_;
+}
+
+bool Scene::Selects(const LabelSelector& selector, const PackedLabels& labels) {
+  return MayMatch() && labels.Match(selector);
+}
+
 bool Scene::Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod) {
-  if (!term.selector) return false;
+  if (!term.selector || !MayMatch()) return false;
   // Names are the cheaper test. A namespace selector comes last, since it may add to not_modelled.
   if (!term.namespace_selector)
     return Covers(term, home, pod.name_space) && pod.labels.Match(*term.selector);
@@ -100,9 +116,10 @@ bool Scene::Matches(const PodAffinityTerm& term, const std::string& home, const 
 
 void Scene::ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
                                  absl::FunctionRef<void(const PodGroup&)> visit) {
-  if (!term.selector) return;
+  if (!term.selector || HasStopped()) return;
+  const LabelBits required = BitsRequiredBy(*term.selector);
   const auto search = [&](const PodGroups& groups) {
-    groups.ForEachThatMayMatch(*term.selector, [&](const PodGroup& group) {
+    groups.ForEachWith(required, [&](const PodGroup& group) {
       if (Matches(term, home, *group.profile)) visit(group);
     });
   };

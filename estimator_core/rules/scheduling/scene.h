@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "estimator_core/base/should_stop.h"
 #include "estimator_core/packing/domain_rule.h"
 #include "estimator_core/rules/admission/admit.h"
 #include "estimator_core/rules/scheduling/nominees.h"
@@ -27,6 +28,13 @@ class Scene {
   // Their positions.
   const std::vector<size_t>& new_pods_with_anti_affinity() const { return with_anti_affinity_; }
 
+  // Has the rules give up once `should_stop` says so. What they leave is then of no use. It must
+  // last until the next call, or be null.
+  void StopWhen(const ShouldStop* should_stop) { should_stop_ = should_stop; }
+  // For each step of a loop whose length a caller sets.
+  bool HasStopped() const { return should_stop_ != nullptr && (*should_stop_)(); }
+  NodeSet NodesMatching(const NodeConstraints& constraints) const;
+
   // Those on present nodes.
   std::vector<Nominee> NomineesAhead(int32_t priority) const;
 
@@ -42,6 +50,8 @@ class Scene {
 
   // Whether `term`, written in a pod of namespace `home`, is about `pod`.
   bool Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod);
+  // Whether `selector` matches the labels, unless the scene has stopped.
+  bool Selects(const LabelSelector& selector, const PackedLabels& labels);
   void ForEachGroupMatching(const PodAffinityTerm& term, const std::string& home,
                             absl::FunctionRef<void(const PodGroup&)> visit);
 
@@ -54,6 +64,7 @@ class Scene {
   bool moves_bound_pods = false;
 
  private:
+  bool MayMatch();
   bool Covers(const PodAffinityTerm& term, const std::string& home, const std::string& name_space);
   Topology Numbered(absl::FunctionRef<int32_t(Slot)> domain_of, int32_t domains) const;
 
@@ -65,6 +76,9 @@ class Scene {
   Topology by_node_;
   Topology as_one_;
   bool noted_namespaces_ = false;
+  const ShouldStop* should_stop_ = nullptr;
+  uint32_t matches_ = 0;
+  bool stopped_matching_ = false;
   std::vector<std::string> not_modelled_;
 };
 

@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/rules/scheduling/filters.h"
-#include "estimator_core/rules/scheduling/node_affinity.h"
 #include "estimator_core/rules/scheduling/taints.h"
 
 namespace plimsoll {
@@ -16,8 +15,7 @@ NodeSet CountedNodes(const Scene& scene, const PodTemplate& pod, const SpreadCon
     labelled.Add(scene.index().Labelled(each.topology_key).all);
     nodes.KeepOnly(labelled);
   }
-  if (spread.honors_node_affinity)
-    nodes.KeepOnly(NodesMatchingAffinity(scene.index(), pod.constraints));
+  if (spread.honors_node_affinity) nodes.KeepOnly(scene.NodesMatching(pod.constraints));
   if (spread.honors_taints)
     nodes.Remove(NodesBarredByTaints(scene.index(), pod.constraints.tolerations));
   return nodes;
@@ -45,7 +43,7 @@ DomainRule RuleFor(Scene& scene, const AdmittedPod& pod, const SpreadConstraint&
 
   const auto is_selected = [&](const PodProfile& other) {
     return spread.selector && other.name_space == pod.profile.name_space &&
-           other.labels.Match(*spread.selector);
+           scene.Selects(*spread.selector, other.labels);
   };
   // kube-scheduler counts no bound pod for an empty selector.
   const auto is_counted = [&](const PodProfile& other) {
@@ -69,8 +67,9 @@ DomainRule RuleFor(Scene& scene, const AdmittedPod& pod, const SpreadConstraint&
 }  // namespace
 
 void AddTopologySpread(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
-  for (const SpreadConstraint& spread : pod.spec.spread)
-    conditions.rules.push_back(RuleFor(scene, pod, spread));
+  for (const SpreadConstraint& spread : pod.spec.spread) {
+    if (!scene.HasStopped()) conditions.rules.push_back(RuleFor(scene, pod, spread));
+  }
 }
 
 }  // namespace plimsoll

@@ -60,6 +60,7 @@ class VolumeRules {
 
   void AddShared(const AdmittedPod& pod, const std::string& name, bool claims_may_follow) {
     const Claim* claim = scene_.snapshot().All<Claim>().Find(pod.profile.name_space + "/" + name);
+    NoteSetAside(Kind::kPersistentVolumeClaim, pod.profile.name_space, name);
     const auto coming = std::ranges::find(pod.spec.new_claims, name, &Claim::name);
     if (claim == nullptr && (claims_may_follow || coming != pod.spec.new_claims.end())) {
       scene_.not_modelled().push_back(
@@ -109,6 +110,10 @@ class VolumeRules {
     Stop(Missing(scene_.snapshot(), kind, "volume", name, scene_.not_modelled()));
   }
 
+  void NoteSetAside(Kind kind, const std::string& name_space, const std::string& name) {
+    internal::NoteSetAside(scene_.snapshot(), kind, name_space, name, scene_.not_modelled());
+  }
+
   void NoteExistingVolumes() {
     scene_.not_modelled().emplace_back("which existing volumes new claims would bind to");
   }
@@ -117,8 +122,10 @@ class VolumeRules {
     const std::string name = claim.storage_class.value_or("");
     const StorageClass* storage = scene_.snapshot().All<StorageClass>().Find(name);
     if (storage == nullptr && !name.empty()) Lacks(Kind::kStorageClass, name);
-    if (!claim.storage_class)
+    if (!claim.storage_class) {
       NoteIfHidden(scene_.snapshot(), Kind::kStorageClass, scene_.not_modelled());
+      NoteSetAside(Kind::kStorageClass, "", "");
+    }
     return storage;
   }
 
@@ -159,6 +166,7 @@ class VolumeRules {
       return;
     }
     NoteIfHidden(scene_.snapshot(), Kind::kCsiDriver, scene_.not_modelled());
+    NoteSetAside(Kind::kCsiDriver, "", storage.provisioner);
     const CsiDriver* driver = scene_.snapshot().All<CsiDriver>().Find(storage.provisioner);
     if (driver != nullptr && driver->reports_capacity)
       scene_.not_modelled().push_back("the storage capacity of " + Quoted(driver->name));
@@ -209,14 +217,19 @@ class VolumeRules {
 void AddVolumes(Scene& scene, const AdmittedPod& pod, bool claims_may_follow,
                 Conditions& conditions) {
   VolumeRules rules(scene, conditions);
-  for (const std::string& name : pod.spec.shared_claims)
-    rules.AddShared(pod, name, claims_may_follow);
-  for (const Claim& claim : pod.spec.own_claims) rules.AddOwn(claim);
+  for (const std::string& name : pod.spec.shared_claims) {
+    if (!scene.HasStopped()) rules.AddShared(pod, name, claims_may_follow);
+  }
+  for (const Claim& claim : pod.spec.own_claims) {
+    if (!scene.HasStopped()) rules.AddOwn(claim);
+  }
   NoteLeftoverClaims(scene, pod);
 }
 
 void AddUnsharedClaim(Scene& scene, const std::string& name_space, const std::string& claim,
                       Conditions& conditions) {
+  internal::NoteSetAside(scene.snapshot(), Kind::kPersistentVolumeClaim, name_space, claim,
+                         scene.not_modelled());
   VolumeRules(scene, conditions)
       .AddReach(scene.snapshot().All<Claim>().Find(name_space + "/" + claim), claim);
 }

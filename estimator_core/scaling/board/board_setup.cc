@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/strip.h"
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/scheduling/filters.h"
@@ -53,14 +54,17 @@ Board::Board(const Snapshot& snapshot, Classifier::Classes classes, Setting sett
       classes_(scene_.new_pods().size()),
       batch_of_(lots_.size()) {
   scene_.moves_bound_pods = setting.moves_bound_pods;
+  scene_.StopWhen(&should_stop);
+  const absl::Cleanup forget = [this] { scene_.StopWhen(nullptr); };
   absl::flat_hash_map<std::tuple<size_t, Amounts, std::vector<uint64_t>, std::string>, size_t>
       numbers;
   bool all_preempt = true;
   for (size_t i = 0; i < lots_.size(); ++i) {
     const Lot& lot = lots_[i];
     if (!lot.is_placed) continue;
-    if (i % 16 == 0 && should_stop()) return;
-    if (!classes_[lot.pod_class].is_prepared) PrepareClass(lot.pod_class);
+    const bool is_new_class = !classes_[lot.pod_class].is_prepared;
+    if (is_new_class) PrepareClass(lot.pod_class);
+    if ((is_new_class || i % 16 == 0) && should_stop()) return;
     all_preempt &= (lot.sample == nullptr || lot.sample->spec->preempts);
     Batch batch = BatchFor(lot, classes.footprints[lot.pod_class]);
     const absl::Span<const uint64_t> words = batch.eligible.words();
@@ -94,6 +98,7 @@ void Board::PrepareClass(size_t pod_class) {
   state.rules.reserve(conditions.rules.size());
   const auto affinity_total = std::make_shared<int64_t>();
   for (DomainRule& rule : conditions.rules) {
+    if (scene_.HasStopped()) break;
     LiveRule::Setting setting = SettingFor(rule, pod_class);
     setting.total =
         state.rules.size() < first_affinity ? std::make_shared<int64_t>() : affinity_total;

@@ -28,10 +28,12 @@ class Mentions {
   PackedLabels Reduce(const PackedLabels& labels) const {
     constexpr absl::string_view kAnyOther = "\1";
     absl::InlinedVector<PackedLabels::Label, 8> kept;
-    for (const auto& [key, mentioned] : values_) {
-      if (const auto value = labels.Find(key))
-        kept.emplace_back(key, mentioned.contains(*value) ? *value : kAnyOther);
-    }
+    labels.ForEach([&](const PackedLabels::Label& label) {
+      const auto mentioned = values_.find(label.first);
+      if (mentioned == values_.end()) return;
+      kept.emplace_back(label.first,
+                        mentioned->second.contains(label.second) ? label.second : kAnyOther);
+    });
     return PackedLabels::From(kept);
   }
 

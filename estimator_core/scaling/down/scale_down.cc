@@ -87,6 +87,7 @@ class Planner {
                  .expendable_below = question_.drain.expendable_below,
                  .moves_bound_pods = true},
                 should_stop);
+    if (should_stop()) return OutOfTime();
     std::vector<Slot> in_doubt;
     for (const Candidate& each : candidates_) {
       if (TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
@@ -106,6 +107,8 @@ class Planner {
     std::ranges::sort(plan_.kept, {},
                       [](const Verdict& each) { return absl::string_view(each.node->name); });
     plan_.not_modelled = board.NotModelled();
+    internal::NoteSetAsideOn(snapshot_, snapshot_.nodes->All(), plan_.not_modelled);
+    internal::NoteSetAside(snapshot_, Kind::kPodDisruptionBudget, "", "", plan_.not_modelled);
     NoteUnlistedKinds();
     return std::move(plan_);
   }
@@ -263,7 +266,8 @@ absl::StatusOr<ScaleDownPlan> PlanScaleDown(const Snapshot& snapshot,
   if (snapshot.Hides(Kind::kPodDisruptionBudget))
     return absl::FailedPreconditionError(
         "not allowed to read poddisruptionbudgets, without which no node is safe to drain");
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto members, FindMembers(snapshot, question.groups));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto members,
+                            FindMembers(snapshot, question.groups, should_stop));
   return Planner(snapshot, question, members).Plan(should_stop);
 }
 

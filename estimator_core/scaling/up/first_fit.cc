@@ -2,11 +2,12 @@
 
 namespace plimsoll::scaling {
 
-int64_t FirstFit::Place(int64_t wanted, std::vector<Placed>& log) {
+int64_t FirstFit::Place(int64_t wanted, std::vector<Placed>& log, ShouldStop should_stop) {
   const Batch& batch = board_->batches()[batch_];
   const std::vector<LiveRule>& rules = board_->RulesOf(batch);
   int64_t placed = 0;
-  while (placed < wanted) {
+  constexpr size_t kStepsBetweenChecks = 64;
+  while (placed < wanted && (log.size() % kStepsBetweenChecks != 0 || !should_stop())) {
     std::optional<Slot> slot = FromQueues(rules);
     if (!slot) slot = FromUnseen(rules);
     if (!slot) break;

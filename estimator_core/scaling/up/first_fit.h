@@ -23,7 +23,8 @@ class FirstFit {
       : board_(&board), batch_(batch), nodes_(&nodes) {}
 
   // Returns how many of `wanted` found a node, and appends where to `log`.
-  int64_t Place(int64_t wanted, std::vector<Placed>& log);
+  int64_t Place(int64_t wanted, std::vector<Placed>& log,
+                ShouldStop should_stop = internal::NeverStop);
 
   // For when other pods may have let it onto nodes that it has passed.
   void Rewind() {

@@ -23,6 +23,7 @@ Grower::Grower(Board& board, const std::vector<Pool>& pools, const GrowthPolicy&
   }
   first_added_ = board_.new_nodes().end();
   for (const auto& [batch, pods] : demands) {
+    if (should_stop_()) return;
     tasks_.push_back(
         {batch, pods, FirstFit(board_, batch, nodes_),
          std::ranges::any_of(board_.RulesOf(board_.batches()[batch]), &LiveRule::is_join)});
@@ -37,6 +38,7 @@ void Grower::Run() {
   ExpectZones();
   for (int pass = 0; pass < kMostPasses && !should_stop_(); ++pass) {
     Grow();
+    if (should_stop_()) return;
     const bool any_left =
         std::ranges::any_of(tasks_, [](const Task& task) { return task.left > 0; });
     bool again = false;
@@ -63,7 +65,7 @@ bool Grower::DropUnusedNodes() {
 }
 
 int64_t Grower::Fill(Task& task) {
-  const int64_t placed = task.search.Place(task.left, log_);
+  const int64_t placed = task.search.Place(task.left, log_, should_stop_);
   task.left -= placed;
   return placed;
 }
@@ -82,6 +84,7 @@ void Grower::FillNodes() {
 // Pods that ask to be spread over zones should also get the zones that have no node yet.
 void Grower::ExpectZones() {
   for (const Task& task : tasks_) {
+    if (should_stop_()) return;
     const Batch& batch = board_.batches()[task.batch];
     for (size_t pool = 0; pool < pools_.size() && task.left > 0; ++pool) {
       if (!board_.HasRoom(batch, board_.new_nodes().PrototypeOf(pool)) || Headroom(pool) == 0)
@@ -98,10 +101,13 @@ void Grower::PlaceAgain() {
     task_of[task.batch] = &task;
     task.search.Rewind();
   }
-  for (const auto& [batch, slot, count] : before)
+  for (const auto& [batch, slot, count] : before) {
+    if (should_stop_()) return;
     board_.Unplace(board_.batches()[batch], slot, count);
+  }
   board_.ForEachRule([](LiveRule& rule) { rule.StartOver(); });
   for (const Placed& placed : before) {
+    if (should_stop_()) return;
     const Batch& batch = board_.batches()[placed.batch];
     if (ObstacleOn(board_.RulesOf(batch), placed.slot) == nullptr) {
       board_.Place(batch, placed.slot, placed.count);
@@ -129,7 +135,7 @@ void Grower::Grow() {
     }
     std::vector<size_t> team = {*lead};
     for (const size_t pool : ranked) {
-      if (policy_.balances && pool != *lead &&
+      if (policy_.balances && pool != *lead && !should_stop_() &&
           AreSimilar(pools_[*lead], pools_[pool], policy_.balancing_ignores))
         team.push_back(pool);
     }
@@ -189,7 +195,7 @@ std::optional<Option> Grower::OptionFor(size_t pool, const std::vector<int64_t>&
 std::vector<size_t> Grower::Ranked(std::vector<Option> options) {
   const bool is_first = first_options_.empty();
   std::vector<size_t> ranked;
-  while (!options.empty()) {
+  while (!options.empty() && !should_stop_()) {
     const std::vector<Option> best = BestOf(options, policy_.expanders, random_);
     const Option& chosen = best[policy_.seed ? random_() % best.size() : 0];
     if (is_first) first_options_.push_back(chosen);

@@ -4,18 +4,21 @@
 #include <tuple>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/rules/set_aside.h"
 #include "estimator_core/scaling/up/wanted_pods.h"
 
 namespace plimsoll::scaling {
 namespace {
 
 absl::StatusOr<std::vector<Pool>> FindPools(const Snapshot& snapshot,
-                                            const ScaleUpQuestion& question,
+                                            const ScaleUpQuestion& question, ShouldStop should_stop,
                                             std::vector<std::string>& not_modelled) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto members, FindMembers(snapshot, question.groups));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto members,
+                            FindMembers(snapshot, question.groups, should_stop));
   std::vector<Pool> pools;
   int64_t upcoming = 0;
   for (size_t i = 0; i < members.size(); ++i) {
+    if (should_stop()) return OutOfTime();
     std::optional<Pool> pool =
         PoolFor(snapshot, question.groups[i], members[i], question.now, not_modelled);
     if (!pool) continue;
@@ -170,8 +173,9 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
                                         ShouldStop should_stop) {
   std::vector<std::string> not_modelled;
   PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<Pool> pools,
-                            FindPools(snapshot, question, not_modelled));
-  WantedPods wanted = FindWantedPods(snapshot, question);
+                            FindPools(snapshot, question, should_stop, not_modelled));
+  WantedPods wanted = FindWantedPods(snapshot, question, should_stop);
+  if (should_stop()) return OutOfTime();
   ScaleUpPlan plan{.pods = std::move(wanted.lots), .ignored = std::move(wanted.ignored)};
   if (plan.pods.empty()) return plan;
 
@@ -194,6 +198,7 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   Grower grower(board, pools, question.policy, Totals(snapshot, question.limits),
                 std::move(existing), DemandsOn(board, pools, plan.pods, lots), should_stop);
   grower.Run();
+  if (should_stop()) return OutOfTime();
   Writer writer(snapshot, pools, board, grower, plan);
   writer.AddNodes();
   const std::vector<int64_t> left = writer.AddSteps(lots);
@@ -210,6 +215,8 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   if (should_stop()) return OutOfTime();
 
   plan.options = grower.first_options();
+  internal::NoteSetAside(snapshot, Kind::kNode, "", "", not_modelled);
+  internal::NoteSetAside(snapshot, Kind::kPod, "", "", not_modelled);
   std::set<std::string> names(not_modelled.begin(), not_modelled.end());
   std::ranges::copy(board.NotModelled(), std::inserter(names, names.end()));
   plan.not_modelled.assign(names.begin(), names.end());

@@ -27,9 +27,10 @@ const char* WhyIgnored(const StuckPod& pod, const Snapshot& snapshot,
   return is_too_new ? "tooNew" : nullptr;
 }
 
-void AddWorkloads(const Snapshot& snapshot, const ScaleUpQuestion& question, WantedPods& wanted) {
+void AddWorkloads(const Snapshot& snapshot, const ScaleUpQuestion& question, ShouldStop should_stop,
+                  WantedPods& wanted) {
   std::vector<PodSet> earlier;
-  for (size_t i = 0; i < question.workloads.size(); ++i) {
+  for (size_t i = 0; i < question.workloads.size() && !should_stop(); ++i) {
     const FitWorkload& workload = question.workloads[i];
     AdmittedPod pod = Admit(snapshot, workload.name_space, workload.pod);
     if (!pod.refusal && pod.priority < question.expendable_below) {
@@ -52,9 +53,10 @@ void AddWorkloads(const Snapshot& snapshot, const ScaleUpQuestion& question, Wan
 
 }  // namespace
 
-WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& question) {
+WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                          ShouldStop should_stop) {
   WantedPods wanted;
-  AddWorkloads(snapshot, question, wanted);
+  AddWorkloads(snapshot, question, should_stop, wanted);
   for (const StoredPod& pod : question.pods) {
     if (pod.spec->role == StoredSpec::Role::kOrdinary) AddStored(pod, wanted);
   }

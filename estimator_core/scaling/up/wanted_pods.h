@@ -16,6 +16,7 @@ struct WantedPods {
   std::map<std::string, int64_t> ignored;
 };
 
-WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& question);
+WantedPods FindWantedPods(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                          ShouldStop should_stop = internal::NeverStop);
 
 }  // namespace plimsoll::scaling

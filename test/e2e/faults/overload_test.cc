@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "kube/files/bind.h"
 #include "proto/health/health.grpc.pb.h"
+#include "proto/plimsoll/v1/estimator.grpc.pb.h"
 #include "support/daemon/sleep.h"
 #include "test/harness/manifests.h"
 #include "test/harness/matchers.h"
@@ -171,7 +172,7 @@ TEST(Overload, RequestsThatSwellWhenDecodedAreTakenOneAtATime) {
   EXPECT_THAT(estimator.Exchange("/plimsoll.v1.Estimator/Fit", "\xff"), IsInvalid("is not a"));
 }
 
-TEST(Overload, ACompressedRequestIsRefusedAndNotInflated) {
+TEST(Overload, ACompressedRequestIsInflatedOnlyUpToTheLimit) {
   const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
   const int64_t idle_kib = estimator.process().Status("VmHWM");
   grpc::ClientContext context;
@@ -182,9 +183,26 @@ TEST(Overload, ACompressedRequestIsRefusedAndNotInflated) {
   EXPECT_EQ(grpc::health::v1::Health::NewStub(estimator.channel())
                 ->Check(&context, request, &reply)
                 .error_code(),
-            grpc::UNIMPLEMENTED);
+            grpc::RESOURCE_EXHAUSTED);
   EXPECT_THAT(estimator.Replicas("1"), IsOk());
   EXPECT_LT(estimator.process().Status("VmHWM") - idle_kib, 32 << 10);
+}
+
+TEST(Overload, ACallInGzipIsAnswered) {
+  const RunningEstimator estimator({"--snapshot=" + SourcePath("examples/cluster.yaml")});
+  grpc::ClientContext context;
+  context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
+  v1::FitRequest request;
+  v1::Workload& workload = *request.add_workloads();
+  // gRPC compresses only what gets smaller.
+  workload.set_name(std::string(200, 'a'));
+  ASSERT_THAT(kube::BindJson(PodManifest("web", "web", "1"), *workload.mutable_pod_template()),
+              IsOk());
+  v1::FitResponse reply;
+  ASSERT_EQ(
+      v1::Estimator::NewStub(estimator.channel())->Fit(&context, request, &reply).error_message(),
+      "");
+  EXPECT_THAT(estimator.Replicas("1", "default"), Gives(reply.replicas()));
 }
 
 TEST(Overload, EndlessHttpRequestsAreCutAndRangesAreIgnored) {

@@ -92,7 +92,7 @@ TEST(DeschedulerOptions, UsesTlsOnlyWithACaOrSkippedVerification) {
 
 TEST(DeschedulerOptions, ReadsKindsAsPeopleTypeThem) {
   EXPECT_THAT(DeschedulerFlags({"--workload-kinds=statefulsets.apps, Rollout.argoproj.io,",
-                                "--workload-kinds", "Deployment"})
+                                "--workload-kinds", "Deployment.v1.apps"})
                   .workload_kinds,
               ElementsAre(GroupKind{"apps", "StatefulSet"}, GroupKind{"argoproj.io", "Rollout"},
                           GroupKind{"apps", "Deployment"}));
@@ -101,11 +101,11 @@ TEST(DeschedulerOptions, ReadsKindsAsPeopleTypeThem) {
 TEST(DeschedulerOptions, NamesTheFlagOfEachBadValue) {
   for (const std::string flag :
        {"--workload-kinds=", "--workload-kinds=Rollout", "--workload-kinds=rollouts.argoproj.io",
-        "--workload-kinds=apps/v1/StatefulSet", "--workload-kinds=StatefulSet.v1.apps",
-        "--descheduling-interval=-1s", "--unschedulable-threshold=5",
-        "--unschedulable-threshold=-1s", "--scheduler-estimator-port=70000",
-        "--scheduler-estimator-service-prefix=a/b", "--leader-elect-lease-duration=10s",
-        "--leader-elect-renew-deadline=2400ms", "--leader-elect-retry-period=0s",
+        "--workload-kinds=apps/v1/StatefulSet", "--descheduling-interval=-1s",
+        "--unschedulable-threshold=5", "--unschedulable-threshold=-1s",
+        "--scheduler-estimator-port=70000", "--scheduler-estimator-service-prefix=a/b",
+        "--leader-elect-lease-duration=10s", "--leader-elect-renew-deadline=2400ms",
+        "--leader-elect-retry-period=0s",
         "--leader-elect-resource-namespace=", "--kube-api-burst=-1", "--secure-port=x"}) {
     EXPECT_THAT(DeschedulerFlags({flag}).problems,
                 ElementsAre(HasSubstr(flag.substr(0, flag.find('=')))));

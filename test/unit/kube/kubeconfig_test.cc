@@ -149,7 +149,7 @@ TEST_F(Kubeconfig, SaysWhyAnExecPluginFailed) {
   EXPECT_THAT(CredentialsOf("exec: {command: no-such-plugin, installHint: Install the SDK}"),
               Fails(kCode, "is not installed. Install the SDK"));
   stop_.request_stop();
-  EXPECT_THAT(FromPlugin("exec sleep 1000"), Fails(kCode, "was stopped"));
+  EXPECT_THAT(FromPlugin("exec sleep 1000"), Fails(kCode, "was not run"));
 }
 
 TEST_F(Kubeconfig, NeverQuotesACredential) {

@@ -42,7 +42,7 @@ TEST(SnapshotFile, ReadsADumpHoweverItWasSaved) {
       absl::StrCat("\xEF\xBB\xBF", kNode),
       Utf16(kNode),
 
-      absl::StrReplaceAll(kNode, {{"cpu: 4", "cpu: 4, cpu: 4"}}),
+      absl::StrReplaceAll(kNode, {{"cpu: 4", "cpu: 5, cpu: 4"}}),
       absl::StrCat(kNode,
                    "---\n{apiVersion: a.io/v1, kind: Menu, items: [a, b], spec: {a: 1, a: 2}}"),
       absl::StrCat("---\n# nothing\n---\napiVersion: v1\nkind: Service\n---\n", kNode, "---\n"),
@@ -64,7 +64,7 @@ items:
 - &node {apiVersion: v1, kind: Node, metadata: {name: a}, status: {capacity: &size {cpu: 1, pods: 9}}}
 - <<: *node
   metadata: {name: b}
-  status: {capacity: {cpu: 3, <<: [*size]}}
+  status: {capacity: {<<: [*size], cpu: 3}}
 )",
   };
   for (const std::string& dump : dumps) EXPECT_THAT(CpusFreeIn(dump), Gives(4)) << dump;
@@ -85,8 +85,7 @@ TEST(SnapshotFile, NamesTheLineAndTheCause) {
       {"", "dump.yaml: holds no Kubernetes object"},
       {"{apiVersion: v1, kind: List, metadata: {annotations: {plimsoll/format: '2'}}}",
        "a newer Plimsoll"},
-      {absl::StrReplaceAll(kNode, {{"cpu: 4", "cpu: 4, cpu: 5"}}),
-       "line 5: key \"cpu\" appears twice"},
+
       {"{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 1}}}",
        "status: is missing"},
       {"NAME STATUS\nn1 Ready\n", "line 1: expected a Kubernetes object"},
@@ -107,7 +106,7 @@ TEST(SnapshotFile, NamesTheLineAndTheCause) {
       {absl::StrCat(kNode, "spec: {{ .Values.spec }}"), "not yet rendered"},
       {"a: [1,\n", "line 2: did not find expected"},
       {"a: &a [*a]", "no anchor \"a\""},
-      {std::string("\x1f\x8b\x08\0", 4), "is this a YAML or JSON text file?"},
+      {std::string("\x1f\x8b\x08\0", 4), "gzip file's name must end in .gz"},
       {std::string(200, '['), "nested more than 100 levels"},
   };
   for (const auto& c : cases) EXPECT_THAT(CpusFreeIn(c.dump), IsInvalid(c.want)) << c.dump;

@@ -2,7 +2,10 @@
 
 #include <google/protobuf/text_format.h>
 
+#include "kube/files/snapshot_file.h"
 #include "test/harness/builders.h"
+#include "test/harness/files.h"
+#include "test/harness/manifests.h"
 #include "test/harness/matchers.h"
 
 namespace plimsoll::test {
@@ -168,6 +171,48 @@ TEST(Clusters, AnswerOnlyForTheirOwnNamesAndOnceSynced) {
   EXPECT_THAT(clusters.Pin("member2"),
               Fails(absl::StatusCode::kNotFound, "\"member2\" but \"member1\""));
   EXPECT_THAT(clusters.Pin("member1"), Fails(absl::StatusCode::kUnavailable, "not synced"));
+}
+
+TEST_F(Karmada, ALimitRangesRequestsKeepAPodFromBeingBestEffort) {
+  const auto quota = [](const std::string& name, QuotaScope scope, const std::string& hard) {
+    return ResourceQuota{"team", name, {{scope}}, Resources(hard), Resources("pods=0")};
+  };
+  std::vector<ClusterObject> objects = {NodeWith("n", "cpu=8"),
+                                        quota("idle", QuotaScope::kBestEffort, "pods=1"),
+                                        quota("busy", QuotaScope::kNotBestEffort, "pods=5")};
+  const auto ask = [&] {
+    clusters_.Publish("member1", SnapshotOf(objects));
+    return server::KarmadaHandlers(clusters_, true)
+        .MaxAvailableReplicas(
+            Parse<karmada::MaxAvailableReplicasRequest>(""), [] { return false; }, nullptr, "team");
+  };
+  EXPECT_THAT(ask(), Gives(1));
+  LimitRange range{"team", "defaults"};
+  range.items.emplace_back().default_requests = Resources("cpu=1");
+  objects.emplace_back(range);
+  EXPECT_THAT(ask(), Gives(5));
+}
+
+TEST_F(Karmada, TheBoundPodsOfAnAssumedWorkloadAreCountedOnce) {
+  const TempDir dir;
+  const auto replica = [](const std::string& name, const std::string& node) {
+    return With(PodManifest(name, "web-5d9c", "1", node),
+                R"({"metadata": {"labels": {"pod-template-hash": "5d9c"}}})");
+  };
+  const std::string dump = DumpOf(
+      {NodeManifest("n", "pool", 8), replica("a", "n"), replica("b", "n"), replica("c", "")});
+  clusters_.Publish("member1", kube::LoadSnapshotFile(dir.Write("dump", dump), kAllKinds).value());
+  const auto beside = [&](const std::string& name_space, const std::string& name,
+                          const std::string& request) {
+    return AskReplicas(absl::StrCat(
+        "replicaRequirements {", kOneCpu, "} assumedWorkloads {namespace: '", name_space,
+        "' components {name: '", name, "' replicas: 3 replicaRequirements {", request, "}}}"));
+  };
+  EXPECT_THAT(beside("default", "web", kOneCpu), Gives(5));
+  EXPECT_THAT(beside("default", "api", kOneCpu), Gives(3));
+  EXPECT_THAT(beside("shop", "web", kOneCpu), Gives(3));
+  EXPECT_THAT(beside("default", "web", kTwoCpusAsBytes), Gives(0))
+      << "they are of an earlier version";
 }
 
 }  // namespace
