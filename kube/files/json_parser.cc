@@ -137,9 +137,9 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   bool Key(const char* text, Size size, bool /*copy*/) {
     return !builder_.expects_key() || builder_.Key({text, size}, /*is_plain=*/false, line_);
   }
-  bool StartObject() { return builder_.Start(YamlNode::Type::kMapping, line_); }
+  bool StartObject() { return builder_.StartInJson(YamlNode::Type::kMapping, line_); }
   bool EndObject(Size /*size*/) { return builder_.End(); }
-  bool StartArray() { return builder_.Start(YamlNode::Type::kSequence, line_); }
+  bool StartArray() { return builder_.StartInJson(YamlNode::Type::kSequence, line_); }
   bool EndArray(Size /*size*/) { return builder_.End(); }
 
  private:

@@ -111,8 +111,8 @@ std::string Manifest::Title() const {
   return absl::StrCat(kind.substr(0, kLongestKind), " ", Quoted(name()));
 }
 
-absl::Status ForEachManifest(const std::string& path, ManifestVisitor visit) {
-  return ReadYamlFile(path, ManifestReader(visit), Dialect::kKubectl);
+absl::Status ForEachManifest(const std::string& path, ManifestVisitor visit, Dialect dialect) {
+  return ReadYamlFile(path, ManifestReader(visit), dialect);
 }
 
 absl::Status ForEachManifestIn(absl::string_view text, ManifestVisitor visit) {

@@ -24,7 +24,8 @@ using ManifestVisitor = absl::FunctionRef<absl::Status(const Manifest&)>;
 
 // Visits each object of a YAML or JSON file, "-" being standard input, and each List after its
 // items. Every error names the file.
-absl::Status ForEachManifest(const std::string& path, ManifestVisitor visit);
+absl::Status ForEachManifest(const std::string& path, ManifestVisitor visit,
+                             Dialect dialect = Dialect::kKubectl);
 // The same for a text, whose errors start with their line.
 absl::Status ForEachManifestIn(absl::string_view text, ManifestVisitor visit);
 

@@ -86,10 +86,11 @@ absl::Status ForEachInDump(
     if (files.empty()) return absl::InvalidArgumentError(path + ": holds no YAML or JSON file");
     for (const std::string& file : files) {
       bool is_empty = true;
-      PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(file, [&](const Manifest& manifest) {
+      const auto take = [&](const Manifest& manifest) {
         is_empty = false;
         return visit(file, manifest);
-      }));
+      };
+      PLIMSOLL_RETURN_IF_ERROR(ForEachManifest(file, take, Dialect::kDump));
       if (is_empty) return absl::InvalidArgumentError(file + ": holds no Kubernetes object");
     }
   }

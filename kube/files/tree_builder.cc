@@ -71,7 +71,7 @@ bool TreeBuilder::Key(absl::string_view text, bool is_plain, size_t line) {
   mapping.key_merges = is_plain && text == "<<";
   mapping.key_line = line;
   mapping.key = arena().Keep(text);
-  if (is_plain && dialect_ == Dialect::kKubectl) {
+  if (is_plain && dialect_ != Dialect::kStandard) {
     if (const std::optional<std::string> value = NumberOrTruthIn(text))
       mapping.key = arena().Keep(*value);
   }
@@ -99,8 +99,8 @@ bool TreeBuilder::StartsItems() const {
 
 bool TreeBuilder::Start(Type type, size_t line) {
   if (expects_key_) return Fail(line, "a key must be text; is this a template not yet rendered?");
-  if (open_.size() == kMaxYamlDepth && dialect_ == Dialect::kKubectl &&
-      open_[0].node->type == Type::kMapping) {
+  if (skipped_ > 0 || (open_.size() == kMaxYamlDepth && dialect_ != Dialect::kStandard &&
+                       open_[0].node->type == Type::kMapping)) {
     anchor_.clear();
     return ++skipped_ < kMaxSkippedDepth ||
            Fail(line, absl::StrCat("nested more than ", kMaxSkippedDepth, " levels deep"));
@@ -122,6 +122,15 @@ bool TreeBuilder::Start(Type type, size_t line) {
   open_.push_back(opened);
   expects_key_ = type == Type::kMapping;
   return Account({1, 0}, open_.size() - 1, line);
+}
+
+bool TreeBuilder::StartInJson(Type type, size_t line) {
+  const auto is_its_key = [&](absl::string_view key) { return IsSameKey(key, open_.back().key); };
+  if (dialect_ != Dialect::kDump || skipped_ > 0 || open_.empty() ||
+      std::ranges::none_of(kNeverRead, is_its_key))
+    return Start(type, line);
+  skipped_ = 1;
+  return true;
 }
 
 bool TreeBuilder::End() {
@@ -175,7 +184,7 @@ void TreeBuilder::FinishMapping(size_t first, YamlNode& mapping) {
 }
 
 void TreeBuilder::Override(const Entry& later, Entry& earlier, YamlNode& mapping) {
-  const bool later_counts = dialect_ == Dialect::kKubectl || !later.is_merged;
+  const bool later_counts = dialect_ != Dialect::kStandard || !later.is_merged;
   // Charts often write a label twice with one value.
   const absl::string_view text = later.field.second->text;
   const bool differs = text.empty() || text != earlier.field.second->text;
@@ -226,7 +235,7 @@ inline bool TreeBuilder::Attach(const YamlNode& value) {
 bool TreeBuilder::Merge(const YamlNode& source) {
   std::vector<const YamlNode*> sources(source.items.begin(), source.items.end());
   if (source.type != Type::kSequence) sources = {&source};
-  if (dialect_ == Dialect::kKubectl) std::ranges::reverse(sources);
+  if (dialect_ != Dialect::kStandard) std::ranges::reverse(sources);
   for (const YamlNode* each : sources) {
     if (each->type != Type::kMapping) return Fail(open_.back().key_line, "<< takes mappings only");
     for (const YamlNode::Field& field : each->fields) fields_.push_back({field, true});

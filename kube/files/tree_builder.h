@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ inline constexpr size_t kMaxYamlBytes = size_t{64} << 20;
 // A whole file's aliases may stand for one such object, plus this many times what is written out.
 inline constexpr size_t kMaxAliasGain = 20;
 
+// What Dialect::kDump passes over. A test checks that no object's message has such a field.
+inline constexpr std::array<absl::string_view, 12> kNeverRead = {
+    "args",           "command",         "env",           "images",
+    "lastState",      "livenessProbe",   "managedFields", "projected",
+    "readinessProbe", "securityContext", "state",         "volumeMounts"};
+
 // Makes trees of a parser's events, and visits them as yaml_reader.h says. An event that returns
 // false has set `status`, and must be the last.
 class TreeBuilder {
@@ -36,6 +43,8 @@ class TreeBuilder {
   bool Scalar(absl::string_view text, bool is_plain, size_t line);
   // Of a sequence or a mapping.
   bool Start(YamlNode::Type type, size_t line);
+  // JSON has no anchors, so nothing can refer to a part that is passed over.
+  bool StartInJson(YamlNode::Type type, size_t line);
   bool End();
   // Names the key or value that starts with the next event.
   void Anchor(absl::string_view name) { anchor_ = std::string(name); }
@@ -105,7 +114,7 @@ class TreeBuilder {
   std::vector<Entry> fields_;
 
   bool expects_key_ = false;
-  // The levels that are open, and too deep to be kept.
+  // The levels that are open, and are not kept.
   size_t skipped_ = 0;
 
   // Set while a document's `items` are read.

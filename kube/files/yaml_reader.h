@@ -15,6 +15,9 @@ enum class Dialect : uint8_t {
   // Of two equal keys the later wins, merged in or not. A key such as `on` or `010` stands for its
   // value, "true" or "8".
   kKubectl,
+  // The same, but in JSON the bulky parts that no answer needs, such as `env`, are read as null.
+  kDump,
+
 };
 
 // `list` is null for a whole document. For an entry of a document's `items`, it holds the part of

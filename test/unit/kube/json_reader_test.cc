@@ -1,7 +1,11 @@
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "kube/files/tree_builder.h"
 #include "kube/files/yaml_reader.h"
+#include "proto/k8s/pod.pb.h"
 #include "test/harness/matchers.h"
 #include "test/harness/property.h"
 
@@ -23,7 +27,7 @@ json JsonOf(const kube::YamlNode& tree) {
 
 absl::StatusOr<json> VisitsIn(const std::string& text) {
   json visits = json::array();
-  const absl::Status status = kube::ReadYamlText(
+  absl::Status status = kube::ReadYamlText(
       text,
       [&](const kube::YamlNode& value, const kube::YamlNode* /*list*/) {
         visits.push_back(JsonOf(value));
@@ -86,6 +90,21 @@ TEST(JsonReader, VisitsALongListInOrderAndUpToTheFirstError) {
     EXPECT_EQ(next, std::min(failing + 1, kItems));
     EXPECT_THAT(status,
                 IsInvalid(failing < kItems ? "refused" : "line 60000: the JSON ends too soon"));
+  }
+}
+
+TEST(JsonReader, PassesOverNothingInADumpThatAnObjectHas) {
+  for (const char* name : {"apps", "core", "meta", "pod", "policy", "storage"}) {
+    const auto* file = k8s::PodSpec::descriptor()->file()->pool()->FindFileByName(
+        absl::StrCat("proto/k8s/", name, ".proto"));
+    ASSERT_NE(file, nullptr) << name;
+    for (const absl::string_view key : kube::kNeverRead) {
+      const std::string schema =
+          absl::StrReplaceAll(absl::AsciiStrToLower(file->DebugString()), {{"_", ""}});
+      EXPECT_THAT(
+          schema,
+          testing::Not(testing::HasSubstr(absl::StrCat(" ", absl::AsciiStrToLower(key), " ="))));
+    }
   }
 }
 
