@@ -23,7 +23,8 @@ absl::string_view WorkloadNameOf(const Owner& controller, const PodProfile& iden
 void BoundPods::Count(Epoch now, const std::shared_ptr<const StoredSpec>& spec,
                       const PodProfile& identity, int change) {
   std::map<int32_t, int64_t>& by_priority = by_priority_.Edit(now);
-  if ((by_priority[spec->priority] += change) == 0) by_priority.erase(spec->priority);
+  by_priority[spec->priority] += change;
+  if (by_priority[spec->priority] == 0) by_priority.erase(spec->priority);
 
   if (!spec->controller || spec->role != StoredSpec::Role::kOrdinary || identity.terminating)
     return;
@@ -32,7 +33,8 @@ void BoundPods::Count(Epoch now, const std::shared_ptr<const StoredSpec>& spec,
   std::vector<Replicas>& all = by_workload_.Edit(now, key);
   auto same = std::ranges::find(all, spec, &Replicas::spec);
   if (same == all.end()) same = all.insert(same, {spec});
-  if ((same->count += change) == 0) all.erase(same);
+  same->count += change;
+  if (same->count == 0) all.erase(same);
   if (all.empty()) by_workload_.Erase(now, key);
 }
 

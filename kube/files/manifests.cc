@@ -59,7 +59,8 @@ class ManifestReader {
       return Visit(value, list, visit_);
     }
     constexpr size_t kMostValues = 20'000'000;
-    if ((waiting_values_ += ValuesIn(value)) > kMostValues)
+    waiting_values_ += ValuesIn(value);
+    if (waiting_values_ > kMostValues)
       return ErrorAtLine(value.line,
                          "too many items have no kind; put the list's kind before them");
     waiting_.push_back(arena_.Keep(value));

@@ -30,7 +30,8 @@ absl::Status InflateInto(std::vector<grpc::Slice>& slices, size_t largest,
   const void* bytes = nullptr;
   size_t total = 0;
   for (int size = 0; inflated.Next(&bytes, &size);) {
-    if ((total += size) > largest) {
+    total += size;
+    if (total > largest) {
       return absl::ResourceExhaustedError(
           absl::StrCat("once inflated, the request is larger than max (", largest, ")"));
     }
