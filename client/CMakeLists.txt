@@ -53,17 +53,20 @@ target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)
 plimsoll_library(plimsoll_autoscaler
   autoscaler/autoscaler.cc
   autoscaler/decide/assess.cc
+  autoscaler/decide/new_nodes.cc
   autoscaler/decide/shrink.cc
   autoscaler/options/foreign_flags.cc
   autoscaler/options/options.cc
   autoscaler/options/provider_options.cc
   autoscaler/providers/cluster_api.cc
+  autoscaler/providers/external_groups.cc
   autoscaler/providers/external_grpc.cc
   autoscaler/providers/external_grpc_config.cc
   autoscaler/providers/group_filter.cc
   autoscaler/providers/listed_groups.cc
   autoscaler/providers/machine_template.cc
   autoscaler/providers/machines.cc
+  autoscaler/providers/node_finder.cc
   autoscaler/remove/drain.cc
   autoscaler/remove/node_marks.cc
   autoscaler/remove/pods_on_node.cc

@@ -63,10 +63,13 @@ plimsoll_library(plimsoll_core
   scaling/board/pod_classes.cc
   scaling/down/budgets.cc
   scaling/down/drain_rules.cc
+  scaling/down/local_volumes.cc
   scaling/down/mover.cc
   scaling/down/scale_down.cc
   scaling/down/utilization.cc
+  scaling/gpus.cc
   scaling/node_group.cc
+  scaling/roster.cc
   scaling/totals.cc
   scaling/up/bulk_packing.cc
   scaling/up/expanders.cc

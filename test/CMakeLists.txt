@@ -26,6 +26,8 @@ target_compile_options(plimsoll_test_harness PRIVATE -O0)
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+add_subdirectory(simulation)
+
 
 # Optimising the tests themselves would take longer than running them.
 add_compile_options(-O0)
@@ -85,6 +87,7 @@ target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
 
 plimsoll_tests(e2e e2e
   e2e/api_access_test.cc
+  e2e/autoscaler/faults_test.cc
   e2e/autoscaler/providers_test.cc
   e2e/autoscaler/safety_test.cc
   e2e/cli/fault_cases_test.cc
@@ -109,6 +112,7 @@ plimsoll_tests(e2e e2e
   e2e/live_cluster_test.cc
   e2e/scaling/expander_test.cc
   e2e/scaling/live_plans_test.cc
+  e2e/scaling/members_test.cc
   e2e/scaling/scale_down_test.cc
   e2e/scaling/scale_up_test.cc
   e2e/scenario.cc

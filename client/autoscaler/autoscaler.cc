@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "client/autoscaler/remove/node_marks.h"
 #include "estimator_core/base/errors.h"
 #include "support/log.h"
@@ -38,7 +39,7 @@ Autoscaler::Autoscaler(const Parts& parts)
 absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time now) {
   reporter_.OnActivity("main", now);
   absl::StatusOr<Provider::Listing> listing =
-      nodes.ok() ? parts_.provider.List(*nodes) : nodes.status();
+      nodes.ok() ? parts_.provider.List(*nodes, now) : nodes.status();
   if (!listing.ok()) {
     memory_.unneeded_since.clear();
     reporter_.OnError(nodes.ok() ? "cloudProviderError" : "apiCallError",
@@ -60,7 +61,7 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
   }
   // Even without a plan, since these only take back what an autoscaler did.
   remover_.Review(report.assessment, now);
-  RestoreAbandonedNodes(report.assessment);
+  if (!options_.dry_run) SettleUnfinishedRemovals(report.assessment, now);
 
   if (report.assessment.halt.empty()) report.problem = Scale(report);
   if (!report.problem.ok())
@@ -74,12 +75,15 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
 
 absl::Status Autoscaler::Scale(RoundReport& report) {
   PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan, PlanScaleUp(report.assessment));
+
   reporter_.OnActivity("autoscaling", report.time);
   reporter_.OnWarnings("about the scale-up plan", {plan.warnings().begin(), plan.warnings().end()});
   reporter_.OnWarnings("not modelled in the scale-up plan",
                        {plan.not_modelled().begin(), plan.not_modelled().end()});
   report.unschedulable_pods = UnschedulableIn(plan);
-  if (!plan.pods_are_new()) Grow(plan, report);
+  const bool room_is_coming =
+      !options_.dry_run && NodesAreComingBack(report.assessment, report.time, memory_);
+  if (!plan.pods_are_new() && !room_is_coming) Grow(plan, report);
   for (const GroupState& state : report.assessment.groups) GiveUpMissingNodes(state, report.time);
   return Shrink(/*must_wait=*/PodsAwaitRoom(plan, report.time, memory_) || remover_.IsBusy(),
                 report);
@@ -90,7 +94,18 @@ absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(const Assessment
   request.set_cluster(options_.cluster_name);
   *request.mutable_node_groups() = assessment.SpecsForGrowth();
   request.set_priorities_namespace(options_.report.name_space);
-  return UnlessStale(parts_.estimator.PlanScaleUp(request));
+  absl::StatusOr<v1::PlanScaleUpResponse> plan = UnlessStale(parts_.estimator.PlanScaleUp(request));
+  if (!absl::IsNotFound(plan.status()) || options_.cluster_name.empty()) return plan;
+  // Cluster Autoscaler has a flag of that name, for the cloud's name of the cluster.
+  std::vector<std::string> served;
+  const v1::ListClustersResponse clusters =
+      parts_.estimator.ListClusters().value_or(v1::ListClustersResponse());
+  for (const auto& cluster : clusters.clusters()) served.push_back(Quoted(cluster.name()));
+  return absl::NotFoundError(
+      absl::StrCat("--cluster-name picks one of the estimator's clusters, and it has no ",
+                   Quoted(options_.cluster_name),
+                   served.size() == 1 ? "; leave the flag out, or give " : "; give one of ",
+                   absl::StrJoin(served, ", ")));
 }
 
 absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
@@ -105,27 +120,39 @@ absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
   return UnlessStale(parts_.estimator.PlanScaleDown(request));
 }
 
-void Autoscaler::RestoreAbandonedNodes(const Assessment& assessment) {
-  // In a dry run the taints are those of the real autoscaler.
-  if (options_.dry_run) return;
-  const auto restore = [&](const NodeView& node, absl::Status status) {
-    // The taint goes last, since it is what shows that something is left to undo.
-    if (status.ok() || absl::IsNotFound(status))
-      status = ClearMarks(parts_.api, node, options_.drain.cordons);
-    if (status.ok()) {
-      Log(Severity::kInfo, "undid an unfinished removal", {{"node", node.name()}});
-    } else if (!absl::IsNotFound(status)) {
-      reporter_.OnError("apiCallError", "cannot undo an unfinished removal",
-                        WithContext(node.name(), status));
-    }
+void Autoscaler::SettleUnfinishedRemovals(Assessment& assessment, absl::Time now) {
+  const auto has_worked = [&](const std::string& name, const absl::Status& status) {
+    if (status.ok() || absl::IsNotFound(status)) return true;
+    reporter_.OnError("apiCallError", "cannot settle an unfinished removal",
+                      WithContext(name, status));
+    return false;
   };
-  for (const GroupState& state : assessment.groups) {
-    // With a surplus some instance is going to go, and this one is the best.
-    for (const Instance& each : state.abandoned)
-      restore(*each.node,
-              state.has_surplus ? absl::OkStatus() : parts_.provider.Spare(state.group, each));
+  const auto restore = [&](const NodeView& node) {
+    if (has_worked(node.name(),
+                   ClearMarks(parts_.api, node, options_.drain.cordons, /*even_if_asked=*/false)))
+      Log(Severity::kInfo, "undid an unfinished removal", {{"node", node.name()}});
+  };
+  for (GroupState& state : assessment.groups) {
+    // The taint goes last, so that no pod comes to a machine that is still first in line.
+    std::set<std::string> still_marked;
+    for (const Instance& each : state.to_spare) {
+      if (!has_worked(each.id, parts_.provider.Spare(state.group, each)))
+        still_marked.insert(each.id);
+    }
+    for (const Instance& each : state.abandoned) {
+      if (!still_marked.contains(each.id)) restore(*each.node);
+    }
+    for (const Instance& each : state.latecomers)
+      has_worked(each.id, remover_.KeepPodsOff(state.group, *each.node, now));
+    if (state.to_delete_again.empty() || !state.group.CanShrink() || !state.IsAtRest()) continue;
+    // One in a round, since the next one's target size must show how this one has fared.
+    const Instance& again = state.to_delete_again.front();
+    has_worked(again.id, remover_.DeleteAgain(state.group, again, now));
+    state.group.may_shrink = false;
+    state.to_delete.clear();
+    state.to_cancel = 0;
   }
-  for (const NodePointer& node : assessment.strays) restore(*node, absl::OkStatus());
+  for (const NodePointer& node : assessment.strays) restore(*node);
 }
 
 void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {
@@ -144,8 +171,10 @@ void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {
     }
     return;
   }
-  if (state.to_cancel > 0 && has_worked(parts_.provider.Resize(group, -state.to_cancel)))
+  if (state.to_cancel > 0) {
+    if (!has_worked(parts_.provider.Resize(group, -state.to_cancel))) return;
     reporter_.OnOrderCancelled(group, state.to_cancel);
+  }
   for (const Instance& instance : state.to_delete) {
     if (!has_worked(parts_.provider.Delete(group, instance))) return;
     memory_.groups[group.name()].deleted_at[instance.id] = now;
@@ -169,9 +198,15 @@ void Autoscaler::Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report) 
       continue;
     }
     GroupMemory& memory = memory_.groups[group.name()];
-    const absl::Status status = parts_.provider.Resize(group, increase.nodes());
+    remover_.GiveWay(group, report.time);
+    const absl::Status status = parts_.provider.Resize(
+        group, increase.nodes() + state->places_to_add + state->surplus_to_add);
+    // Only the reply may have been lost.
+    if (status.ok() || absl::IsUnavailable(status)) memory.NoteOrder(report.time);
+    // What it should give up was worked out for its size before.
+    state->to_delete.clear();
+    state->to_cancel = 0;
     if (status.ok()) {
-      memory.NoteOrder(report.time);
       state->is_growing = true;
       reporter_.OnOrdered(group, increase);
     } else if (absl::IsAborted(status) || absl::IsCancelled(status)) {

@@ -14,7 +14,7 @@ class Autoscaler {
   // All must outlive the autoscaler.
   struct Parts {
     const Options& options;
-    kube::JsonClient& api;
+    kube::JsonApi& api;
     Provider& provider;
     client::Estimator& estimator;
     Metrics& metrics;
@@ -33,7 +33,8 @@ class Autoscaler {
   absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Assessment& assessment);
   absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const std::vector<std::string>& nodes);
 
-  void RestoreAbandonedNodes(const Assessment& assessment);
+  // Not for a dry run, in which the marks are those of the real autoscaler.
+  void SettleUnfinishedRemovals(Assessment& assessment, absl::Time now);
   void GiveUpMissingNodes(const GroupState& state, absl::Time now);
   void Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report);
   absl::Status Shrink(bool must_wait, RoundReport& report);

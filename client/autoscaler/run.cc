@@ -41,7 +41,7 @@ absl::StatusOr<std::unique_ptr<Provider>> NewProvider(const Options& options,
   }
   if (provider.name == kExternalGrpc) {
     PLIMSOLL_ASSIGN_OR_RETURN(const auto config, LoadExternalGrpcConfig(provider.cloud_config));
-    return NewExternalGrpc(config, may_write);
+    return NewExternalGrpc(config, options.Defaults(), may_write);
   }
   const absl::StatusOr<kube::Connection> management =
       kube::ConnectionIn(provider.ManagementCluster(options.api.kubeconfig));

@@ -31,6 +31,7 @@ struct PlanCommand {
 
   void AddLastFlags(FlagSet& flags) {
     plan.AddLimitFlags(flags);
+    plan.AddTaintFlags(flags);
     cluster.AddFlags(flags);
     estimator.AddFlags(flags);
   }

@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/scaling/up/expanders.h"
+#include "kube/scaling/node_groups.h"
 
 namespace plimsoll::client {
 namespace {
@@ -64,6 +65,29 @@ void PlanOptions::AddLimitFlags(FlagSet& flags) {
             "Pods of a lower priority call for no node, keep none, and take no room");
 }
 
+void PlanOptions::AddTaintFlags(FlagSet& flags) {
+  const auto into = [](google::protobuf::RepeatedPtrField<std::string>* keys) {
+    return ForEachLogged([keys](const std::string& list) {
+      for (const absl::string_view key : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+        if (key.find_first_of("=:") != absl::string_view::npos)
+          return absl::InvalidArgumentError(
+              Quoted(key) + " is more than a taint's key; leave out its value and effect");
+        keys->Add(std::string(absl::StripAsciiWhitespace(key)));
+      }
+      return absl::OkStatus();
+    });
+  };
+  flags.Section("Taints that new nodes do not keep. Each flag may be repeated");
+  flags.AddEach("--startup-taint", "KEY", into(taints.mutable_startup()),
+                "A node with this taint is not ready yet");
+  flags.AddEach("--ignore-taint", "KEY", into(taints.mutable_startup()),
+                "The same as --startup-taint");
+  flags.AddEach("--startup-taint-prefix", "PREFIX", into(taints.mutable_startup_prefixes()),
+                "The same for every key that starts so");
+  flags.AddEach("--status-taint", "KEY", into(taints.mutable_status()),
+                "A node with this taint is ready all the same");
+}
+
 void PlanOptions::AddScaleUpFlags(FlagSet& flags) {
   flags.Section("Scaling up");
   flags.Add("--expander", expander,
@@ -78,6 +102,8 @@ void PlanOptions::AddScaleUpFlags(FlagSet& flags) {
                 "A label in which similar groups may differ. May be repeated");
   flags.AddNotNegative("--new-pod-scale-up-delay", new_pod_scale_up_delay,
                        "Pods younger than this call for no node");
+  flags.Add("--enforce-node-group-min-size", enforce_node_group_min_size,
+            "Grow a group that is below its minimum size, also with no pending pod");
 }
 
 void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
@@ -102,6 +128,8 @@ void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
 }
 
 void PlanOptions::Validate(Problems& problems) const {
+  if (const auto keys = kube::ConvertTaintKeys(taints); !keys.ok())
+    problems.push_back(absl::StrCat("--startup-taint and its like: ", keys.status().message()));
   if (const auto chain = scaling::ParseExpanders(expander); !chain.ok())
     problems.push_back(absl::StrCat("--expander: ", chain.status().message()));
   for (const auto& [flag, threshold] :
@@ -117,6 +145,8 @@ v1::PlanScaleUpRequest PlanOptions::ScaleUpRequest() const {
   *request.mutable_limits() = ranges;
   request.mutable_limits()->set_max_nodes(max_nodes_total);
   request.set_expendable_pods_priority_cutoff(expendable_pods_priority_cutoff);
+  *request.mutable_taints() = taints;
+  request.set_enforce_node_group_min_size(enforce_node_group_min_size);
   request.set_expander(expander);
   request.set_balance_similar_node_groups(balance_similar_node_groups);
   for (const std::string& label : balancing_ignore_labels)
@@ -137,6 +167,7 @@ v1::PlanScaleDownRequest PlanOptions::ScaleDownRequest() const {
   request.set_skip_nodes_with_system_pods(skip_nodes_with_system_pods);
   request.set_skip_nodes_with_local_storage(skip_nodes_with_local_storage);
   request.set_skip_nodes_with_custom_controller_pods(skip_nodes_with_custom_controller_pods);
+  *request.mutable_taints() = taints;
   request.set_min_replica_count(min_replica_count);
   return request;
 }

@@ -17,11 +17,13 @@ struct PlanOptions {
   int max_nodes_total = 0;
   v1::TotalLimits ranges;
   int expendable_pods_priority_cutoff = -10;
+  v1::TaintKeys taints;
 
   std::string expander = "least-waste";
   bool balance_similar_node_groups = false;
   std::vector<std::string> balancing_ignore_labels;
   absl::Duration new_pod_scale_up_delay;
+  bool enforce_node_group_min_size = false;
 
   double utilization_threshold = 0.5;
   double gpu_utilization_threshold = 0.5;
@@ -34,6 +36,7 @@ struct PlanOptions {
   int min_replica_count = 0;
 
   void AddLimitFlags(FlagSet& flags);
+  void AddTaintFlags(FlagSet& flags);
   void AddScaleUpFlags(FlagSet& flags);
   void AddScaleDownFlags(FlagSet& flags);
   void Validate(Problems& problems) const;

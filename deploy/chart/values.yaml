@@ -81,8 +81,15 @@ autoscaler:
   cloudProvider: clusterapi
   # A Secret with the key config, for --cloud-config. It is mounted at /etc/plimsoll/cloud.
   cloudConfigSecret: ""
+  # To scale another cluster than this one: a Secret with its kubeconfig, such as Cluster API's
+  # NAME-kubeconfig, and the key in that. Cluster API's objects are then in this cluster, unless
+  # cloudConfigSecret is set too.
+  workloadKubeconfigSecret: ""
+  workloadKubeconfigKey: value
+  # CAPI_GROUP, if Cluster API is served under another group than cluster.x-k8s.io.
+  clusterApiGroup: ""
   dryRun: false
-  # An estimator of the cluster that this is installed in. Default: this release's.
+  # An estimator of the cluster that is scaled. Default: this release's.
   estimatorAddress: ""
   # Of the Lease and the status ConfigMap, which it shares with Cluster Autoscaler.
   namespace: kube-system

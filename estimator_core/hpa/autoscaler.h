@@ -106,6 +106,8 @@ struct Autoscaler {
   // Not empty.
   std::vector<Metric> metrics;
   std::optional<Behavior> behavior;
+  // Its condition ScaledToZero: the controller, and not a person, took the target to 0 replicas.
+  bool scaled_to_zero = false;
 };
 
 // kube-controller-manager's --horizontal-pod-autoscaler-* flags, and the moment of the decision.

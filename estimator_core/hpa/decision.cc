@@ -86,6 +86,7 @@ void Limit(const Autoscaler& autoscaler, int32_t proposal, const Settings& setti
   const StepLimit limit = LimitOf(autoscaler.behavior, decision.current, is_up);
   decision.desired = is_up ? std::min(decision.recommended, limit.replicas)
                            : std::max(decision.recommended, limit.replicas);
+  if (decision.current == 0) decision.desired = std::max(decision.desired, autoscaler.min_replicas);
   if (decision.desired != decision.recommended)
     decision.steps.push_back(
         absl::StrCat("This step stops at ", decision.desired, ": ", limit.cause));
@@ -110,6 +111,16 @@ Decision Unmeasured(int32_t current, int32_t desired, const char* reason, std::s
           .steps = {std::move(why)}};
 }
 
+// Only an Object or External metric has a value with no pod.
+bool WakesFromZero(const Autoscaler& autoscaler) {
+  return autoscaler.scaled_to_zero &&
+         (autoscaler.min_replicas > 0 ||
+          std::ranges::any_of(autoscaler.metrics, [](const Metric& each) {
+            return each.source == Metric::Source::kObject ||
+                   each.source == Metric::Source::kExternal;
+          }));
+}
+
 }  // namespace
 
 Decision Decide(const Autoscaler& autoscaler, Pods pods, const std::string& rival,
@@ -120,12 +131,12 @@ Decision Decide(const Autoscaler& autoscaler, Pods pods, const std::string& riva
         absl::StrCat("The target cannot be read: ", autoscaler.target.status().message()));
   }
   const int32_t current = autoscaler.target->replicas;
-  if (current == 0 && autoscaler.min_replicas > 0)
+  if (current == 0 && !WakesFromZero(autoscaler))
     return Unmeasured(0, 0, "ScalingDisabled", "A target with 0 replicas turns the autoscaler off");
   if (current > autoscaler.max_replicas)
     return Unmeasured(current, autoscaler.max_replicas, "TooManyReplicas",
                       "It is above maxReplicas, so no metric is read");
-  if (current < autoscaler.min_replicas)
+  if (current > 0 && current < autoscaler.min_replicas)
     return Unmeasured(current, autoscaler.min_replicas, "TooFewReplicas",
                       "It is below minReplicas, so no metric is read");
   if (!rival.empty()) {

@@ -27,6 +27,8 @@ struct DisruptionBudget {
   // Unset, it matches no pod.
   std::optional<LabelSelector> selector;
   int32_t disruptions_allowed = 0;
+  // The eviction of a pod that is not ready is granted, and uses none of those.
+  bool lets_unready_go = false;
 
   bool operator==(const DisruptionBudget&) const = default;
 };

@@ -43,6 +43,8 @@ struct PersistentVolume {
   // Its CSI driver, if it has one, and a name that is unique within that.
   std::string driver;
   std::string handle;
+  // "NAMESPACE/NAME", if it has a node affinity and says that it is bound.
+  std::string claim;
 
   bool operator==(const PersistentVolume&) const = default;
 };

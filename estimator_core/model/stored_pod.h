@@ -71,6 +71,9 @@ struct PodTimes {
   int64_t created = 0;
   // Its deletion time plus its grace period.
   int64_t gone_by = 0;
+  // These two are not times, but like them differ between a controller's pods.
+  bool is_pending = false;
+  bool is_unready = false;
 
   // It should have ended 30 s ago, so its node is not going to report on it.
   bool IsLongGone(absl::Time now) const {

@@ -41,6 +41,10 @@ struct NodeGroup {
   absl::Duration startup_time = absl::Minutes(15);
   // If not empty, why it must not grow now.
   std::string held_back;
+  // In place of a scale-down's own.
+  std::optional<double> utilization_threshold;
+  std::optional<double> gpu_utilization_threshold;
+  std::optional<bool> ignore_daemonsets_utilization;
 };
 
 struct Member {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/scaling/gpus.h"
 
 namespace plimsoll::scaling {
 namespace {
@@ -10,13 +11,7 @@ namespace {
 using Of = TotalLimit::Of;
 
 int64_t GpusOf(const StoredNode& node, const std::string& type) {
-  constexpr std::array kTypeLabels = {"accelerator",
-                                      "cloud.google.com/gke-accelerator",
-                                      "cluster-api/accelerator",
-                                      "k8s.amazonaws.com/accelerator",
-                                      "kubernetes.azure.com/accelerator",
-                                      "nvidia.com/gpu.product"};
-  if (std::ranges::none_of(kTypeLabels,
+  if (std::ranges::none_of(internal::kGpuTypeLabels,
                            [&](const char* key) { return node.labels.Find(key) == type; }))
     return AmountOf(node.capacity, type);
   int64_t gpus = 0;
@@ -26,6 +21,8 @@ int64_t GpusOf(const StoredNode& node, const std::string& type) {
 }
 
 int64_t ShareOf(const StoredNode& node, const TotalLimit& limit) {
+  // Its capacity is a made-up figure.
+  if (node.labels.Find("type") == "virtual-kubelet") return 0;
   if (limit.of == Of::kNodes) return 1;
   if (limit.of == Of::kGpus) return GpusOf(node, limit.gpu_type);
   return AmountOf(node.capacity, limit.of == Of::kCores ? kCpu : kMemory);
@@ -34,8 +31,8 @@ int64_t ShareOf(const StoredNode& node, const TotalLimit& limit) {
 }  // namespace
 
 bool HasGpus(const Amounts& amounts) {
-  return std::ranges::any_of(kGpuResources,
-                             [&](absl::string_view gpu) { return AmountOf(amounts, gpu) > 0; });
+  return std::ranges::any_of(
+      amounts, [](const auto& each) { return each.second > 0 && internal::IsGpu(each.first); });
 }
 
 Totals::Totals(const Snapshot& snapshot, const std::vector<TotalLimit>& limits) {

@@ -175,7 +175,8 @@ ClusterState::PodRecord ClusterState::RecordOf(Pod pod) {
                                                 *pod.unschedulable_since,
                                                 std::move(pod.scheduler_message),
                                                 std::move(pod.owners),
-                                                is_nominated});
+                                                is_nominated,
+                                                pod.nominated_node});
   }
   StoredPod stored = StoredOf(std::move(pod));
   record.spec = specs_.Intern({stored.spec});

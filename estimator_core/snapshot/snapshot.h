@@ -41,6 +41,7 @@ struct StuckPod : StoredPod {
   std::string scheduler_message;
   std::vector<Owner> owners;
   bool is_nominated = false;
+  std::string nominated_node;
 
   bool operator==(const StuckPod&) const = default;
 };
@@ -102,6 +103,11 @@ struct Snapshot {
   absl::Span<const StoredPod> PodsOn(Slot slot) const {
     const auto* found = pods_by_slot.Find(slot);
     return found != nullptr ? absl::MakeConstSpan(**found) : absl::Span<const StoredPod>();
+  }
+
+  // kube-scheduler keeps a nomination to a node that has gone, though it means nothing then.
+  bool HasPlaceFor(const StuckPod& pod) const {
+    return pod.is_nominated && nodes->by_name->contains(pod.nominated_node);
   }
 
   bool Lists(Kind kind) const { return listed[static_cast<size_t>(kind)]; }

@@ -18,7 +18,7 @@ class Discovery {
     std::string plural;
   };
 
-  explicit Discovery(JsonClient& api) : api_(api) {}
+  explicit Discovery(JsonApi& api) : api_(api) {}
 
   // Such as "apps/v1", the preferred one first. Never empty. NOT_FOUND if the group is not served.
   absl::StatusOr<std::vector<std::string>> VersionsOf(const std::string& group);
@@ -27,7 +27,7 @@ class Discovery {
  private:
   const absl::StatusOr<ApiJson>& Get(const std::string& path);
 
-  JsonClient& api_;
+  JsonApi& api_;
   std::map<std::string, absl::StatusOr<ApiJson>> replies_;
 };
 

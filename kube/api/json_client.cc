@@ -31,8 +31,8 @@ absl::StatusOr<ApiJson> JsonClient::Update(const std::string& path, const ApiJso
   return Call({.method = "PUT", .path = path, .body = BodyOf(object), .may_send = may_write_});
 }
 
-absl::Status JsonClient::Edit(const std::string& path,
-                              absl::FunctionRef<absl::Status(ApiJson&)> edit) {
+absl::Status JsonApi::Edit(const std::string& path,
+                           absl::FunctionRef<absl::Status(ApiJson&)> edit) {
   for (int tries_left = 4;; --tries_left) {
     PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson before, Get(path));
     ApiJson after = before;
@@ -42,8 +42,8 @@ absl::Status JsonClient::Edit(const std::string& path,
   }
 }
 
-absl::Status JsonClient::List(const std::string& path, const std::string& label_selector,
-                              ItemVisitor visit, const std::string& field_selector) {
+absl::Status JsonClient::ReadAll(const std::string& path, const std::string& label_selector,
+                                 const std::string& field_selector, ItemVisitor visit) {
   std::string next;
   do {
     ApiRequest request{.path = path, .query = {{"limit", "2000"}}};

@@ -28,6 +28,7 @@ inline constexpr size_t kMaxComponents = 1'000;
 inline constexpr size_t kMaxAssumedComponents = 50'000;
 
 inline constexpr size_t kMaxNodeGroups = 2'000;
+inline constexpr size_t kMaxTaintKeys = 256;
 inline constexpr size_t kMaxPlannedWorkloads = 1'000;
 inline constexpr size_t kMaxPlannedPods = 1'000'000;
 inline constexpr size_t kMaxPriorityPatterns = 2'000;

@@ -74,6 +74,9 @@ StoredSpec StoredSpecOf(const k8s::Pod& pod) {
 
 PodTimes TimesOf(const k8s::Pod& pod) {
   PodTimes times{.created = pod.metadata().creation_timestamp().seconds()};
+  times.is_pending = pod.status().phase() == "Pending" && !pod.spec().node_name().empty();
+  const auto* ready = FindCondition(pod.status(), "Ready");
+  times.is_unready = ready != nullptr && ready->status() != "True";
   if (pod.metadata().has_deletion_timestamp()) {
     const auto bounded = [](int64_t seconds) {
       return std::clamp(seconds, int64_t{0}, int64_t{1} << 40);
@@ -104,6 +107,9 @@ absl::Status Convert(const k8s::PodDisruptionBudget& budget, DisruptionBudget& o
   out = {.name_space = NamespaceOf(budget.metadata()),
          .name = budget.metadata().name(),
          .disruptions_allowed = budget.status().disruptions_allowed()};
+  const int32_t desired = budget.status().desired_healthy();
+  out.lets_unready_go = budget.spec().unhealthy_pod_eviction_policy() == "AlwaysAllow" ||
+                        (desired > 0 && budget.status().current_healthy() >= desired);
   if (!budget.spec().has_selector()) return absl::OkStatus();
   absl::Status status = Within(
       "spec.selector", ConvertLabelSelector(budget.spec().selector(), out.selector.emplace()));

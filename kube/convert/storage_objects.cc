@@ -80,6 +80,8 @@ absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out)
     }
   }
   if (!volume.spec().node_affinity().has_required()) return absl::OkStatus();
+  if (const auto& claim = volume.spec().claim_ref(); volume.status().phase() == "Bound")
+    out.claim = absl::StrCat(claim.namespace_(), "/", claim.name());
   NodeAffinity& terms = out.node_affinity.emplace();
   return ForEachItem(
       "spec.nodeAffinity.required.nodeSelectorTerms",

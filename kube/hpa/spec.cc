@@ -136,6 +136,9 @@ absl::Status ConvertAutoscaler(const Hpa& autoscaler, hpa::Autoscaler& out) {
   out.name_space = NamespaceOf(autoscaler.metadata());
   out.name = autoscaler.metadata().name();
   out.last_seen_replicas = autoscaler.status().current_replicas();
+  out.scaled_to_zero = std::ranges::any_of(autoscaler.status().conditions(), [](const auto& each) {
+    return each.type() == "ScaledToZero" && each.status() == "True";
+  });
   if (out.name.empty()) return FieldError("metadata.name", "is missing");
   return Within("spec", ConvertSpec(autoscaler.spec(), out));
 }

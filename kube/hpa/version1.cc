@@ -62,6 +62,10 @@ absl::Status AddAnnotations(k8s::HorizontalPodAutoscaler& autoscaler) {
                             JsonAnnotation(autoscaler.metadata(), "metrics"));
   for (const ApiJson& metric : ItemsAt(metrics, {}))
     PLIMSOLL_RETURN_IF_ERROR(BindJson(UpgradedMetric(metric), *spec.add_metrics()));
+  PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson conditions,
+                            JsonAnnotation(autoscaler.metadata(), "conditions"));
+  for (const ApiJson& condition : ItemsAt(conditions, {}))
+    PLIMSOLL_RETURN_IF_ERROR(BindJson(condition, *autoscaler.mutable_status()->add_conditions()));
   PLIMSOLL_ASSIGN_OR_RETURN(const ApiJson behavior,
                             JsonAnnotation(autoscaler.metadata(), "behavior"));
   if (behavior.is_null() || spec.has_behavior()) return absl::OkStatus();

@@ -45,7 +45,32 @@ absl::Status ConvertSizes(const v1::NodeGroup& group, scaling::NodeGroup& out) {
   return absl::OkStatus();
 }
 
+absl::Status ConvertThresholds(const v1::NodeGroup& group, scaling::NodeGroup& out) {
+  if (group.has_scale_down_utilization_threshold())
+    out.utilization_threshold = group.scale_down_utilization_threshold();
+  if (group.has_scale_down_gpu_utilization_threshold())
+    out.gpu_utilization_threshold = group.scale_down_gpu_utilization_threshold();
+  if (group.has_ignore_daemonsets_utilization())
+    out.ignore_daemonsets_utilization = group.ignore_daemonsets_utilization();
+  const auto is_share = [](double value) { return value >= 0 && value <= 1; };
+  if (is_share(out.utilization_threshold.value_or(0)) &&
+      is_share(out.gpu_utilization_threshold.value_or(0)))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError("its utilization thresholds must be from 0 to 1");
+}
+
 }  // namespace
+
+absl::StatusOr<internal::TaintKeys> ConvertTaintKeys(const v1::TaintKeys& keys) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      CheckLimit("taints", keys.startup_size() + keys.startup_prefixes_size() + keys.status_size(),
+                 kMaxTaintKeys));
+  if (std::ranges::count(keys.startup_prefixes(), "") > 0)
+    return FieldError("taints.startup_prefixes", "must not hold an empty one");
+  return internal::TaintKeys{{keys.startup().begin(), keys.startup().end()},
+                             {keys.startup_prefixes().begin(), keys.startup_prefixes().end()},
+                             {keys.status().begin(), keys.status().end()}};
+}
 
 absl::Status ConvertNodeGroup(const v1::NodeGroup& group, scaling::NodeGroup& out) {
   if (group.name().empty()) return FieldError("name", "is missing");
@@ -54,6 +79,7 @@ absl::Status ConvertNodeGroup(const v1::NodeGroup& group, scaling::NodeGroup& ou
          .template_is_fallback = group.template_is_fallback(),
          .held_back = group.held_back()};
   PLIMSOLL_RETURN_IF_ERROR(ConvertSizes(group, out));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertThresholds(group, out));
   if (group.has_hourly_price()) out.hourly_price = group.hourly_price();
   if (!std::isfinite(group.hourly_price()) || group.hourly_price() < 0)
     return FieldError("hourlyPrice", "must be a number that is not negative");

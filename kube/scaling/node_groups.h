@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "estimator_core/scaling/node_group.h"
+#include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/scaling/totals.h"
 #include "proto/plimsoll/v1/scaling.pb.h"
 
@@ -19,5 +20,7 @@ absl::StatusOr<std::vector<scaling::TotalLimit>> ConvertLimits(const v1::TotalLi
 
 // Reads a file for --node-groups, "-" being standard input. Every error names the file.
 absl::StatusOr<NodeGroups> LoadNodeGroups(const std::string& path);
+
+absl::StatusOr<internal::TaintKeys> ConvertTaintKeys(const v1::TaintKeys& keys);
 
 }  // namespace plimsoll::kube

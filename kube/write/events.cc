@@ -6,7 +6,7 @@
 
 namespace plimsoll::kube {
 
-void RecordEvent(JsonClient& api, const ObjectReference& about, const Event& event) {
+void RecordEvent(JsonApi& api, const ObjectReference& about, const Event& event) {
   const std::string now = FormatTimestamp(absl::Now());
   const ApiJson object = {{"apiVersion", "v1"},
                           {"kind", "Event"},

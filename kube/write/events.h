@@ -16,6 +16,6 @@ struct Event {
 };
 
 // Records an event for `kubectl describe`. A failure is only logged.
-void RecordEvent(JsonClient& api, const ObjectReference& about, const Event& event);
+void RecordEvent(JsonApi& api, const ObjectReference& about, const Event& event);
 
 }  // namespace plimsoll::kube

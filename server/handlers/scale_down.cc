@@ -43,6 +43,7 @@ absl::StatusOr<ScaleDownQuestion> QuestionIn(const v1::PlanScaleDownRequest& req
     if (!is_share) return kube::FieldError(field, "must be from 0 to 1");
   }
   PLIMSOLL_ASSIGN_OR_RETURN(question.groups, kube::ConvertNodeGroups(request.node_groups()));
+  PLIMSOLL_ASSIGN_OR_RETURN(question.taints, kube::ConvertTaintKeys(request.taints()));
   PLIMSOLL_ASSIGN_OR_RETURN(question.limits, kube::ConvertLimits(request.limits()));
   return question;
 }

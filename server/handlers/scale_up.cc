@@ -48,8 +48,10 @@ absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request
                  .balancing_ignores = {request.balancing_ignore_labels().begin(),
                                        request.balancing_ignore_labels().end()}},
       .new_pod_delay = absl::Seconds(request.new_pod_scale_up_delay_seconds()),
-      .now = now};
+      .now = now,
+      .enforces_min_size = request.enforce_node_group_min_size()};
   PLIMSOLL_ASSIGN_OR_RETURN(question.groups, kube::ConvertNodeGroups(request.node_groups()));
+  PLIMSOLL_ASSIGN_OR_RETURN(question.taints, kube::ConvertTaintKeys(request.taints()));
   PLIMSOLL_ASSIGN_OR_RETURN(question.limits, kube::ConvertLimits(request.limits()));
   PLIMSOLL_RETURN_IF_ERROR(ReadWorkloads(request, should_stop, question.workloads));
   if (request.has_expendable_pods_priority_cutoff())

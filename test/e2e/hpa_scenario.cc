@@ -35,7 +35,8 @@ class Maker {
                  {"maxReplicas", Chance(75) ? 100 : Between(4, 10)}};
     for (int i = Chance(70) ? 1 : Between(0, 3); i > 0; --i)
       spec["metrics"].push_back(Metric(absl::StrCat(name(), "-m", i)));
-    if (scales_from_zero_ && Chance(50)) spec["minReplicas"] = 0;
+    // At 0 replicas Plimsoll follows 1.36, whose controller differs from this one.
+    if (scales_from_zero_ && Chance(50) && replicas > 0) spec["minReplicas"] = 0;
     if (Chance(50)) spec["behavior"] = {{"scaleUp", Rules()}, {"scaleDown", Rules()}};
     scenario_.autoscaler = {{"metadata", {{"name", name()}}}, {"spec", spec}};
     return scenario_;

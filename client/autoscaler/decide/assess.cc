@@ -1,9 +1,8 @@
 #include "client/autoscaler/decide/assess.h"
 
-#include <google/protobuf/util/message_differencer.h>
-
 #include <utility>
 
+#include "client/autoscaler/decide/new_nodes.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/scaling/node_group.h"
 #include "support/log.h"
@@ -41,20 +40,31 @@ bool MakeFitForPlans(Group& group, std::vector<std::string>& warnings) {
   return is_usable;
 }
 
+Policy PolicyFor(const Group& group, Policy policy) {
+  policy.max_node_provision_time = group.provision_time.value_or(policy.max_node_provision_time);
+  return policy;
+}
+
 class Assessor {
  public:
   Assessor(Group group, const Policy& policy, absl::Time now, GroupMemory& memory)
-      : state_{std::move(group)}, policy_(policy), now_(now), memory_(memory) {}
+      : state_{std::move(group)},
+        policy_(PolicyFor(state_.group, policy)),
+        now_(now),
+        memory_(memory) {}
 
-  GroupState Assess(const std::set<std::string>& being_removed) && {
+  GroupState Assess(const std::set<std::string>& being_removed,
+                    std::vector<std::string>& warnings) && {
     std::set<std::string> ids;
     for (const Instance& instance : state_.group.instances) ids.insert(instance.id);
     const auto is_gone = [&](const auto& each) { return !ids.contains(each.first); };
     std::erase_if(memory_.deleted_at, is_gone);
     std::erase_if(memory_.unregistered, is_gone);
-    SortInstances(being_removed);
+    ForgetDeletions();
+    AwaitSetUp(policy_, now_, state_.group);
+    SortInstances(being_removed, warnings);
     AwaitTheRest();
-    RememberAMember();
+    RememberAMember(state_.members, policy_.taints, now_, memory_, spec());
     Conclude();
     return std::move(state_);
   }
@@ -62,22 +72,35 @@ class Assessor {
  private:
   v1::NodeGroup& spec() { return state_.group.spec; }
   bool IsOverdue(absl::Time since) const { return since + policy_.max_node_provision_time <= now_; }
-
-  // A deletion that has had no effect for so long is taken to have failed.
-  bool IsLeaving(const Instance& instance) const {
-    const auto deleted = memory_.deleted_at.find(instance.id);
-    return instance.is_being_deleted ||
-           (deleted != memory_.deleted_at.end() && !IsOverdue(deleted->second));
+  bool HasLongBeenTainted(const Instance& instance) const {
+    return IsOverdue(instance.node->RemovalStartedAt().value_or(absl::InfinitePast()));
+  }
+  static std::string DeletionStepOf(const Instance& instance) {
+    return instance.node ? instance.node->DeletionStep() : "";
   }
 
-  // An earlier leader may have deleted an instance that its provider does not yet show as going.
+  // A deletion that its provider has accepted is never taken to have failed, since a stalled
+  // provider would carry it out once the node was busy again.
+  bool IsLeaving(const Instance& instance) const {
+    if (instance.is_being_deleted || state_.group.shows_deletions) return instance.is_being_deleted;
+    return DeletionStepOf(instance) == kDeletionAccepted ||
+           memory_.deleted_at.contains(instance.id);
+  }
+
+  // An instance that is long still there, and has its place in the target size back, is not going.
+  void ForgetDeletions() {
+    const bool all_have_places =
+        std::ranges::count(state_.group.instances, false, &Instance::is_being_deleted) <=
+        spec().target_size();
+    std::erase_if(memory_.deleted_at,
+                  [&](const auto& each) { return all_have_places && IsOverdue(each.second); });
+  }
+
+  // Another autoscaler may have deleted an instance that its provider does not yet show as going.
   // The group then has a surplus, and any of its tainted nodes may be the one.
   bool TaintsMayBeOfDeletions(const std::set<std::string>& being_removed) {
-    const std::vector<Instance>& instances = state_.group.instances;
-    state_.has_surplus = std::ranges::count_if(instances, [&](const Instance& each) {
-                           return !IsLeaving(each);
-                         }) > spec().target_size();
-    if (!state_.has_surplus || std::ranges::none_of(instances, [&](const Instance& each) {
+    if (!state_.has_surplus || state_.group.shows_deletions ||
+        std::ranges::none_of(state_.group.instances, [&](const Instance& each) {
           return !IsLeaving(each) && HasUnexplainedTaint(each, being_removed);
         })) {
       memory_.in_doubt_since.reset();
@@ -93,20 +116,52 @@ class Assessor {
            !being_removed.contains(instance.node->name());
   }
 
-  void SortInstances(const std::set<std::string>& being_removed) {
+  void SortInstances(const std::set<std::string>& being_removed,
+                     std::vector<std::string>& warnings) {
+    const Group& group = state_.group;
+    staying_ = static_cast<int32_t>(std::ranges::count_if(
+        group.instances, [&](const Instance& each) { return !IsLeaving(each); }));
+    state_.has_surplus = staying_ > spec().target_size();
     const bool is_in_doubt = TaintsMayBeOfDeletions(being_removed);
-    for (const Instance& instance : state_.group.instances) {
-      const bool is_tainted = HasUnexplainedTaint(instance, being_removed);
-      if (IsLeaving(instance) || (is_tainted && is_in_doubt)) {
-        state_.counts.leaving += instance.node ? 1 : 0;
-      } else if (instance.node) {
-        memory_.unregistered.erase(instance.id);
-        CountNode(*instance.node, policy_, now_, state_.counts);
-        state_.members.push_back(instance);
-        if (is_tainted) state_.abandoned.push_back(instance);
-      } else {
-        AwaitRegistration(instance);
-      }
+    for (const Instance& instance : group.instances) {
+      if (instance.is_marked) state_.to_spare.push_back(instance);
+      if (!instance.is_being_deleted && !group.shows_deletions)
+        WatchOverDeletion(instance, warnings);
+      if (instance.node && !instance.node->IsToBeDeleted() && IsLeaving(instance) &&
+          memory_.deleted_at.contains(instance.id))
+        state_.latecomers.push_back(instance);
+      Sort(instance, HasUnexplainedTaint(instance, being_removed), is_in_doubt);
+    }
+  }
+
+  void WatchOverDeletion(const Instance& instance, std::vector<std::string>& warnings) {
+    const std::string step = DeletionStepOf(instance);
+    // Unless its node says so, only the surplus tells a later leader of it. An order would hide
+    // that.
+    awaits_deletion_ |= step == kDeletionAsked || (step.empty() && IsLeaving(instance)) ||
+                        (!instance.node && state_.has_surplus);
+    if (step.empty() || !HasLongBeenTainted(instance)) return;
+    warnings.push_back(absl::StrCat(
+        state_.group.name(), ": its provider has not deleted node ", instance.node->name(),
+        "; if it never will, take off the taint ", scaling::kToBeDeletedTaint));
+  }
+
+  void Sort(const Instance& instance, bool is_tainted, bool is_in_doubt) {
+    const bool is_asked = is_tainted && DeletionStepOf(instance) == kDeletionAsked;
+    if (IsLeaving(instance) || (is_tainted && is_in_doubt) || (is_asked && state_.has_surplus)) {
+      state_.counts.leaving += instance.node ? 1 : 0;
+    } else if (is_asked) {
+      ++state_.counts.leaving;
+      state_.to_delete_again.push_back(instance);
+    } else if (instance.node) {
+      memory_.unregistered.erase(instance.id);
+      CountNode(*instance.node, policy_, now_, state_.counts);
+      state_.members.push_back(instance);
+      if (is_tainted) state_.abandoned.push_back(instance);
+    } else if (instance.is_left_alone) {
+      ++left_alone_;
+    } else {
+      AwaitRegistration(instance);
     }
   }
 
@@ -125,16 +180,21 @@ class Assessor {
 
   void AwaitTheRest() {
     const NodeCounts& counts = state_.counts;
-    const int32_t without_instance =
-        std::max(0, spec().target_size() - static_cast<int32_t>(state_.members.size()) -
-                        counts.unregistered - counts.overdue);
+    const auto held = static_cast<int32_t>(
+        std::ranges::count(state_.group.instances, true, &Instance::holds_place));
+    const int32_t free_places = std::max(0, spec().target_size() - staying_);
+    blocked_ = std::min(held, free_places);
+    state_.places_to_add = held - blocked_;
+    state_.lacking = free_places - blocked_;
+    if (!state_.group.shows_deletions)
+      state_.surplus_to_add = std::max(0, staying_ - spec().target_size());
     const bool has_progressed = counts.ready > std::exchange(memory_.ready, counts.ready);
-    if (without_instance + counts.unregistered + counts.starting == 0) {
+    if (state_.lacking + counts.unregistered + counts.starting == 0) {
       memory_.wait.reset();
     } else if (!memory_.wait || has_progressed) {
       memory_.wait = Wait{now_};
     } else if (IsOverdue(memory_.wait->since)) {
-      state_.to_cancel = without_instance;
+      state_.to_cancel = state_.lacking;
       Fail(*memory_.wait, {"timeout", "its new nodes were not ready in time"});
     }
     state_.is_growing = memory_.wait && !memory_.wait->has_failed;
@@ -146,34 +206,11 @@ class Assessor {
     state_.has_just_failed = true;
   }
 
-  void RememberAMember() {
-    using google::protobuf::util::MessageDifferencer;
-    // A file's template is meant to be used as it is.
-    if (spec().has_node_selector()) return;
-    if (spec().has_node_template()) memory_.last_template = spec().node_template();
-    if (memory_.last_template) *spec().mutable_node_template() = *memory_.last_template;
-    const auto settled = std::ranges::find_if(state_.members, [&](const Instance& each) {
-      const NodeCondition& condition = each.node->condition;
-      return condition.ready && !each.node->IsToBeDeleted() &&
-             absl::FromUnixSeconds(condition.ready_since) + scaling::kSettleTime <= now_;
-    });
-    // Providers give each template a new name.
-    k8s::Node given = spec().node_template();
-    given.mutable_metadata()->clear_name();
-    given.mutable_metadata()->mutable_labels()->erase("kubernetes.io/hostname");
-    if (settled != state_.members.end()) {
-      memory_.last_member = settled->node->object;
-      memory_.template_then = std::move(given);
-    } else if (memory_.last_member && MessageDifferencer::Equals(given, memory_.template_then)) {
-      *spec().mutable_node_template() = *memory_.last_member;
-    }
-    spec().set_template_is_fallback(true);
-  }
-
   void Conclude() {
     const NodeCounts& counts = state_.counts;
     for (const Instance& member : state_.members) spec().add_node_names(member.node->name());
-    spec().set_overdue_nodes(counts.overdue + state_.to_cancel);
+    spec().set_overdue_nodes(counts.overdue + state_.to_cancel + blocked_ + left_alone_ +
+                             static_cast<int32_t>(state_.to_delete_again.size()));
     spec().set_startup_seconds(absl::ToDoubleSeconds(StartupTime(policy_)));
 
     const int32_t lost = counts.unready + counts.overdue;
@@ -185,20 +222,30 @@ class Assessor {
       spec().set_held_back("it is backed off: " + Printable(state_.backoff->message));
     } else if (!state_.is_healthy) {
       spec().set_held_back("too many of its nodes are unready");
+    } else if (awaits_deletion_) {
+      spec().set_held_back("its provider has yet to show a deletion");
     }
 
     // A lower target must not cost an instance that works, or still may.
-    const int32_t floor = std::max(
-        spec().min_size(), static_cast<int32_t>(state_.members.size()) + counts.unregistered);
-    const int32_t room = state_.group.CanShrink() ? std::max(0, spec().target_size() - floor) : 0;
+    const int32_t room = state_.group.CanShrink() && !state_.has_surplus
+                             ? std::max(0, spec().target_size() - spec().min_size())
+                             : 0;
     state_.to_cancel = std::min(state_.to_cancel, room);
-    state_.to_delete.resize(std::min<size_t>(state_.to_delete.size(), room - state_.to_cancel));
+    const int32_t deletions =
+        state_.to_cancel == state_.lacking ? std::max(0, room - state_.to_cancel - blocked_) : 0;
+    state_.to_delete.resize(std::min<size_t>(state_.to_delete.size(), deletions));
   }
 
   GroupState state_;
-  const Policy& policy_;
+  const Policy policy_;
   const absl::Time now_;
   GroupMemory& memory_;
+  // Counts of instances that are not leaving, of those among them that are left alone, and of the
+  // places in the target size that wait for a deletion to end.
+  int32_t staying_ = 0;
+  int32_t left_alone_ = 0;
+  int32_t blocked_ = 0;
+  bool awaits_deletion_ = false;
 };
 
 void CountCluster(const Nodes& nodes, const Policy& policy, absl::Time now, Assessment& out) {
@@ -207,7 +254,7 @@ void CountCluster(const Nodes& nodes, const Policy& policy, absl::Time now, Asse
     if (node->IsToBeDeleted()) {
       ++counts.leaving;
     } else {
-      CountNode(*node, policy, now, counts);
+      CountNode(*UnlessStarting(node, policy.taints), policy, now, counts);
     }
   }
   for (const GroupState& state : out.groups) {
@@ -222,14 +269,16 @@ void CountCluster(const Nodes& nodes, const Policy& policy, absl::Time now, Asse
 }
 
 void FindStrays(const Nodes& nodes, const Policy& policy, absl::Time now, Assessment& out) {
-  std::set<NodePointer> in_groups;
+  std::set<std::string> in_groups;
   for (const GroupState& state : out.groups) {
-    for (const Instance& instance : state.group.instances) in_groups.insert(instance.node);
+    for (const Instance& instance : state.group.instances) {
+      if (instance.node) in_groups.insert(instance.node->uid());
+    }
   }
   for (const NodePointer& node : nodes) {
     const std::optional<absl::Time> since = node->RemovalStartedAt();
     if (since && *since + policy.max_node_provision_time <= now && node->condition.ready &&
-        !in_groups.contains(node))
+        !in_groups.contains(node->uid()) && node->DeletionStep().empty())
       out.strays.push_back(node);
   }
 }
@@ -242,7 +291,9 @@ kube::NodeGroups Assessment::SpecsForGrowth() const {
     v1::NodeGroup& spec = *specs.Add() = state.group.spec;
     spec.set_target_size(
         std::max(spec.target_size(),
-                 spec.node_names_size() + state.counts.unregistered + state.counts.overdue));
+                 spec.node_names_size() + state.counts.unregistered + spec.overdue_nodes()) +
+        state.places_to_add);
+    spec.set_overdue_nodes(spec.overdue_nodes() + state.places_to_add);
   }
   return specs;
 }
@@ -261,7 +312,8 @@ Assessment Assess(std::vector<Group> groups, const Nodes& nodes,
   for (Group& group : groups) {
     if (!MakeFitForPlans(group, out.warnings)) continue;
     GroupMemory& own = memory.groups[group.name()] = std::move(earlier[group.name()]);
-    out.groups.push_back(Assessor(std::move(group), policy, now, own).Assess(being_removed));
+    out.groups.push_back(
+        Assessor(std::move(group), policy, now, own).Assess(being_removed, out.warnings));
   }
   std::erase_if(memory.removal_failed_at,
                 [&](const auto& each) { return each.second + policy.unremovable_recheck <= now; });

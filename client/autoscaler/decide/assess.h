@@ -36,15 +36,31 @@ struct GroupState {
   bool has_just_failed = false;
   // It has more instances than its target size, so its provider is about to delete some.
   bool has_surplus = false;
+  // The part of its target size that has no instance, and could get one.
+  int32_t lacking = 0;
+  // Instances in deletion that keep new ones from being made, beyond those that its target size
+  // makes up for. An order must be larger by so many.
+  int32_t places_to_add = 0;
+  // The same for a surplus, unless the provider shows which instances an order would save.
+  int32_t surplus_to_add = 0;
 
   // Those with a node that is not leaving.
   std::vector<Instance> members;
   // Members with the taint of a removal that nobody is carrying out.
   std::vector<Instance> abandoned;
+  // Those that were given up, and have joined before their provider got round to deleting them.
+  std::vector<Instance> latecomers;
+  // For Provider::Spare.
+  std::vector<Instance> to_spare;
+  // Drained nodes whose deletion was asked for, and did not take hold.
+  std::vector<Instance> to_delete_again;
   // To give up, as far as the minimum size allows: instances that never registered, and the part of
   // the target size that never got an instance.
   std::vector<Instance> to_delete;
   int32_t to_cancel = 0;
+
+  // Only then does the target size show afterwards whether a deletion has taken hold.
+  bool IsAtRest() const { return !has_surplus && lacking == 0; }
 };
 
 struct Assessment {

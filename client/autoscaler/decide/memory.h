@@ -83,6 +83,8 @@ struct Memory {
   std::map<std::string, absl::Time> removal_failed_at;
   // Since when every plan has had pending pods that fit on existing nodes.
   std::optional<absl::Time> room_awaited_since;
+  // Since when every round has had a node to put back into service.
+  std::optional<absl::Time> restoring_since;
 };
 
 }  // namespace plimsoll::autoscaler

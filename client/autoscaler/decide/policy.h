@@ -1,6 +1,7 @@
 #pragma once
 
 #include "absl/time/time.h"
+#include "estimator_core/scaling/node_taints.h"
 
 namespace plimsoll::autoscaler {
 
@@ -14,6 +15,7 @@ struct Policy {
   double max_unready_percentage = 45;
   int ok_unready_count = 3;
   bool scale_up_from_zero = true;
+  internal::TaintKeys taints;
 
   bool scale_down_enabled = true;
   absl::Duration unneeded_time = absl::Minutes(10);

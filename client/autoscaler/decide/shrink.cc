@@ -45,7 +45,7 @@ std::vector<std::string> RemovableNodes(const Assessment& assessment, const Poli
                                         const Memory& memory) {
   std::vector<std::string> names;
   for (const GroupState& state : assessment.groups) {
-    if (!policy.scale_down_enabled || !state.group.CanShrink()) continue;
+    if (!policy.scale_down_enabled || !state.group.CanShrink() || !state.IsAtRest()) continue;
     for (const Instance& member : state.members) {
       if (member.can_be_deleted && !memory.removal_failed_at.contains(member.node->uid()))
         names.push_back(member.node->name());
@@ -58,6 +58,14 @@ bool PodsAwaitRoom(const v1::PlanScaleUpResponse& plan, absl::Time now, Memory& 
   std::optional<absl::Time>& since = memory.room_awaited_since;
   since = plan.pods_on_existing_nodes() > 0 ? since.value_or(now) : std::optional<absl::Time>();
   return !plan.increases().empty() || (since && now < *since + absl::Minutes(2));
+}
+
+bool NodesAreComingBack(const Assessment& assessment, absl::Time now, Memory& memory) {
+  const bool any = std::ranges::any_of(
+      assessment.groups, [](const GroupState& each) { return !each.abandoned.empty(); });
+  std::optional<absl::Time>& since = memory.restoring_since;
+  since = any ? since.value_or(now) : std::optional<absl::Time>();
+  return since && now < *since + absl::Minutes(2);
 }
 
 Shrinkage DecideShrinkage(const Assessment& assessment, const v1::PlanScaleDownResponse& plan,
@@ -81,9 +89,11 @@ Shrinkage DecideShrinkage(const Assessment& assessment, const v1::PlanScaleDownR
     if (cooling.contains(group->name()) || node.IsToBeDeleted()) continue;
 
     const bool is_ripe =
-        since + (node.condition.ready ? policy.unneeded_time : policy.unready_time) <= now;
+        since + (node.condition.ready ? group->unneeded_time.value_or(policy.unneeded_time)
+                                      : group->unready_time.value_or(policy.unready_time)) <=
+        now;
     if (is_ripe && !must_wait && HasRoomFor(out.due, removal.moves().empty(), policy)) {
-      out.due.push_back({{.spec = group->spec}, *instance, removal.moves().empty()});
+      out.due.push_back({*group, *instance, removal.moves().empty()});
     } else if (std::ssize(out.to_mark) < policy.max_soft_taints &&
                !node.HasTaint(scaling::kDeletionCandidateTaint)) {
       out.to_mark.push_back(instance->node);

@@ -11,7 +11,6 @@
 namespace plimsoll::autoscaler {
 
 struct Departure {
-  // Only its spec.
   Group group;
   // It has a node.
   Instance instance;
@@ -39,6 +38,10 @@ std::vector<std::string> RemovableNodes(const Assessment& assessment, const Poli
 // Whether pending pods are about to take room that a scale-down plan knows nothing of. Pods that
 // fit by the plan, and that the scheduler leaves pending all the same, hold for two minutes only.
 bool PodsAwaitRoom(const v1::PlanScaleUpResponse& plan, absl::Time now, Memory& memory);
+
+// Whether a node is being put back into service, whose room a scale-up plan knows nothing of. That
+// too holds for two minutes only.
+bool NodesAreComingBack(const Assessment& assessment, absl::Time now, Memory& memory);
 
 // Keeps the timers in `memory`. With `must_wait`, they run but nothing is due.
 Shrinkage DecideShrinkage(const Assessment& assessment, const v1::PlanScaleDownResponse& plan,

@@ -111,6 +111,7 @@ void Options::AddFlags(FlagSet& flags) {
   flags.Ignore("--estimator", &RequireBinpacking);
 
   plan.AddLimitFlags(flags);
+  plan.AddTaintFlags(flags);
   plan.AddScaleUpFlags(flags);
   AddGrowthFlags(flags, policy);
   plan.AddScaleDownFlags(flags);
@@ -133,6 +134,7 @@ void Options::AddFlags(FlagSet& flags) {
 void Options::Complete() {
   api.Complete();
   provider.Complete(dry_run, flags_without_effect);
+  policy.taints = kube::ConvertTaintKeys(plan.taints).value_or(internal::TaintKeys());
   if (election.name_space.empty()) election.name_space = report.name_space;
   // A dry run that held the Lease would stop the real autoscaler.
   if (dry_run) election.enabled = false;

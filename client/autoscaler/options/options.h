@@ -5,6 +5,7 @@
 
 #include "client/autoscaler/decide/policy.h"
 #include "client/autoscaler/options/provider_options.h"
+#include "client/autoscaler/providers/external_grpc.h"
 #include "client/autoscaler/remove/pods_on_node.h"
 #include "client/autoscaler/report/liveness.h"
 #include "client/autoscaler/report/reporter.h"
@@ -49,6 +50,15 @@ struct Options {
   void Complete();
   // Every bad value, files that cannot be used included.
   Problems Validate() const;
+
+  GroupDefaults Defaults() const {
+    return {plan.utilization_threshold,
+            plan.gpu_utilization_threshold,
+            plan.ignore_daemonsets_utilization,
+            policy.unneeded_time,
+            policy.unready_time,
+            policy.max_node_provision_time};
+  }
 };
 
 }  // namespace plimsoll::autoscaler

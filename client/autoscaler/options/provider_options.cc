@@ -77,8 +77,9 @@ void ProviderOptions::Validate(Problems& problems) const {
   } else if (name != kClusterApi) {
     problems.push_back(absl::StrCat(
         "--cloud-provider: ", name.empty() ? "is required" : Quoted(name) + " is not supported",
-        ". Use clusterapi or externalgrpc, or only watch, by --dry-run with --nodes or "
-        "--node-groups"));
+        ". Use clusterapi or externalgrpc. For a cloud of Cluster Autoscaler's, run its "
+        "external-grpc-cloud-provider-service with that cloud's flags, and name its address in "
+        "--cloud-config. Or only watch, by --dry-run with --nodes or --node-groups"));
   }
 }
 

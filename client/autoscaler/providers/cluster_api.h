@@ -10,6 +10,9 @@
 
 namespace plimsoll::autoscaler {
 
+// The name of its Cluster.
+std::string ClusterOf(const kube::ApiJson& scalable);
+
 // One use of --node-group-auto-discovery. What is empty matches anything.
 struct GroupFilter {
   std::string name_space;
@@ -23,7 +26,7 @@ struct GroupFilter {
 
 // MachineDeployments, MachineSets of their own and MachinePools that have a maximum size and match
 // any of `filters`, if there are some. `api` is the management cluster's.
-std::unique_ptr<Provider> NewClusterApi(std::unique_ptr<kube::JsonClient> api,
+std::unique_ptr<Provider> NewClusterApi(std::unique_ptr<kube::JsonApi> api,
                                         std::vector<GroupFilter> filters);
 
 }  // namespace plimsoll::autoscaler

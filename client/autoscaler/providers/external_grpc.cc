@@ -1,10 +1,10 @@
 #include "client/autoscaler/providers/external_grpc.h"
 
-#include <chrono>
 #include <map>
 #include <utility>
 
-#include "absl/strings/ascii.h"
+#include "client/autoscaler/providers/external_groups.h"
+#include "client/autoscaler/providers/node_finder.h"
 #include "client/library/channel.h"
 #include "client/library/unary_call.h"
 #include "estimator_core/base/errors.h"
@@ -13,24 +13,30 @@
 namespace plimsoll::autoscaler {
 namespace {
 
-namespace wire = clusterautoscaler::cloudprovider::v1::externalgrpc;
+// The call may have reached the provider, or may do so if it is tried again.
+bool HasNoReply(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsCancelled(status);
+}
 
 class ExternalGrpc final : public Provider {
  public:
   ExternalGrpc(std::shared_ptr<client::Channel> channel, absl::Duration timeout,
-               std::function<bool()> may_write)
-      : channel_(std::move(channel)), timeout_(timeout), may_write_(std::move(may_write)) {}
+               const GroupDefaults& defaults, std::function<bool()> may_write)
+      : channel_(std::move(channel)),
+        timeout_(timeout),
+        defaults_(OptionsFrom(defaults)),
+        may_write_(std::move(may_write)) {}
 
-  absl::StatusOr<Listing> List(const Nodes& nodes) override {
+  absl::StatusOr<Listing> List(const Nodes& nodes, absl::Time now) override {
+    now_ = now;
     PLIMSOLL_RETURN_IF_ERROR(Call("Refresh", &Stub::Refresh, wire::Nothing()).status());
     PLIMSOLL_ASSIGN_OR_RETURN(const wire::Groups groups,
                               Call("NodeGroups", &Stub::NodeGroups, wire::Nothing()));
     NodesById by_id;
-    for (const NodePointer& node : nodes) {
-      // Azure spells one ID in more than one case.
-      by_id[absl::AsciiStrToLower(node->provider_id.empty() ? node->name() : node->provider_id)] =
+    for (const NodePointer& node : nodes)
+      by_id[NodeFinder::Comparable(node->provider_id.empty() ? node->name() : node->provider_id)] =
           node;
-    }
     Listing listing;
     for (const wire::Groups::Group& each : groups.groups()) {
       Group& group = listing.groups.emplace_back();
@@ -39,9 +45,14 @@ class ExternalGrpc final : public Provider {
       group.spec.set_max_size(each.max_size());
       // Without one group's coming nodes, their pods would be served again by another.
       PLIMSOLL_RETURN_IF_ERROR(WithContext(Quoted(each.id()), ReadMembers(by_id, group)));
+      PLIMSOLL_RETURN_IF_ERROR(WithContext(Quoted(each.id()), ReadOptions(group)));
       if (const absl::Status status = ReadTemplate(group); !status.ok())
         listing.warnings.emplace_back(WithContext(Quoted(each.id()), status).message());
+      if (!group.frozen.empty())
+        listing.warnings.push_back(
+            absl::StrCat(Quoted(each.id()), " is left alone: ", group.frozen));
     }
+    PLIMSOLL_RETURN_IF_ERROR(SortNodes(nodes, listing));
     return listing;
   }
 
@@ -57,16 +68,18 @@ class ExternalGrpc final : public Provider {
   }
 
   absl::Status Delete(const Group& group, const Instance& instance) override {
-    PLIMSOLL_ASSIGN_OR_RETURN(const int32_t target, TargetOf(group));
+    const absl::StatusOr<int32_t> size = TargetOf(group);
+    if (!size.ok()) return absl::CancelledError(size.status().message());
+    const int32_t target = *size;
     if (target <= group.spec.min_size()) return AtMinimumSize();
     wire::Deletion request;
     request.set_group(group.name());
-    wire::Deletion::Node& node = *request.add_nodes();
-    node.set_provider_id(instance.node ? instance.node->provider_id : instance.id);
-    node.set_name(instance.node ? instance.node->name() : instance.id);
+    *request.add_nodes() = instance.node ? Describe(*instance.node) : MadeUpNodeFor(instance);
     if (instance.node) {
-      *node.mutable_labels() = instance.node->object.metadata().labels();
-      *node.mutable_annotations() = instance.node->object.metadata().annotations();
+      const absl::StatusOr<std::string> home = HomeOf(*instance.node);
+      if (!absl::IsUnimplemented(home.status()) && home.value_or("") != group.name())
+        return absl::FailedPreconditionError(
+            "its provider does not confirm that it is in this node group");
     }
     return Write(group, target, -1, "NodeGroupDeleteNodes", &Stub::NodeGroupDeleteNodes, request);
   }
@@ -74,13 +87,12 @@ class ExternalGrpc final : public Provider {
  private:
   using Stub = wire::CloudProvider::Stub;
   using NodesById = std::map<std::string, NodePointer>;
-  using Clock = std::chrono::steady_clock;
 
   // A provider may answer from a cache, and so give an earlier size for a while after a change.
   struct RecentChange {
     int32_t from;
     int32_t to;
-    Clock::time_point trusted_until;
+    absl::Time trusted_until;
   };
 
   template <typename Request, typename Response>
@@ -98,10 +110,12 @@ class ExternalGrpc final : public Provider {
                      const Request& request) {
     if (!may_write_()) return absl::CancelledError("the request was not sent");
     const absl::Status status = Call(name, method, request).status();
-    // The provider's own codes must not be taken for ours.
+    // The provider's own codes must not be taken for ours. It may also fail halfway.
+    if (!status.ok() && !HasNoReply(status) && TargetOf(group).value_or(-1) == target)
+      return absl::FailedPreconditionError(status.message());
     if (!status.ok()) return absl::UnavailableError(status.message());
     const int32_t from = recent_.contains(group.name()) ? recent_[group.name()].from : target;
-    recent_[group.name()] = {from, target + change, Clock::now() + std::chrono::minutes(1)};
+    recent_[group.name()] = {from, target + change, now_ + absl::Minutes(1)};
     return absl::OkStatus();
   }
 
@@ -117,7 +131,7 @@ class ExternalGrpc final : public Provider {
     const auto recent = recent_.find(group.name());
     if (recent == recent_.end()) return size.nodes();
     const auto [from, to, trusted_until] = recent->second;
-    if (size.nodes() == from && from != to && Clock::now() < trusted_until) return to;
+    if (size.nodes() == from && from != to && now_ < trusted_until) return to;
     recent_.erase(recent);
     return size.nodes();
   }
@@ -128,16 +142,67 @@ class ExternalGrpc final : public Provider {
     PLIMSOLL_ASSIGN_OR_RETURN(const wire::Instances instances,
                               Call("NodeGroupNodes", &Stub::NodeGroupNodes, IdOf(group)));
     for (const wire::Instances::Instance& each : instances.instances()) {
-      const auto node = by_id.find(absl::AsciiStrToLower(each.id()));
-      const wire::Instances::Failure& failure = each.status().failure();
-      group.instances.push_back(
-          {.id = each.id(),
-           .node = node == by_id.end() ? nullptr : node->second,
-           .is_being_deleted = each.status().state() == wire::Instances::Status::DELETING,
-           .failure = failure.code().empty()
-                          ? ""
-                          : absl::StrCat(failure.code(), ": ", failure.message())});
+      const auto node = by_id.find(NodeFinder::Comparable(each.id()));
+      group.instances.push_back(InstanceFrom(each, node == by_id.end() ? nullptr : node->second));
     }
+    return absl::OkStatus();
+  }
+
+  // Any refusal means the flags, since Cluster Autoscaler's wrapper has a plain error for "none".
+  absl::Status ReadOptions(Group& group) {
+    wire::OptionsQuestion question;
+    question.set_group(group.name());
+    *question.mutable_defaults() = defaults_;
+    const auto reply = Call("NodeGroupGetOptions", &Stub::NodeGroupGetOptions, question);
+    if (reply.ok() && reply->has_options()) ApplyOptions(reply->options(), group);
+    return HasNoReply(reply.status()) ? reply.status() : absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> HomeOf(const NodeView& node) {
+    wire::NodeQuestion question;
+    *question.mutable_node() = Describe(node);
+    PLIMSOLL_ASSIGN_OR_RETURN(const wire::NodeAnswer reply,
+                              Call("NodeGroupForNode", &Stub::NodeGroupForNode, question));
+    return reply.group().id();
+  }
+
+  // NodeGroupForNode decides a node's group. It is asked again only while the lists disagree, or
+  // for a node in none while some instance lacks a node.
+  absl::Status SortNodes(const Nodes& nodes, Listing& listing) {
+    std::map<NodePointer, std::pair<const Group*, Instance*>> listed;
+    bool awaits_nodes = false;
+    for (Group& group : listing.groups) {
+      for (Instance& instance : group.instances) {
+        if (instance.node) listed[instance.node] = {&group, &instance};
+        awaits_nodes |= !instance.node;
+      }
+    }
+    std::map<std::string, std::string> homes;
+    std::map<std::string, Nodes> unlisted;
+    for (const NodePointer& node : nodes) {
+      const auto [group, instance] = listed[node];
+      const std::string by_list = group != nullptr ? group->name() : "";
+      const auto known = homes_.find(node->uid());
+      const bool is_settled =
+          known != homes_.end() && known->second == by_list && (group != nullptr || !awaits_nodes);
+      const absl::StatusOr<std::string> home = is_settled ? by_list : HomeOf(*node);
+      if (absl::IsUnimplemented(home.status())) return absl::OkStatus();
+      if (HasNoReply(home.status())) return home.status();
+      if (!home.ok()) {
+        listing.warnings.emplace_back(
+            WithContext("node " + Quoted(node->name()), home.status()).message());
+        if (instance != nullptr) instance->can_be_deleted = false;
+        continue;
+      }
+      if ((homes[node->uid()] = *home) == by_list) continue;
+      if (instance != nullptr)
+        *instance = {.id = instance->id,
+                     .is_being_deleted = instance->is_being_deleted,
+                     .is_left_alone = true};
+      unlisted[*home].push_back(node);
+    }
+    homes_ = std::move(homes);
+    for (Group& group : listing.groups) AdoptNodes(unlisted[group.name()], group);
     return absl::OkStatus();
   }
 
@@ -155,16 +220,22 @@ class ExternalGrpc final : public Provider {
 
   const std::shared_ptr<client::Channel> channel_;
   const absl::Duration timeout_;
+  const wire::Options defaults_;
   const std::function<bool()> may_write_;
+  // Of the last List.
+  absl::Time now_;
+  // A group's name or "", by a node's uid.
+  std::map<std::string, std::string> homes_;
   std::map<std::string, RecentChange> recent_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Provider>> NewExternalGrpc(const ExternalGrpcConfig& config,
+                                                          const GroupDefaults& defaults,
                                                           std::function<bool()> may_write) {
   PLIMSOLL_ASSIGN_OR_RETURN(auto channel, client::Channel::Open(config.address, config.client));
-  return std::make_unique<ExternalGrpc>(std::move(channel), config.client.timeout,
+  return std::make_unique<ExternalGrpc>(std::move(channel), config.client.timeout, defaults,
                                         std::move(may_write));
 }
 

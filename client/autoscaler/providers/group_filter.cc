@@ -1,5 +1,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "client/autoscaler/providers/capi_names.h"
 #include "client/autoscaler/providers/cluster_api.h"
 #include "estimator_core/base/errors.h"
 
@@ -26,13 +27,18 @@ absl::StatusOr<GroupFilter> GroupFilter::Parse(absl::string_view text) {
   return filter;
 }
 
+std::string ClusterOf(const kube::ApiJson& scalable) {
+  const std::string name = kube::TextAt(scalable, {"spec", "clusterName"});
+  return name.empty()
+             ? kube::TextAt(scalable, {"metadata", "labels", CapiKey("cluster-name").c_str()})
+             : name;
+}
+
 bool GroupFilter::Matches(const kube::ApiJson& scalable) const {
   const kube::ApiJson& own_labels = kube::At(scalable, {"metadata", "labels"});
-  std::string own_cluster = kube::TextAt(scalable, {"spec", "clusterName"});
-  if (own_cluster.empty())
-    own_cluster = kube::TextAt(own_labels, {"cluster.x-k8s.io/cluster-name"});
+
   return (name_space.empty() || name_space == kube::TextAt(scalable, {"metadata", "namespace"})) &&
-         (cluster.empty() || cluster == own_cluster) &&
+         (cluster.empty() || cluster == ClusterOf(scalable)) &&
          std::ranges::all_of(labels, [&](const auto& label) {
            return kube::At(own_labels, {label.first.c_str()}) == label.second;
          });

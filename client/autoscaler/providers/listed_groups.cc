@@ -29,7 +29,7 @@ class ListedGroups final : public Provider {
  public:
   explicit ListedGroups(kube::NodeGroups groups) : groups_(std::move(groups)) {}
 
-  absl::StatusOr<Listing> List(const Nodes& nodes) override {
+  absl::StatusOr<Listing> List(const Nodes& nodes, absl::Time /*now*/) override {
     PLIMSOLL_ASSIGN_OR_RETURN(const auto rules, kube::ConvertNodeGroups(groups_));
     Listing listing;
     for (const v1::NodeGroup& spec : groups_) listing.groups.push_back({.spec = spec});

@@ -13,7 +13,7 @@ namespace plimsoll::autoscaler {
 class Drain {
  public:
   struct Setting {
-    kube::JsonClient& api;
+    kube::JsonApi& api;
     const DrainOptions& options;
     Reporter& reporter;
     // How soon a refused eviction is tried again.

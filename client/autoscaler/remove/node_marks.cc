@@ -7,7 +7,7 @@ namespace {
 
 using kube::ApiJson;
 
-absl::Status EditNode(kube::JsonClient& api, const NodeView& node,
+absl::Status EditNode(kube::JsonApi& api, const NodeView& node,
                       absl::FunctionRef<void(ApiJson&)> edit) {
   return api.Edit(NodePath(node), [&](ApiJson& object) {
     if (kube::TextAt(object, {"metadata", "uid"}) != node.uid())
@@ -42,24 +42,37 @@ std::string NodePath(const NodeView& node) {
   return kube::ObjectPath("v1", "", "nodes", node.name());
 }
 
-absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::Time now) {
+absl::Status MarkAsCandidate(kube::JsonApi& api, const NodeView& node, absl::Time now) {
   return EditNode(api, node, [&](ApiJson& object) {
     AddTaint(object, scaling::kDeletionCandidateTaint, "PreferNoSchedule", now);
   });
 }
 
-absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool cordons,
+absl::Status MarkForDeletion(kube::JsonApi& api, const NodeView& node, bool cordons,
                              absl::Time now) {
   return EditNode(api, node, [&](ApiJson& object) {
     if (!AddTaint(object, scaling::kToBeDeletedTaint, "NoSchedule", now)) return;
+    if (kube::At(object, {"metadata", "annotations"}).is_object())
+      object["metadata"]["annotations"].erase(kDeletionAnnotation);
     const bool adds_cordon = cordons && kube::At(object, {"spec", "unschedulable"}) != true;
     object["metadata"]["annotations"][kRemovalAnnotation] = adds_cordon ? "cordoned" : "tainted";
     if (adds_cordon) object["spec"]["unschedulable"] = true;
   });
 }
 
-absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordons) {
+absl::Status NoteDeletion(kube::JsonApi& api, const NodeView& node, const char* step) {
   return EditNode(api, node, [&](ApiJson& object) {
+    object["metadata"]["annotations"][kDeletionAnnotation] = step;
+  });
+}
+
+absl::Status ClearMarks(kube::JsonApi& api, const NodeView& node, bool cordons,
+                        bool even_if_asked) {
+  return EditNode(api, node, [&](ApiJson& object) {
+    if (!kube::At(object, {"metadata", "annotations", kDeletionAnnotation}).is_null()) {
+      if (!even_if_asked) return;
+      object["metadata"]["annotations"].erase(kDeletionAnnotation);
+    }
     RemoveTaint(object, scaling::kDeletionCandidateTaint);
     if (!RemoveTaint(object, scaling::kToBeDeletedTaint)) return;
     const std::string ours = kube::TextAt(object, {"metadata", "annotations", kRemovalAnnotation});
@@ -68,7 +81,7 @@ absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordon
   });
 }
 
-absl::Status ClearCandidateMark(kube::JsonClient& api, const NodeView& node) {
+absl::Status ClearCandidateMark(kube::JsonApi& api, const NodeView& node) {
   return EditNode(api, node,
                   [](ApiJson& object) { RemoveTaint(object, scaling::kDeletionCandidateTaint); });
 }

@@ -7,14 +7,17 @@
 
 namespace plimsoll::autoscaler {
 
-absl::Status MarkAsCandidate(kube::JsonClient& api, const NodeView& node, absl::Time now);
-absl::Status MarkForDeletion(kube::JsonClient& api, const NodeView& node, bool cordons,
+absl::Status MarkAsCandidate(kube::JsonApi& api, const NodeView& node, absl::Time now);
+absl::Status MarkForDeletion(kube::JsonApi& api, const NodeView& node, bool cordons,
                              absl::Time now);
 
 // Takes both taints off, and the cordon unless the node had one before. `cordons` says whether
 // a taint of Cluster Autoscaler's came with one.
-absl::Status ClearMarks(kube::JsonClient& api, const NodeView& node, bool cordons);
-absl::Status ClearCandidateMark(kube::JsonClient& api, const NodeView& node);
+// A node whose deletion has been asked for keeps its marks, unless `even_if_asked`.
+absl::Status ClearMarks(kube::JsonApi& api, const NodeView& node, bool cordons, bool even_if_asked);
+// Sets kDeletionAnnotation.
+absl::Status NoteDeletion(kube::JsonApi& api, const NodeView& node, const char* step);
+absl::Status ClearCandidateMark(kube::JsonApi& api, const NodeView& node);
 
 std::string NodePath(const NodeView& node);
 

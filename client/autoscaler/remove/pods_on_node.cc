@@ -7,7 +7,7 @@
 
 namespace plimsoll::autoscaler {
 
-absl::StatusOr<std::vector<RunningPod>> PodsOn(kube::JsonClient& api, const std::string& node,
+absl::StatusOr<std::vector<RunningPod>> PodsOn(kube::JsonApi& api, const std::string& node,
                                                absl::Time now) {
   std::vector<RunningPod> pods;
   const auto add = [&](const kube::ApiJson& object) {
@@ -34,7 +34,7 @@ absl::StatusOr<std::vector<RunningPod>> PodsOn(kube::JsonClient& api, const std:
   return pods;
 }
 
-absl::Status Evict(kube::JsonClient& api, const RunningPod& pod, const DrainOptions& options) {
+absl::Status Evict(kube::JsonApi& api, const RunningPod& pod, const DrainOptions& options) {
   const kube::ObjectReference& it = pod.reference;
   const kube::ApiJson eviction = {
       {"apiVersion", "policy/v1"},

@@ -36,10 +36,10 @@ struct RunningPod {
 };
 
 // From storage. Without mirror pods, finished ones, and those that should have ended 30 s ago.
-absl::StatusOr<std::vector<RunningPod>> PodsOn(kube::JsonClient& api, const std::string& node,
+absl::StatusOr<std::vector<RunningPod>> PodsOn(kube::JsonApi& api, const std::string& node,
                                                absl::Time now);
 
 // Through the Eviction API. RESOURCE_EXHAUSTED if a budget forbids it, and OK if the pod is gone.
-absl::Status Evict(kube::JsonClient& api, const RunningPod& pod, const DrainOptions& options);
+absl::Status Evict(kube::JsonApi& api, const RunningPod& pod, const DrainOptions& options);
 
 }  // namespace plimsoll::autoscaler

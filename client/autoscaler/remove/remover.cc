@@ -114,13 +114,50 @@ void Remover::Advance(Removal& removal, absl::Time now) {
   const absl::StatusOr<bool> is_drained = removal.drain->Step(departure, now);
   if (is_drained.ok() && !*is_drained) return;
   if (!is_drained.ok()) return Fail(removal, is_drained.status(), now);
-  const absl::Status deleted = provider_.Delete(departure.group, departure.instance);
-  // Only the reply may have been lost. The next round sees which, and undoes the rest if need be.
-  if (!deleted.ok()) return NoteFailure(removal, WithContext("cannot delete it", deleted), now);
-  GroupMemory& group = memory_.groups[departure.group.name()];
-  group.shrunk_at = group.deleted_at[departure.instance.id] = now;
+  if (const absl::Status deleted = Delete(departure.group, departure.instance, now);
+      !deleted.ok()) {
+    // The next round sees whether a deletion with no reply has taken hold, and undoes a mark.
+    const absl::Status why = WithContext("cannot delete it", deleted);
+    return departure.group.shows_deletions || absl::IsUnavailable(deleted)
+               ? NoteFailure(removal, why, now)
+               : Fail(removal, why, now);
+  }
   removal.has_ended = true;
   setting_.reporter.OnRemoved(departure);
+}
+
+absl::Status Remover::Delete(const Group& group, const Instance& instance, absl::Time now) {
+  if (!group.shows_deletions) {
+    const absl::Status noted = NoteDeletion(setting_.api, *instance.node, kDeletionAsked);
+    if (!noted.ok()) return absl::CancelledError(noted.message());
+  }
+  PLIMSOLL_RETURN_IF_ERROR(provider_.Delete(group, instance));
+  GroupMemory& memory = memory_.groups[group.name()];
+  memory.shrunk_at = memory.deleted_at[instance.id] = now;
+  // Without this the group's surplus still shows it.
+  if (!group.shows_deletions)
+    NoteDeletion(setting_.api, *instance.node, kDeletionAccepted).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status Remover::KeepPodsOff(const Group& group, const NodeView& node, absl::Time now) {
+  PLIMSOLL_RETURN_IF_ERROR(MarkForDeletion(setting_.api, node, setting_.options.cordons, now));
+  return group.shows_deletions ? absl::OkStatus()
+                               : NoteDeletion(setting_.api, node, kDeletionAccepted);
+}
+
+absl::Status Remover::DeleteAgain(const Group& group, const Instance& instance, absl::Time now) {
+  const NodeView& node = *instance.node;
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<RunningPod> pods,
+                            PodsOn(setting_.api, node.name(), now));
+  absl::Status status = std::ranges::all_of(pods, &RunningPod::is_daemon)
+                            ? Delete(group, instance, now)
+                            : absl::FailedPreconditionError("it is no longer empty");
+  if (status.ok()) setting_.reporter.OnRemoved({group, instance});
+  if (!absl::IsFailedPrecondition(status)) return status;
+  memory_.removal_failed_at[node.uid()] = now;
+  status.Update(ClearMarks(setting_.api, node, setting_.options.cordons, /*even_if_asked=*/true));
+  return status;
 }
 
 void Remover::NoteFailure(Removal& removal, const absl::Status& why, absl::Time now) {
@@ -133,7 +170,9 @@ void Remover::NoteFailure(Removal& removal, const absl::Status& why, absl::Time 
 
 void Remover::Fail(Removal& removal, const absl::Status& why, absl::Time now) {
   // If this fails too, the next round finds the node abandoned.
-  ClearMarks(setting_.api, removal.departure.node(), setting_.options.cordons).IgnoreError();
+  ClearMarks(setting_.api, removal.departure.node(), setting_.options.cordons,
+             /*even_if_asked=*/true)
+      .IgnoreError();
   NoteFailure(removal, why, now);
 }
 
@@ -142,12 +181,23 @@ void Remover::Abort(absl::Time now) {
     Fail(removal, absl::CancelledError("the autoscaler is stopping"), now);
 }
 
+void Remover::GiveWay(const Group& group, absl::Time now) {
+  for (Removal& removal : removals_) {
+    if (removal.departure.group.name() == group.name())
+      Fail(removal, absl::FailedPreconditionError("its node group is growing"), now);
+  }
+  removals_.remove_if([](const Removal& removal) { return removal.has_ended; });
+}
+
 void Remover::Review(const Assessment& assessment, absl::Time now) {
   for (Removal& removal : removals_) {
-    if (std::ranges::none_of(assessment.groups, [&](const GroupState& state) {
-          return state.group.name() == removal.departure.group.name() && state.group.CanShrink();
-        }))
+    const auto state = std::ranges::find(assessment.groups, removal.departure.group.name(),
+                                         [](const GroupState& each) { return each.group.name(); });
+    if (state == assessment.groups.end() || !state->group.CanShrink()) {
       Fail(removal, absl::FailedPreconditionError("its node group can no longer shrink"), now);
+    } else if (state->lacking > 0) {
+      Fail(removal, absl::FailedPreconditionError("its node group is growing"), now);
+    }
   }
   removals_.remove_if([](const Removal& removal) { return removal.has_ended; });
 }

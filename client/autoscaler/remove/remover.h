@@ -32,8 +32,14 @@ class Remover {
   void Step(absl::Time now);
   // Undoes all that is under way.
   void Abort(absl::Time now);
-  // Undoes the removals from groups that can no longer shrink.
+  // Undoes the removals from groups that can no longer shrink, or are growing.
   void Review(const Assessment& assessment, absl::Time now);
+  // Undoes those from one group, which is about to grow.
+  void GiveWay(const Group& group, absl::Time now);
+  // For one of GroupState::latecomers.
+  absl::Status KeepPodsOff(const Group& group, const NodeView& node, absl::Time now);
+  // For one of GroupState::to_delete_again. If that is refused, the node is put back into service.
+  absl::Status DeleteAgain(const Group& group, const Instance& instance, absl::Time now);
 
  private:
   struct Removal {
@@ -49,6 +55,7 @@ class Remover {
   absl::Status Confirm(const v1::PlanScaleDownResponse::Node& verdict, Removal& removal,
                        absl::Time now);
   void Advance(Removal& removal, absl::Time now);
+  absl::Status Delete(const Group& group, const Instance& instance, absl::Time now);
   void NoteFailure(Removal& removal, const absl::Status& why, absl::Time now);
   // Also undoes it.
   void Fail(Removal& removal, const absl::Status& why, absl::Time now);

@@ -30,7 +30,7 @@ const char* KindOf(const Departure& departure) {
 
 }  // namespace
 
-Reporter::Reporter(kube::JsonClient* api, const ReportOptions& options, Metrics& metrics)
+Reporter::Reporter(kube::JsonApi* api, const ReportOptions& options, Metrics& metrics)
     : api_(api),
       writes_status_(options.writes_status && api != nullptr),
       metrics_(metrics),

@@ -21,7 +21,7 @@ struct ReportOptions {
 class Reporter {
  public:
   // With a null `api` it writes nothing to the cluster. Both must outlive this.
-  Reporter(kube::JsonClient* api, const ReportOptions& options, Metrics& metrics);
+  Reporter(kube::JsonApi* api, const ReportOptions& options, Metrics& metrics);
 
   // `who` is "apiCallError", "cloudProviderError" or "estimatorError".
   void OnError(const char* who, absl::string_view what, const absl::Status& why);
@@ -50,7 +50,7 @@ class Reporter {
   void RecordOnPod(const std::string& pod, const char* reason, absl::string_view message);
   absl::Status WriteStatus(const RoundReport& report);
 
-  kube::JsonClient* const api_;
+  kube::JsonApi* const api_;
   const bool writes_status_;
   Metrics& metrics_;
   kube::ObjectReference status_;

@@ -18,7 +18,8 @@
 
 {{/*
 What runs Program. The context also has Args (a YAML list), Ports ({NAME: PORT}, with metrics),
-Secrets ({FOLDER: a volume's source, whose secretName may be empty}), Liveness (a path) and HasAccount.
+Secrets ({FOLDER: a volume's source, whose secretName may be empty}), Liveness (a path), HasAccount
+and maybe Env (a list).
 */}}
 {{- define "plimsoll.program" }}
 {{- $settings := include "plimsoll.settings" . | fromYaml }}
@@ -71,7 +72,7 @@ spec:
         command: [/usr/bin/plimsoll-{{ .Program }}]
         args:
         {{- concat (fromYamlArray .Args) $settings.extraArgs | toYaml | nindent 8 }}
-        env: {{ toJson $settings.env }}
+        env: {{ concat ($settings.env | default list) (.Env | default list) | default list | toJson }}
         resources: {{ toJson $settings.resources }}
         ports:
         {{- range $name, $port := .Ports }}

@@ -1,18 +1,20 @@
 {{- define "plimsoll.autoscalerRules" }}
 {{- $values := .Values.autoscaler }}
+{{- if not $values.workloadKubeconfigSecret }}
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
-{{- if not $values.dryRun }}
+{{- end }}
+{{- if not (or $values.dryRun $values.workloadKubeconfigSecret) }}
 - {apiGroups: [""], resources: [nodes], verbs: [get, update]}
 - {apiGroups: [""], resources: [pods], verbs: [get, list]}
 - {apiGroups: [""], resources: [events, pods/eviction], verbs: [create]}
 {{- end }}
 {{- if and (eq $values.cloudProvider "clusterapi") (not $values.cloudConfigSecret) }}
-- apiGroups: [cluster.x-k8s.io]
-  resources: [machinedeployments, machinepools, machines, machinesets]
+- apiGroups: [{{ $values.clusterApiGroup | default "cluster.x-k8s.io" | quote }}]
+  resources: [clusters, machinedeployments, machinepools, machines, machinesets]
   verbs: [list]
 - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: ["*"], verbs: [get]}
 {{- if not $values.dryRun }}
-- apiGroups: [cluster.x-k8s.io]
+- apiGroups: [{{ $values.clusterApiGroup | default "cluster.x-k8s.io" | quote }}]
   resources: [machinedeployments/scale, machinepools/scale, machines, machinesets/scale]
   verbs: [get, update]
 {{- end }}
@@ -30,7 +32,7 @@
 {{- $context := merge (dict "Program" "autoscaler") (pick . "Values" "Release") }}
 {{- include "plimsoll.serviceAccount" $context }}
 {{- include "plimsoll.grant" (list $context "" (include "plimsoll.autoscalerRules" .)) }}
-{{- if not $values.dryRun }}
+{{- if not (or $values.dryRun $values.workloadKubeconfigSecret) }}
 {{- include "plimsoll.grant" (list $context $values.namespace (include "plimsoll.autoscalerLocalRules" .)) }}
 {{- end }}
 {{- end }}

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 namespace plimsoll {
-namespace {
 
-bool Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint) {
+bool internal::Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint) {
   return std::ranges::any_of(tolerations, [&](const Toleration& toleration) {
     return (!toleration.key || toleration.key == taint.key) &&
            (!toleration.value || toleration.value == taint.value) &&
@@ -13,12 +12,11 @@ bool Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint) {
   });
 }
 
-}  // namespace
-
 NodeSet NodesBarredByTaints(const NodeIndex& index, absl::Span<const Toleration> tolerations) {
   NodeSet barred = index.None();
   for (const auto& [taint, nodes] : index.by_taint) {
-    if (taint.effect != TaintEffect::kPreferNoSchedule && !Tolerates(tolerations, taint)) {
+    if (taint.effect != TaintEffect::kPreferNoSchedule &&
+        !internal::Tolerates(tolerations, taint)) {
       barred.Add(nodes);
     }
   }
@@ -29,7 +27,7 @@ NodeSet NodesBarredByCordons(const NodeIndex& index, absl::Span<const Toleration
   static const auto* const kCordon =
       new Taint{.key = "node.kubernetes.io/unschedulable", .effect = TaintEffect::kNoSchedule};
   NodeSet barred = index.None();
-  if (!Tolerates(tolerations, *kCordon)) barred.Add(index.cordoned);
+  if (!internal::Tolerates(tolerations, *kCordon)) barred.Add(index.cordoned);
   return barred;
 }
 

@@ -12,4 +12,9 @@ NodeSet NodesBarredByTaints(const NodeIndex& index, absl::Span<const Toleration>
 // The cordoned nodes, unless the pod tolerates the taint that stands for a cordon.
 NodeSet NodesBarredByCordons(const NodeIndex& index, absl::Span<const Toleration> tolerations);
 
+namespace internal {
+
+bool Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint);
+
+}  // namespace internal
 }  // namespace plimsoll

@@ -78,6 +78,28 @@ void Board::Count(size_t pod_class, Slot slot, int64_t change) {
   }
 }
 
+void Board::CountWhereOverlooked(Slot slot, const std::vector<size_t>& lots, int64_t change) {
+  if (overlooking_.empty()) return;
+  for (const size_t lot : lots) {
+    for (LiveRule* rule : classes_[lots_[lot].pod_class].counted_by) {
+      if (rule->overlooks_leaving()) rule->Count(slot, change);
+    }
+  }
+}
+
+std::vector<LiveRule*> Board::MarkLeaving(Slot slot, const std::vector<size_t>& lots) {
+  CountWhereOverlooked(slot, lots, -1);
+  std::vector<LiveRule*> changed = overlooking_;
+  std::erase_if(changed, [&](LiveRule* rule) { return !rule->SetCounted(slot, false); });
+  return changed;
+}
+
+void Board::MarkStaying(Slot slot, const std::vector<size_t>& lots,
+                        const std::vector<LiveRule*>& changed) {
+  for (LiveRule* rule : changed) rule->SetCounted(slot, true);
+  CountWhereOverlooked(slot, lots, 1);
+}
+
 bool Board::WithdrawDaemons(Slot slot) {
   bool were_counted = false;
   for (const size_t lot : prototypes_[new_nodes_.PoolOf(slot)].daemon_lots) {

@@ -96,6 +96,12 @@ class Board {
   // For bound pods, whose room is not given back.
   void Count(size_t pod_class, Slot slot, int64_t change);
 
+  // Gives a node the taint of a removal, which takes it and its pods out of some spreads. `lots`
+  // are those of its pods that are still counted. The result is for MarkStaying.
+  std::vector<LiveRule*> MarkLeaving(Slot slot, const std::vector<size_t>& lots);
+  void MarkStaying(Slot slot, const std::vector<size_t>& lots,
+                   const std::vector<LiveRule*>& changed);
+
   Slot AddNode(size_t pool);
   // Takes a new node's daemons out of the counts. False if no rule counted them.
   bool WithdrawDaemons(Slot slot);
@@ -110,6 +116,7 @@ class Board {
     std::vector<LiveRule*> counted_by;
   };
 
+  void CountWhereOverlooked(Slot slot, const std::vector<size_t>& lots, int64_t change);
   void PrepareClass(size_t pod_class);
   LiveRule::Setting SettingFor(const DomainRule& rule, size_t pod_class);
   Batch BatchFor(const Lot& lot, const Amounts& footprint);
@@ -130,6 +137,7 @@ class Board {
   std::vector<size_t> batch_of_;
   std::map<std::string, size_t> column_numbers_;
   std::vector<Column> free_;
+  std::vector<LiveRule*> overlooking_;
 };
 
 // The first of the rules that keeps a pod off the node, or null.

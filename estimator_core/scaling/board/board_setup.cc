@@ -8,7 +8,9 @@
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/scheduling/filters.h"
 #include "estimator_core/rules/scheduling/shortage.h"
+#include "estimator_core/rules/scheduling/taints.h"
 #include "estimator_core/scaling/board/board.h"
+#include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/snapshot/volume_use.h"
 
 namespace plimsoll::scaling {
@@ -97,13 +99,19 @@ void Board::PrepareClass(size_t pod_class) {
     state.eligible.Remove(barrier.nodes);
   state.rules.reserve(conditions.rules.size());
   const auto affinity_total = std::make_shared<int64_t>();
+  const bool tolerates_removal =
+      internal::Tolerates(pod.spec.constraints.tolerations, {kToBeDeletedTaint});
+  auto spread = pod.spec.spread.begin();
   for (DomainRule& rule : conditions.rules) {
     if (scene_.HasStopped()) break;
     LiveRule::Setting setting = SettingFor(rule, pod_class);
+    if (rule.type == DomainRule::Type::kSpread)
+      setting.overlooks_leaving = spread++->honors_taints && !tolerates_removal;
     setting.total =
         state.rules.size() < first_affinity ? std::make_shared<int64_t>() : affinity_total;
     const std::vector<bool> counted = std::exchange(rule.counts_class, {});
     LiveRule& live = state.rules.emplace_back(std::move(rule), new_nodes_, std::move(setting));
+    if (live.overlooks_leaving()) overlooking_.push_back(&live);
     for (size_t other = 0; other < counted.size(); ++other) {
       if (counted[other]) classes_[other].counted_by.push_back(&live);
     }

@@ -145,6 +145,24 @@ void LiveRule::StartOver() {
   Recount();
 }
 
+bool LiveRule::SetCounted(Slot slot, bool is_counted) {
+  if (rule_.counted_nodes.Contains(slot) == is_counted) return false;
+  const int32_t domain = DomainOf(slot);
+  if (is_counted) {
+    rule_.counted_nodes.Insert(slot);
+    if (!rule_.exists[domain]) AddDomain(domain);
+    return true;
+  }
+  rule_.counted_nodes.Erase(slot);
+  for (Slot other = 0; other < nodes_.first_prototype() && !is_per_node(); ++other) {
+    if (DomainOf(other) == domain && rule_.counted_nodes.Contains(other)) return true;
+  }
+  rule_.exists[domain] = false;
+  rule_.floor_is_zero = --domains_ < rule_.min_domains;
+  if (rule_.counts[domain] == rule_.lowest && --rule_.domains_at_lowest == 0) rule_.FindLowest();
+  return true;
+}
+
 int64_t LiveRule::KeyOf(Slot slot) const {
   constexpr int32_t kFewDomains = 64;
   const int32_t domain = DomainOf(slot);

@@ -20,6 +20,8 @@ class LiveRule {
     std::vector<int64_t> daemons;
     // The counted pods, which a pod's affinity terms have in common.
     std::shared_ptr<int64_t> total;
+    // It is a spread for which a node with the taint of a removal does not count.
+    bool overlooks_leaving = false;
   };
 
   // `nodes` must outlive the rule.
@@ -54,6 +56,10 @@ class LiveRule {
   }
   // Forgets the expected zones and all uses.
   void StartOver();
+
+  bool overlooks_leaving() const { return setting_.overlooks_leaving; }
+  // Takes a node with no counted pod out of a spread, or puts it back. False if it was so already.
+  bool SetCounted(Slot slot, bool is_counted);
 
   // For a spread: nodes with equal keys are allowed at the same time.
   int64_t KeyOf(Slot slot) const;

@@ -134,6 +134,7 @@ Classifier::Classes Classifier::Finish(const Snapshot& snapshot, bool are_bound)
     mentions.AddAllOf(*sample->spec);
     CountUsers(*sample->identity, are_bound ? 0 : sizes_[i], users);
   }
+  for (const StoredPod* pod : unbound_) CountUsers(*pod->identity, 1, users);
   AddBoundUsers(snapshot, users);
 
   SpecNumbers specs;

@@ -34,6 +34,11 @@ class Classifier {
   // These return the number of the lot. A stored pod must outlive the classes.
   size_t Add(const StoredPod& pod);
   size_t Add(AdmittedPod pod);
+  // For one that is not bound, among pods that are.
+  size_t AddUnbound(const StoredPod& pod) {
+    unbound_.push_back(&pod);
+    return Add(pod);
+  }
 
   // `are_bound` says whether the stored pods are among the snapshot's bound ones.
   Classes Finish(const Snapshot& snapshot, bool are_bound) &&;
@@ -46,6 +51,7 @@ class Classifier {
   std::array<std::pair<Key, size_t>, 61> recent_{};
   // By lot.
   std::vector<int64_t> sizes_;
+  std::vector<const StoredPod*> unbound_;
   Classes classes_;
 };
 

@@ -14,6 +14,13 @@ Reason Refusal(const DisruptionBudget& budget, const StoredPod& pod, absl::strin
           absl::StrCat("PodDisruptionBudget ", KeyOf(budget), " of pod ", NameOf(pod), " ", what)};
 }
 
+// The Eviction API looks for no budget of such a pod.
+bool IsExempt(const StoredPod& pod) { return pod.times.is_pending || pod.identity->terminating; }
+
+bool IsFree(const StoredPod& pod, const DisruptionBudget& budget) {
+  return IsExempt(pod) || (pod.times.is_unready && budget.lets_unready_go);
+}
+
 }  // namespace
 
 const Budgets::Matching& Budgets::Of(const StoredPod& pod) {
@@ -38,12 +45,13 @@ std::optional<Reason> Budgets::WhyNot(const std::vector<const StoredPod*>& evict
   absl::flat_hash_map<const DisruptionBudget*, int32_t> needed;
   for (const StoredPod* pod : evicted) {
     const Matching& matching = Of(*pod);
-    if (matching.empty()) continue;
+    if (matching.empty() || IsExempt(*pod)) continue;
     const DisruptionBudget& budget = *matching[0];
     if (matching.size() > 1)
       return Refusal(
           budget, *pod,
           absl::StrCat("overlaps with ", KeyOf(*matching[1]), ", so no eviction is allowed"));
+    if (IsFree(*pod, budget)) continue;
     const int32_t allowed = budget.disruptions_allowed;
     const int32_t spent = spent_[&budget];
     if (allowed < 1) return Refusal(budget, *pod, "allows no disruption");
@@ -59,7 +67,7 @@ std::optional<Reason> Budgets::WhyNot(const std::vector<const StoredPod*>& evict
 
 void Budgets::Spend(const std::vector<const StoredPod*>& evicted) {
   for (const StoredPod* pod : evicted) {
-    for (const DisruptionBudget* budget : Of(*pod)) ++spent_[budget];
+    for (const DisruptionBudget* budget : Of(*pod)) spent_[budget] += IsFree(*pod, *budget) ? 0 : 1;
   }
 }
 

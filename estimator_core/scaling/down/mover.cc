@@ -53,20 +53,35 @@ Reason Mover::WhyNoRoom(size_t batch) {
   return entry->second;
 }
 
-// The emptied node stays a domain for topology spread, as it is while it is being drained.
+std::optional<Slot> Mover::PlacePending(size_t lot) {
+  const size_t batch = board_.BatchOf(lot);
+  SkipFullNodes(batch);
+  const LiveRule* obstacle = nullptr;
+  const std::optional<Slot> to = FindNode(batch, obstacle);
+  if (!to) return std::nullopt;
+  board_.Place(board_.batches()[batch], *to, 1);
+  Keep(*to);
+  return to;
+}
+
+void Mover::SkipFullNodes(size_t batch) {
+  size_t& first = first_with_room_[batch];
+  while (first < staying_.size() && !board_.HasRoom(board_.batches()[batch], staying_[first]))
+    ++first;
+}
+
+// As while it is being drained, the emptied node stays a domain for a spread that ignores taints.
 Mover::Outcome Mover::Empty(Slot slot, const std::vector<size_t>& pods,
                             const std::vector<size_t>& left_behind) {
   const auto batch_of = [&](size_t pod) -> const Batch& {
     return board_.batches()[board_.BatchOf(pods[pod])];
   };
   // Before any pod is placed on trial, since that room may come back.
-  for (size_t pod = 0; pod < pods.size(); ++pod) {
-    size_t& first = first_with_room_[board_.BatchOf(pods[pod])];
-    while (first < staying_.size() && !board_.HasRoom(batch_of(pod), staying_[first])) ++first;
-  }
+  for (const size_t lot : pods) SkipFullNodes(board_.BatchOf(lot));
   const bool was_in_doubt = is_in_doubt_[slot];
   is_in_doubt_[slot] = false;
   Count(slot, pods, -1);
+  const std::vector<LiveRule*> overlooking = board_.MarkLeaving(slot, left_behind);
 
   // A pod that a rule holds back gets another turn once others have moved.
   Outcome outcome;
@@ -100,6 +115,7 @@ Mover::Outcome Mover::Empty(Slot slot, const std::vector<size_t>& pods,
   }
   for (const auto& [pod, to] : std::exchange(outcome.moves, {}))
     board_.Unplace(batch_of(pod), to, 1);
+  board_.MarkStaying(slot, left_behind, overlooking);
   Count(slot, pods, 1);
   is_in_doubt_[slot] = was_in_doubt;
   return outcome;

@@ -21,6 +21,8 @@ class Mover {
   // `staying` and `in_doubt` are the nodes that may take pods, those to be used first in front.
   Mover(Board& board, std::vector<Slot> staying, std::vector<Slot> in_doubt);
 
+  // Finds one unbound pod of the lot a node, if there is one, which then stays.
+  std::optional<Slot> PlacePending(size_t lot);
   // `pods` and `left_behind` are the lots of the node's pods.
   Outcome Empty(Slot slot, const std::vector<size_t>& pods, const std::vector<size_t>& left_behind);
   // Any node in doubt must come to this, or to an Empty that works.
@@ -28,6 +30,7 @@ class Mover {
 
  private:
   std::optional<Slot> FindNode(size_t batch, const LiveRule*& obstacle);
+  void SkipFullNodes(size_t batch);
   void Count(Slot slot, const std::vector<size_t>& lots, int change);
   Reason WhyNoRoom(size_t batch);
 

@@ -7,9 +7,11 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/scaling/down/budgets.h"
+#include "estimator_core/scaling/down/local_volumes.h"
 #include "estimator_core/scaling/down/mover.h"
 #include "estimator_core/scaling/down/utilization.h"
 #include "estimator_core/scaling/node_taints.h"
+#include "estimator_core/scaling/roster.h"
 
 namespace plimsoll::scaling {
 namespace {
@@ -25,10 +27,6 @@ struct Candidate {
   std::vector<size_t> evicted_lots;
   std::vector<size_t> other_lots;
 };
-
-bool TakesPods(const StoredNode& node) {
-  return node.condition.ready && !HasTaint(node, kToBeDeletedTaint);
-}
 
 bool IsEvicted(const StoredPod& pod, const DrainRules& rules) {
   return pod.spec->role == StoredSpec::Role::kOrdinary && !IsDisregarded(pod, rules);
@@ -60,10 +58,16 @@ class Planner {
         question_(question),
         budgets_(snapshot, question.evicts_in_turns),
         totals_(snapshot, question.limits),
-        group_of_(snapshot.nodes->slots) {
+        group_of_(snapshot.nodes->slots),
+        is_starting_(snapshot.nodes->slots) {
     for (size_t i = 0; i < members.size(); ++i) {
       const NodeGroup& group = question.groups[i];
-      for (const Member& member : members[i]) group_of_[member.slot] = &group;
+      const internal::Roster roster(snapshot, group, members[i], question.taints,
+                                    question.drain.now);
+      for (const Member& member : members[i]) {
+        group_of_[member.slot] = &group;
+        is_starting_[member.slot] = roster.IsStarting(member);
+      }
       sizes_[&group] =
           std::min(static_cast<int32_t>(members[i].size()), group.target_size.value_or(kMaxCount));
     }
@@ -77,11 +81,12 @@ class Planner {
       if (!should_stop()) Screen(slot);
     });
     // Those that are already leaving first, then those with nothing to move, then the emptiest.
-    std::ranges::sort(candidates_, {}, [](const Candidate& each) {
+    std::ranges::sort(candidates_, {}, [&](const Candidate& each) {
       const StoredNode& node = *each.verdict.node;
       return std::tuple(TakesPods(node), !each.evicted.empty(), each.verdict.utilization,
                         absl::string_view(node.name));
     });
+    if (!candidates_.empty()) FindPendingPods();
     Board board(snapshot_, Classify(),
                 {.present = snapshot_.nodes->All(),
                  .expendable_below = question_.drain.expendable_below,
@@ -94,6 +99,7 @@ class Planner {
     }
     std::ranges::reverse(in_doubt);
     Mover mover(board, std::move(staying_), std::move(in_doubt));
+    PlacePendingPods(board, mover, should_stop);
     for (Candidate& candidate : candidates_) {
       if (should_stop()) break;
       if (std::optional<Reason> reason = TryToRemove(candidate, mover)) {
@@ -114,6 +120,31 @@ class Planner {
   }
 
  private:
+  bool TakesPods(const StoredNode& node) const {
+    return internal::IsReady(node, question_.taints) && !HasTaint(node, kToBeDeletedTaint);
+  }
+
+  void FindPendingPods() {
+    snapshot_.stuck_pods.ForEach([&](const auto& pod) {
+      if (IsEvicted(*pod, question_.drain) && !snapshot_.HasPlaceFor(*pod))
+        pending_.emplace_back(pod.get(), 0);
+    });
+    std::ranges::sort(pending_, {}, [](const auto& each) {
+      return std::tie(each.first->name_space, each.first->name);
+    });
+  }
+
+  // kube-scheduler will give them their room before any evicted pod asks for it.
+  void PlacePendingPods(const Board& board, Mover& mover, ShouldStop should_stop) {
+    std::vector<bool> fits_nowhere(board.batches().size());
+    for (const auto& [pod, lot] : pending_) {
+      if (fits_nowhere[board.BatchOf(lot)] || should_stop()) continue;
+      const std::optional<Slot> to = mover.PlacePending(lot);
+      if (to) awaited_by_.try_emplace(*to, pod);
+      fits_nowhere[board.BatchOf(lot)] = !to;
+    }
+  }
+
   // A dump may have been made without them, and the moves then rest on a guess.
   void NoteUnlistedKinds() {
     std::set<Kind> needed;
@@ -141,10 +172,12 @@ class Planner {
       __builtin_prefetch(pod.spec.get());
       __builtin_prefetch(pod.identity.get());
     }
-    const Utilization utilization = UtilizationOf(node, snapshot_.PodsOn(slot), question_);
+    const Utilization utilization =
+        UtilizationOf(node, snapshot_.PodsOn(slot), question_, group_of_[slot]);
     Candidate candidate{slot, {&node, group_of_[slot], utilization.share}};
-    std::optional<Reason> reason = WhyNodeStays(candidate.verdict, utilization);
+    std::optional<Reason> reason = WhyNodeStays(candidate, utilization);
     if (!reason) reason = WhyPodsStay(candidate);
+    if (!reason) reason = volumes_.WhyNodeStays(node, snapshot_.PodsOn(slot), question_.drain);
     if (!reason) {
       candidates_.push_back(std::move(candidate));
       return;
@@ -154,7 +187,9 @@ class Planner {
     if (TakesPods(node)) staying_.push_back(slot);
   }
 
-  std::optional<Reason> WhyNodeStays(const Verdict& verdict, const Utilization& utilization) const {
+  std::optional<Reason> WhyNodeStays(const Candidate& candidate,
+                                     const Utilization& utilization) const {
+    const Verdict& verdict = candidate.verdict;
     const StoredNode& node = *verdict.node;
     if (verdict.group == nullptr) return Reason{"notInGroup", "", "it is in no node group"};
     if (!question_.only_nodes.empty() && !question_.only_nodes.contains(node.name))
@@ -164,10 +199,14 @@ class Planner {
       return Reason{"scaleDownDisabled", kAnnotation,
                     absl::StrCat("it has the annotation ", kAnnotation, "=true")};
     }
-    if (!node.condition.ready && !question_.removes_unready_nodes)
+    if (is_starting_[candidate.slot])
+      return Reason{"starting", "", "it is new, and cannot take its pods yet"};
+    if (!internal::IsReady(node, question_.taints) && !question_.removes_unready_nodes)
       return Reason{"unready", "", "it is not ready"};
-    const double threshold = utilization.is_of_gpu ? question_.gpu_utilization_threshold
-                                                   : question_.utilization_threshold;
+    const double threshold =
+        utilization.is_of_gpu
+            ? verdict.group->gpu_utilization_threshold.value_or(question_.gpu_utilization_threshold)
+            : verdict.group->utilization_threshold.value_or(question_.utilization_threshold);
     if (utilization.share > threshold) {
       return Reason{
           "utilization", std::string(utilization.resource),
@@ -213,12 +252,17 @@ class Planner {
         if (!IsEvicted(pod, question_.drain)) candidate.other_lots.push_back(classifier.Add(pod));
       }
     }
+    for (auto& [pod, lot] : pending_) lot = classifier.AddUnbound(*pod);
     return std::move(classifier).Finish(snapshot_, /*are_bound=*/true);
   }
 
   std::optional<Reason> TryToRemove(Candidate& candidate, Mover& mover) {
     Verdict& verdict = candidate.verdict;
     if (std::optional<Reason> reason = WhyItIsNeeded(verdict)) return reason;
+    if (const auto awaited = awaited_by_.find(candidate.slot); awaited != awaited_by_.end()) {
+      const std::string pod = NameOf(*awaited->second);
+      return Reason{"pendingPod", pod, absl::StrCat("pending pod ", pod, " needs it")};
+    }
     if (const auto source = takes_pods_of_.find(candidate.slot); source != takes_pods_of_.end()) {
       return Reason{
           "destination", source->second->name,
@@ -249,7 +293,12 @@ class Planner {
   Budgets budgets_;
   DrainChecker drain_{snapshot_, question_.drain, budgets_};
   Totals totals_;
+  const internal::LocalVolumes volumes_{snapshot_};
   std::vector<const NodeGroup*> group_of_;
+  std::vector<bool> is_starting_;
+  // With their lots.
+  std::vector<std::pair<const StuckPod*, size_t>> pending_;
+  absl::flat_hash_map<Slot, const StoredPod*> awaited_by_;
   absl::flat_hash_map<const NodeGroup*, int32_t> sizes_;
   std::set<std::string> awaiting_pods_;
   std::vector<Candidate> candidates_;

@@ -9,6 +9,7 @@
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/scaling/down/drain_rules.h"
 #include "estimator_core/scaling/node_group.h"
+#include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/scaling/totals.h"
 
 namespace plimsoll::scaling {
@@ -27,6 +28,7 @@ struct ScaleDownQuestion {
   bool evicts_in_turns = false;
   // If not empty, all others stay.
   std::set<std::string> only_nodes;
+  internal::TaintKeys taints;
 };
 
 // It points into the snapshot and the question.

@@ -12,6 +12,6 @@ struct Utilization {
 };
 
 Utilization UtilizationOf(const StoredNode& node, absl::Span<const StoredPod> pods,
-                          const ScaleDownQuestion& question);
+                          const ScaleDownQuestion& question, const NodeGroup* group = nullptr);
 
 }  // namespace plimsoll::scaling

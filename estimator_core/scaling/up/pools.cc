@@ -6,62 +6,12 @@
 
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
-#include "estimator_core/scaling/node_taints.h"
-#include "estimator_core/scaling/totals.h"
+#include "estimator_core/scaling/roster.h"
 
 namespace plimsoll::scaling {
 namespace {
 
 using Role = StoredSpec::Role;
-
-// A node that has just turned ready may lack labels and daemons.
-enum class Fitness : uint8_t { kUnready, kLeaving, kNew, kSettled };
-
-// Judges the members of one group.
-class Judge {
- public:
-  Judge(const NodeGroup& group, const std::vector<Member>& members, absl::Time now)
-      : now_(now),
-        startup_time_(group.startup_time),
-        expects_gpus_(
-            (group.node_template && HasGpus(StoredOf(*group.node_template).allocatable)) ||
-            std::ranges::any_of(
-                members, [](const Member& each) { return HasGpus(each.node->allocatable); })) {}
-
-  // A node turns ready before its device plugin reports its GPUs.
-  bool IsStarting(const StoredNode& node) const {
-    return IsYoung(node) && !HasTaint(node, kToBeDeletedTaint) &&
-           (!node.condition.ready || (expects_gpus_ && !HasGpus(node.allocatable)));
-  }
-
-  Fitness FitnessOf(const StoredNode& node) const {
-    if (!node.condition.ready || IsStarting(node)) return Fitness::kUnready;
-    if (node.cordoned || HasTaint(node, kToBeDeletedTaint)) return Fitness::kLeaving;
-    return absl::FromUnixSeconds(node.condition.ready_since) + kSettleTime > now_
-               ? Fitness::kNew
-               : Fitness::kSettled;
-  }
-
- private:
-  bool IsYoung(const StoredNode& node) const {
-    return absl::FromUnixSeconds(node.condition.created) + startup_time_ > now_;
-  }
-
-  absl::Time now_;
-  absl::Duration startup_time_;
-  bool expects_gpus_;
-};
-
-// Null if there is no member.
-const Member* BestModel(const std::vector<Member>& members, const Judge& judge) {
-  const Member* best = nullptr;
-  for (const Member& member : members) {
-    const Fitness fitness = judge.FitnessOf(*member.node);
-    if (fitness == Fitness::kSettled) return &member;
-    if (best == nullptr || fitness > judge.FitnessOf(*best->node)) best = &member;
-  }
-  return best;
-}
 
 // Fills in what every kubelet reports, and the labels that make a node a member.
 StoredNode Completed(Node node, const NodeGroup& group, const Member* model) {
@@ -79,7 +29,7 @@ StoredNode Completed(Node node, const NodeGroup& group, const Member* model) {
   return StoredOf(node);
 }
 
-StoredNode AsNew(StoredNode node, const NodeGroup& group) {
+StoredNode AsNew(StoredNode node, const NodeGroup& group, const internal::TaintKeys& taints) {
   Labels labels = node.labels.Unpacked();
   // Such a label is the one node's own, and no volume or pod that asks for it can use another.
   const auto is_own = [&](const auto& label) { return label.second == node.name; };
@@ -87,7 +37,7 @@ StoredNode AsNew(StoredNode node, const NodeGroup& group) {
   // With a space, so that it is no real node's.
   node.name = labels[kHostnameLabel] = "new node of " + group.name;
   node.labels = PackedLabels(labels);
-  std::erase_if(node.taints, [](const Taint& taint) { return IsPassing(taint.key); });
+  std::erase_if(node.taints, [&](const Taint& taint) { return taints.IsPassing(taint.key); });
   node.cordoned = false;
   return node;
 }
@@ -141,9 +91,9 @@ std::vector<StoredPod> DaemonsOn(const StoredNode& node, const Snapshot& snapsho
   return daemons;
 }
 
-void CountNodes(const std::vector<Member>& members, const Judge& judge, Pool& pool) {
-  for (const auto& [slot, node] : members) {
-    if (judge.IsStarting(*node)) pool.starting.push_back(slot);
+void CountNodes(const std::vector<Member>& members, const internal::Roster& roster, Pool& pool) {
+  for (const Member& member : members) {
+    if (roster.IsStarting(member)) pool.starting.push_back(member.slot);
   }
   const auto registered = static_cast<int32_t>(members.size());
   pool.size = std::max(registered, pool.group->target_size.value_or(0));
@@ -157,18 +107,17 @@ void CountNodes(const std::vector<Member>& members, const Judge& judge, Pool& po
 
 std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& group,
                             const std::vector<Member>& members, absl::Time now,
-                            std::vector<std::string>& not_modelled) {
-  const Judge judge(group, members, now);
-  const Member* model = BestModel(members, judge);
+                            std::vector<std::string>& not_modelled,
+                            const internal::TaintKeys& taints) {
+  const internal::Roster roster(snapshot, group, members, taints, now);
+  const Member* model = roster.model();
   if (model == nullptr && !group.node_template) return std::nullopt;
-  const bool follows_model =
-      !group.node_template || (group.template_is_fallback && model != nullptr &&
-                               judge.FitnessOf(*model->node) == Fitness::kSettled);
   Pool pool{.group = &group};
-  CountNodes(members, judge, pool);
+  CountNodes(members, roster, pool);
   Prototype& prototype = pool.prototype;
   prototype.node =
-      AsNew(follows_model ? *model->node : Completed(*group.node_template, group, model), group);
+      AsNew(roster.common() ? *roster.common() : Completed(*group.node_template, group, model),
+            group, taints);
   if (model != nullptr) prototype.like = model->node->name;
   pool.daemons = DaemonsOn(prototype.node, snapshot, model, not_modelled);
   prototype.free = prototype.node.allocatable;

@@ -7,6 +7,7 @@
 #include "absl/time/time.h"
 #include "estimator_core/scaling/board/board.h"
 #include "estimator_core/scaling/node_group.h"
+#include "estimator_core/scaling/node_taints.h"
 
 namespace plimsoll::scaling {
 
@@ -28,7 +29,8 @@ struct Pool {
 // Unset if the group has no template and no member.
 std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& group,
                             const std::vector<Member>& members, absl::Time now,
-                            std::vector<std::string>& not_modelled);
+                            std::vector<std::string>& not_modelled,
+                            const internal::TaintKeys& taints = {});
 
 // Whether new nodes may be shared out between the two.
 bool AreSimilar(const Pool& a, const Pool& b, const std::vector<std::string>& ignored_labels);

@@ -19,8 +19,8 @@ absl::StatusOr<std::vector<Pool>> FindPools(const Snapshot& snapshot,
   int64_t upcoming = 0;
   for (size_t i = 0; i < members.size(); ++i) {
     if (should_stop()) return OutOfTime();
-    std::optional<Pool> pool =
-        PoolFor(snapshot, question.groups[i], members[i], question.now, not_modelled);
+    std::optional<Pool> pool = PoolFor(snapshot, question.groups[i], members[i], question.now,
+                                       not_modelled, question.taints);
     if (!pool) continue;
     upcoming += pool->upcoming;
     pools.push_back(*std::move(pool));
@@ -28,6 +28,32 @@ absl::StatusOr<std::vector<Pool>> FindPools(const Snapshot& snapshot,
   if (upcoming <= kMostNewNodes) return pools;
   return absl::InvalidArgumentError(
       absl::StrCat("the groups await ", upcoming, " nodes, and the limit is ", kMostNewNodes));
+}
+
+// Adds what the groups lack to their minimum sizes to the nodes on their way, and returns that.
+std::vector<ScaleUpPlan::Increase> RaiseToMinimums(const Snapshot& snapshot,
+                                                   const ScaleUpQuestion& question,
+                                                   std::vector<Pool>& pools) {
+  Totals totals(snapshot, question.limits);
+  for (const Pool& pool : pools) totals.Count(pool.prototype.node, pool.unregistered);
+  std::vector<ScaleUpPlan::Increase> increases;
+  int32_t room = kMostNewNodes;
+  for (const NodeGroup& group : question.groups) {
+    const auto pool = std::ranges::find(pools, &group, &Pool::group);
+    const bool is_known = pool != pools.end();
+    // Nobody can tell what an unknown node would add to the totals.
+    if (!group.held_back.empty() || (!is_known && !question.limits.empty())) continue;
+    const int32_t size = is_known ? pool->size : group.target_size.value_or(0);
+    const int32_t nodes = std::min({group.min_size - size, room,
+                                    is_known ? totals.RoomFor(pool->prototype.node).first : room});
+    if (nodes <= 0) continue;
+    increases.push_back({{.group = &group, .nodes = nodes}, size});
+    room -= nodes;
+    if (!is_known) continue;
+    totals.Count(pool->prototype.node, nodes);
+    for (int32_t* count : {&pool->size, &pool->upcoming, &pool->unregistered}) *count += nodes;
+  }
+  return increases;
 }
 
 bool ComesBefore(const ScaleUpPlan::Pods& a, const ScaleUpPlan::Pods& b) {
@@ -112,8 +138,16 @@ class Writer {
       increase.size_before = pools_[pool].size;
       increase.node_cpu = static_cast<double>(AmountOf(capacity, kCpu));
       increase.node_memory = static_cast<double>(AmountOf(capacity, kMemory));
-      if (increase.nodes > 0) plan_.increases.push_back(increase);
+      const auto to_minimum = std::ranges::find(plan_.increases, increase.group, &Option::group);
+      if (to_minimum != plan_.increases.end()) {
+        increase.nodes += to_minimum->nodes;
+        increase.size_before = to_minimum->size_before;
+        *to_minimum = increase;
+      } else if (increase.nodes > 0) {
+        plan_.increases.push_back(increase);
+      }
     }
+    std::ranges::sort(plan_.increases, {}, &Option::group);
   }
 
   // Shares each batch's places out among its lots. Returns how many of each lot got none.
@@ -172,11 +206,12 @@ class Writer {
 absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQuestion& question,
                                         ShouldStop should_stop) {
   std::vector<std::string> not_modelled;
-  PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<Pool> pools,
+  PLIMSOLL_ASSIGN_OR_RETURN(std::vector<Pool> pools,
                             FindPools(snapshot, question, should_stop, not_modelled));
   WantedPods wanted = FindWantedPods(snapshot, question, should_stop);
   if (should_stop()) return OutOfTime();
   ScaleUpPlan plan{.pods = std::move(wanted.lots), .ignored = std::move(wanted.ignored)};
+  if (question.enforces_min_size) plan.increases = RaiseToMinimums(snapshot, question, pools);
   if (plan.pods.empty()) return plan;
 
   Board::Setting setting{.present = snapshot.nodes->All(),

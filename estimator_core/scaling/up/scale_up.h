@@ -25,6 +25,9 @@ struct ScaleUpQuestion {
   int32_t expendable_below = -10;
   absl::Duration new_pod_delay;
   absl::Time now;
+  internal::TaintKeys taints;
+  // A group that is below its minimum size grows to it, with pods or without.
+  bool enforces_min_size = false;
 };
 
 // It points into the snapshot and the question.

@@ -20,7 +20,7 @@ const char* WhyIgnored(const StuckPod& pod, const Snapshot& snapshot,
   const StoredSpec& spec = *pod.spec;
   if (spec.role != StoredSpec::Role::kOrdinary) return "daemon";
   if (spec.priority < question.expendable_below) return "expendable";
-  if (snapshot.nominated_pods.size() > 0 && pod.is_nominated) return "nominated";
+  if (snapshot.nominated_pods.size() > 0 && snapshot.HasPlaceFor(pod)) return "nominated";
   const absl::Duration delay = std::max(question.new_pod_delay, spec.scale_up_delay);
   const bool is_too_new = delay > absl::ZeroDuration() &&
                           question.now - absl::FromUnixSeconds(pod.times.created) <= delay;

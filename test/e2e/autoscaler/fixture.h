@@ -118,4 +118,15 @@ class Autoscaling : public AutoscalingTest {
   std::unique_ptr<TestCloud> NewCloud() override { return TestCloud::NewExternalGrpc(*this); }
 };
 
+class ClusterApiAutoscaling : public AutoscalingTest {
+  std::unique_ptr<TestCloud> NewCloud() override { return TestCloud::NewClusterApi(*this); }
+};
+
+class EachProvider : public AutoscalingTest, public testing::WithParamInterface<std::string> {
+  std::unique_ptr<TestCloud> NewCloud() override {
+    return GetParam() == "clusterapi" ? TestCloud::NewClusterApi(*this)
+                                      : TestCloud::NewExternalGrpc(*this);
+  }
+};
+
 }  // namespace plimsoll::test

@@ -10,13 +10,6 @@ namespace {
 using testing::HasSubstr;
 using Fault = CloudGroup::Fault;
 
-class EachProvider : public AutoscalingTest, public testing::WithParamInterface<std::string> {
-  std::unique_ptr<TestCloud> NewCloud() override {
-    return GetParam() == "clusterapi" ? TestCloud::NewClusterApi(*this)
-                                      : TestCloud::NewExternalGrpc(*this);
-  }
-};
-
 TEST_P(EachProvider, GrowsFromZeroOrdersOnceAndShrinksToTheMinimum) {
   cloud_->AddGroup({.name = "base", .min_size = 1, .target = 1, .kind = "MachineSet"});
   cloud_->AddGroup({.name = "batch"});
@@ -80,6 +73,9 @@ TEST_P(EachProvider, FailingGroupsGiveWayAndAreCleanedUp) {
   EXPECT_THAT(Status(), testing::AllOf(HasSubstr("Backoff"), HasSubstr("out of stock")));
   EXPECT_TRUE(Records("FailedToScaleUpGroup ConfigMap: .*failing cannot grow: .*out of stock"));
   EXPECT_TRUE(Records("ScaleUpTimedOut ConfigMap: .*void"));
+  if (GetParam() == "clusterapi") return;
+  EXPECT_THAT(cloud_->MadeUpReasons(),
+              testing::ElementsAre("create-error", "create-error", "unregistered", "unregistered"));
 }
 
 TEST_P(EachProvider, AKillInMidDrainLeavesNoNodeTainted) {
@@ -99,10 +95,6 @@ TEST_P(EachProvider, AKillInMidDrainLeavesNoNodeTainted) {
   EXPECT_EQ(second.process().Wait(), 0);
 }
 
-class ClusterApiAutoscaling : public AutoscalingTest {
-  std::unique_ptr<TestCloud> NewCloud() override { return TestCloud::NewClusterApi(*this); }
-};
-
 TEST_F(ClusterApiAutoscaling, APauseInMidDrainUndoesIt) {
   ASSERT_NO_FATAL_FAILURE(SpreadThinly({.name = "pool", .target = 2}));
   cloud_->holds_pods = true;
@@ -115,8 +107,9 @@ TEST_F(ClusterApiAutoscaling, APauseInMidDrainUndoesIt) {
   EXPECT_EQ(cloud_->Target("pool"), 2);
 }
 
+}  // namespace
+
 INSTANTIATE_TEST_SUITE_P(, EachProvider, testing::Values("clusterapi", "externalgrpc"),
                          [](const auto& each) { return each.param; });
 
-}  // namespace
 }  // namespace plimsoll::test

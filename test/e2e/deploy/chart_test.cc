@@ -114,6 +114,25 @@ TEST_F(Chart, InstallsEveryPartInARestrictedNamespace) {
   EXPECT_FALSE(May("descheduler", "verb: create, resource: events"));
 }
 
+TEST_F(Chart, RunsInTheManagementClusterForAWorkloadCluster) {
+  ASSERT_NO_FATAL_FAILURE(Install(R"({"tls": {"plaintext": true},
+    "estimator": {"members": ["prod"], "membersSecret": "members"},
+    "autoscaler": {"enabled": true, "workloadKubeconfigSecret": "prod-kubeconfig", "clusterApiGroup": "machine.openshift.io"}})"));
+  const json pod = Get(
+      "/apis/apps/v1/namespaces/karmada-system/deployments/plimsoll-autoscaler")["spec"]["template"]
+                                                                                ["spec"];
+  EXPECT_THAT(pod["containers"][0]["args"].get<Arguments>(),
+              IsSupersetOf({"--kubeconfig=/etc/plimsoll/workload/value",
+                            "--clusterapi-cloud-config-authoritative"}));
+  EXPECT_EQ(pod["containers"][0]["env"].dump(),
+            R"([{"name":"CAPI_GROUP","value":"machine.openshift.io"}])");
+  EXPECT_THAT(pod["volumes"].dump(), HasSubstr("prod-kubeconfig"));
+  EXPECT_TRUE(Eventually([&] {
+    return May("autoscaler", "verb: list, group: machine.openshift.io, resource: clusters");
+  }));
+  EXPECT_FALSE(May("autoscaler", "verb: list, resource: nodes"));
+}
+
 TEST_F(Chart, GrantsNoMoreThanTheProgramsUse) {
   ASSERT_NO_FATAL_FAILURE(Install(R"({"rbacOnly": true, "descheduler": {"enabled": true},
     "autoscaler": {"enabled": true, "dryRun": true}})"));

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "client/autoscaler/providers/capi_names.h"
 #include "test/harness/cloud/test_cloud.h"
 
 namespace plimsoll::test {
@@ -9,15 +10,17 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* kCapiVersion = "cluster.x-k8s.io/v1beta2";
+using autoscaler::CapiKey;
+
+std::string CapiVersion() { return CapiKey("v1beta2"); }
 
 std::string CapiPath(const std::string& kind) {
-  return absl::StrCat("/apis/", kCapiVersion, "/namespaces/default/", absl::AsciiStrToLower(kind),
+  return absl::StrCat("/apis/", CapiVersion(), "/namespaces/default/", absl::AsciiStrToLower(kind),
                       "s");
 }
 
 json CapiObject(const std::string& kind, const std::string& name) {
-  return {{"apiVersion", kCapiVersion},
+  return {{"apiVersion", CapiVersion()},
           {"kind", kind},
           {"metadata", {{"name", name}}},
           {"spec", {{"clusterName", "member1"}}}};
@@ -25,7 +28,7 @@ json CapiObject(const std::string& kind, const std::string& name) {
 
 json OwnedBy(json object, const std::string& kind, const std::string& name) {
   object["metadata"]["ownerReferences"].push_back(
-      {{"apiVersion", kCapiVersion}, {"kind", kind}, {"name", name}, {"uid", name}});
+      {{"apiVersion", CapiVersion()}, {"kind", kind}, {"name", name}, {"uid", name}});
   return object;
 }
 
@@ -33,10 +36,11 @@ class ClusterApiCloud final : public TestCloud {
  public:
   explicit ClusterApiCloud(ControlPlane& cluster) : TestCloud(cluster) {
     for (const std::string kind : {"MachineDeployment", "MachineSet", "MachinePool", "Machine"}) {
-      cluster.DefineKind(kCapiVersion, kind, absl::AsciiStrToLower(kind) + "s",
+      cluster.DefineKind(CapiVersion(), kind, absl::AsciiStrToLower(kind) + "s",
                          /*is_namespaced=*/true,
                          /*can_scale=*/kind != "Machine");
     }
+    cluster.DefineKind(CapiVersion(), "Cluster", "clusters");
     cluster.DefineKind("infrastructure.cluster.x-k8s.io/v1", "TestMachineTemplate",
                        "testmachinetemplates");
   }
@@ -60,11 +64,11 @@ class ClusterApiCloud final : public TestCloud {
         infrastructure.dump());
     json scalable = CapiObject(pool.kind, pool.name);
     scalable["metadata"]["annotations"] = {
-        {"cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
-         absl::StrCat(pool.min_size)},
-        {"cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
-         absl::StrCat(pool.max_size)},
+        {CapiKey("cluster-api-autoscaler-node-group-min-size"), absl::StrCat(pool.min_size)},
+        {CapiKey("cluster-api-autoscaler-node-group-max-size"), absl::StrCat(pool.max_size)},
         {"capacity.cluster-autoscaler.kubernetes.io/cpu", absl::StrCat(pool.cpus)},
+        {"capacity.cluster-autoscaler.kubernetes.io/gpu-type", "nvidia.com/gpu"},
+        {"capacity.cluster-autoscaler.kubernetes.io/gpu-count", absl::StrCat(pool.gpus)},
         {"capacity.cluster-autoscaler.kubernetes.io/labels", "pool=" + pool.name}};
     scalable["spec"]["replicas"] = pool.target;
     scalable["spec"]["template"]["spec"]["infrastructureRef"] = {
@@ -84,7 +88,7 @@ class ClusterApiCloud final : public TestCloud {
     for (Machine& machine : pool.machines) {
       machine.is_doomed =
           cluster_.Get(CapiPath("Machine") + "/" + machine.name)["metadata"]["annotations"]
-              .contains("cluster.x-k8s.io/delete-machine");
+              .contains(CapiKey("delete-machine"));
     }
   }
 
@@ -96,12 +100,15 @@ class ClusterApiCloud final : public TestCloud {
     cluster_.Create(CapiPath("Machine"), object.dump());
   }
 
-  // With a provider ID that is spelt unlike the node's.
-  void OnRegistered(const Machine& machine) override {
-    cluster_.Patch(CapiPath("Machine") + "/" + machine.name,
-                   json{{"spec", {{"providerID", "test:///" + machine.name}}},
-                        {"status", {{"nodeRef", {{"name", machine.name}}}}}}
-                       .dump());
+  // Without a site, its provider ID lacks the zone that the node's has.
+  void OnRegistered(const Pool& pool, const Machine& machine) override {
+    cluster_.Patch(
+        CapiPath("Machine") + "/" + machine.name,
+        json{
+            {"spec",
+             {{"providerID", pool.site.empty() ? "test:///" + machine.name : machine.provider_id}}},
+            {"status", {{"nodeRef", {{"name", machine.name}}}}}}
+            .dump());
   }
 
   void OnDeleted(const Machine& machine) override {

@@ -61,6 +61,28 @@ class ExternalGrpcCloud final : public TestCloud, private wire::CloudProvider::S
     return grpc::Status::OK;
   }
 
+  // It disowns a node that has the label `unmanaged`.
+  grpc::Status NodeGroupForNode(Context* /*context*/, const wire::NodeQuestion* question,
+                                wire::NodeAnswer* reply) override {
+    const std::lock_guard lock(mutex_);
+    for (const Pool& pool : pools_) {
+      if (std::ranges::count(pool.machines, question->node().name(), &Machine::name) > 0 &&
+          question->node().labels().count("unmanaged") == 0)
+        reply->mutable_group()->set_id(pool.name);
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status NodeGroupGetOptions(Context* /*context*/, const wire::OptionsQuestion* question,
+                                   wire::OptionsAnswer* reply) override {
+    const std::lock_guard lock(mutex_);
+    const std::optional<double> threshold = PoolNamed(question->group()).utilization_threshold;
+    if (!threshold) return {grpc::UNIMPLEMENTED, ""};
+    *reply->mutable_options() = question->defaults();
+    reply->mutable_options()->set_utilization_threshold(*threshold);
+    return grpc::Status::OK;
+  }
+
   grpc::Status NodeGroupTargetSize(Context* /*context*/, const wire::GroupId* group,
                                    wire::Size* reply) override {
     reply->set_nodes(Target(group->id()));
@@ -73,9 +95,11 @@ class ExternalGrpcCloud final : public TestCloud, private wire::CloudProvider::S
     const Pool& pool = PoolNamed(group->id());
     for (const Machine& machine : pool.machines) {
       wire::Instances::Instance& instance = *reply->add_instances();
-      instance.set_id(machine.ProviderId());
-      if (pool.fault != CloudGroup::Fault::kInstancesFail) continue;
-      instance.mutable_status()->set_state(wire::Instances::Status::CREATING);
+      instance.set_id(machine.provider_id);
+      const bool is_running = pool.fault == CloudGroup::Fault::kErrorsWhileRunning;
+      if (pool.fault != CloudGroup::Fault::kInstancesFail && !is_running) continue;
+      instance.mutable_status()->set_state(is_running ? wire::Instances::Status::RUNNING
+                                                      : wire::Instances::Status::CREATING);
       instance.mutable_status()->mutable_failure()->set_code("STOCKOUT");
       instance.mutable_status()->mutable_failure()->set_message("out of stock");
     }
@@ -88,8 +112,9 @@ class ExternalGrpcCloud final : public TestCloud, private wire::CloudProvider::S
     const std::lock_guard lock(mutex_);
     const Pool& pool = PoolNamed(group->id());
     k8s::Node node;
-    if (!kube::BindJson(NodeManifest("template", pool.name, pool.cpus), node).ok())
-      return grpc::Status::CANCELLED;
+    nlohmann::json manifest = NodeManifest("template", pool.name, pool.cpus);
+    if (pool.gpus > 0) manifest["status"]["allocatable"]["nvidia.com/gpu"] = pool.gpus;
+    if (!kube::BindJson(manifest, node).ok()) return grpc::Status::CANCELLED;
     node.SerializeToString(&pool == &pools_.front() ? reply->mutable_node()
                                                     : reply->mutable_embedded_node());
     return grpc::Status::OK;
@@ -119,8 +144,10 @@ class ExternalGrpcCloud final : public TestCloud, private wire::CloudProvider::S
     Pool& pool = PoolNamed(deletion->group());
     for (const wire::Deletion::Node& node : deletion->nodes()) {
       const auto machine =
-          std::ranges::find(pool.machines, node.provider_id(), &Machine::ProviderId);
+          std::ranges::find(pool.machines, node.provider_id(), &Machine::provider_id);
       if (machine == pool.machines.end()) return {grpc::NOT_FOUND, "no such instance"};
+      const auto reason = node.annotations().find("k8s.io/cluster-autoscaler/fake-node-reason");
+      if (reason != node.annotations().end()) made_up_reasons_.push_back(reason->second);
       machine->is_doomed = true;
       --pool.target;
     }

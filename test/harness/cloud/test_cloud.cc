@@ -44,21 +44,31 @@ std::vector<std::string> TestCloud::Violations() {
   return violations_;
 }
 
+std::vector<std::string> TestCloud::MadeUpReasons() {
+  const std::lock_guard lock(mutex_);
+  return made_up_reasons_;
+}
+
 void TestCloud::Reconcile(Pool& pool) {
   ReadWishes(pool);
   pool.highest_target = std::max(pool.highest_target, pool.target);
+  if (is_stalled) return;
   while (std::ssize(pool.machines) > pool.target) DeleteOne(pool);
-  while (std::ssize(pool.machines) < pool.target && pool.fault != CloudGroup::Fault::kNoInstances)
-    OnCreated(pool,
-              pool.machines.emplace_back(Machine{absl::StrCat(pool.name, "-", next_machine_++)}));
+  while (std::ssize(pool.machines) < pool.target && pool.fault != CloudGroup::Fault::kNoInstances) {
+    const std::string name = absl::StrCat(pool.name, "-", next_machine_++);
+    const std::string id =
+        pool.site.empty() ? "test://zone/" + name
+                          : absl::StrCat("proxmox://", pool.site, "/", 100 + pool.machines.size());
+    OnCreated(pool, pool.machines.emplace_back(Machine{name, id}));
+  }
   for (Machine& machine : pool.machines) {
     if (machine.has_node || holds_nodes || pool.fault != CloudGroup::Fault::kNone) continue;
     json node = NodeManifest(machine.name, pool.name, pool.cpus);
-    node["spec"]["providerID"] = machine.ProviderId();
+    node["spec"]["providerID"] = machine.provider_id;
     node["status"]["conditions"].push_back({{"type", "Ready"}, {"status", "True"}});
-    cluster_.Create("/api/v1/nodes", node.dump());
+    cluster_.Create("/api/v1/nodes", With(node, pool.node_patch).dump());
     machine.has_node = true;
-    OnRegistered(machine);
+    OnRegistered(pool, machine);
   }
 }
 

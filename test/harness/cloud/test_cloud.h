@@ -6,6 +6,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -15,7 +16,13 @@
 namespace plimsoll::test {
 
 struct CloudGroup {
-  enum class Fault : uint8_t { kNone, kInstancesFail, kNeverRegisters, kNoInstances };
+  enum class Fault : uint8_t {
+    kNone,
+    kInstancesFail,
+    kNeverRegisters,
+    kNoInstances,
+    kErrorsWhileRunning
+  };
 
   // Also the label `pool` of its nodes.
   std::string name;
@@ -26,6 +33,14 @@ struct CloudGroup {
   Fault fault = Fault::kNone;
   // For Cluster API.
   std::string kind = "MachineDeployment";
+  // In its template only, as before a device plugin has reported.
+  int gpus = 0;
+  // A JSON merge patch for each new node.
+  std::string node_patch = "{}";
+  // If not empty, its provider IDs are "proxmox://SITE/100" and so on.
+  std::string site;
+  // For externalgrpc: the group's own option.
+  std::optional<double> utilization_threshold;
 };
 
 class TestCloud {
@@ -45,6 +60,11 @@ class TestCloud {
   // Nodes that were deleted with pods on them, or without being named.
   std::vector<std::string> Violations();
 
+  // For externalgrpc: the reason annotated on each made-up node that it was told to delete.
+  std::vector<std::string> MadeUpReasons();
+
+  // While set, no machine is made or deleted.
+  std::atomic<bool> is_stalled = false;
   // While set, instances do not become nodes, and evicted pods do not end.
   std::atomic<bool> holds_nodes = false;
   std::atomic<bool> holds_pods = false;
@@ -52,10 +72,9 @@ class TestCloud {
  protected:
   struct Machine {
     std::string name;
+    std::string provider_id;
     bool has_node = false;
     bool is_doomed = false;
-
-    std::string ProviderId() const { return "test://zone/" + name; }
   };
   struct Pool : CloudGroup {
     std::vector<Machine> machines;
@@ -71,12 +90,13 @@ class TestCloud {
   virtual void OnAdded(const Pool& /*pool*/) {}
   virtual void ReadWishes(Pool& /*pool*/) {}
   virtual void OnCreated(const Pool& /*pool*/, const Machine& /*machine*/) {}
-  virtual void OnRegistered(const Machine& /*machine*/) {}
+  virtual void OnRegistered(const Pool& /*pool*/, const Machine& /*machine*/) {}
   virtual void OnDeleted(const Machine& /*machine*/) {}
 
   ControlPlane& cluster_;
   std::mutex mutex_;
   std::list<Pool> pools_;
+  std::vector<std::string> made_up_reasons_;
 
  private:
   void Reconcile(Pool& pool);

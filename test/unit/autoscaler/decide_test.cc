@@ -336,5 +336,16 @@ TEST(Liveness, FailsAfterEachLimitButNeverOnStandby) {
   EXPECT_TRUE(is_well_at(16));
 }
 
+TEST(Assess, AnEmptyGroupForgetsWhatWasDoneToItsLastMember) {
+  World world{{GroupOf("a", 1, {Registered("real")})}};
+  world.FirstAt(Minutes(0));
+  world.groups[0] = GroupOf("a", 1, {Registered("real", {.taint = "by-hand"})});
+  world.FirstAt(Minutes(1));
+  world.groups[0] = GroupOf("a", 0, {});
+  const k8s::Node remembered = world.FirstAt(Minutes(2)).group.spec.node_template();
+  EXPECT_EQ(remembered.metadata().name(), "real");
+  EXPECT_THAT(remembered.spec().taints(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace plimsoll::autoscaler

@@ -1,6 +1,7 @@
 // How providers' objects and names turn into groups.
 
 #include "client/autoscaler/providers/cluster_api.h"
+#include "client/autoscaler/providers/external_groups.h"
 #include "client/autoscaler/providers/listed_groups.h"
 #include "client/autoscaler/providers/machine_template.h"
 #include "client/autoscaler/providers/machines.h"
@@ -42,7 +43,8 @@ ApiJson OwnedObject(const std::string& name, const std::string& kind, const std:
 Group Filled(const Machines& machines, const std::string& name, const char* scalable = "{}") {
   Group group;
   group.spec.set_name(name);
-  machines.Fill(ApiJson::parse(scalable), group);
+  std::vector<std::string> warnings;
+  machines.Fill(ApiJson::parse(scalable), absl::UnixEpoch(), group, warnings);
   return group;
 }
 
@@ -137,13 +139,66 @@ TEST(ListedGroups, HaveTheNodesThatBearTheirNames) {
                NodeWith("aks-pool-1-vmss000001", ""), NodeWith("web-1", ""),
                NodeWith("web-big-1", ""),
                NodeWith("ip-10", "", {{"eks.amazonaws.com/nodegroup", "web"}}),
-               NodeWith("mig-x1", ""), NodeWith("webby", "")})
+               NodeWith("mig-x1", ""), NodeWith("webby", "")},
+              absl::UnixEpoch())
           .value();
   std::vector<int> sizes(listing.groups.size());
   std::ranges::transform(listing.groups, sizes.begin(),
                          [](const Group& each) { return each.spec.target_size(); });
   EXPECT_THAT(sizes, testing::ElementsAre(2, 2, 1, 1, 0));
   EXPECT_THAT(listing.warnings, testing::ElementsAre(testing::HasSubstr("\"none\"")));
+}
+
+TEST(Machines, ShareNoNodeAndGuessNoneFromTheEndOfAnId) {
+  Machines machines({NodeWith("one", "proxmox://dc1/100"), NodeWith("two", "proxmox://dc2/100"),
+                     NodeWith("elsewhere", "proxmox://dc2/101"),
+                     NodeWith("wanted", "proxmox://dc1/102")});
+  for (const auto& [name, id] : std::map<std::string, std::string>{{"a", "dc2/100"},
+                                                                   {"b", "dc1/100"},
+                                                                   {"c", "100"},
+                                                                   {"d", "dc1/101"},
+                                                                   {"e", "dc1/102"},
+                                                                   {"f", "dc1/102"},
+                                                                   {"g", "dc3/100"}}) {
+    ApiJson machine = OwnedObject(name, "MachineSet", "set");
+    machine["spec"]["providerID"] = "proxmox://" + id;
+    machines.AddMachine(machine);
+  }
+  EXPECT_EQ(InstancesOf(Filled(machines, "MachineSet/ns/set")), "a=two b=one c= d=! e=! f=! g= ");
+}
+
+TEST(Machines, AnothersMarkComesBeforeAnyOfOurs) {
+  Machines machines({});
+  ApiJson marked = OwnedObject("b", "MachineSet", "set");
+  marked["metadata"]["annotations"]["cluster.x-k8s.io/delete-machine"] = "yes";
+  for (const ApiJson& each : {OwnedObject("a", "MachineSet", "set"), marked})
+    machines.AddMachine(each);
+  Group group;
+  group.spec.set_name("MachineSet/ns/set");
+  group.spec.set_target_size(2);
+  std::vector<std::string> warnings;
+  machines.Fill({}, absl::UnixEpoch(), group, warnings);
+  EXPECT_EQ(InstancesOf(group), "a=! b= ");
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("Machine b has the annotation")));
+}
+
+TEST(ExternalGroups, AnInstanceThatMayBeANodeUnderAnotherNameIsNeverGivenUp) {
+  Group group{.instances = {{.id = "vm/1"}, {.id = "x"}, {.id = "y"}}};
+  group.spec.set_target_size(3);
+  AdoptNodes({NodeWith("one", "cloud://zone/1"), NodeWith("two", "cloud://zone/2")}, group);
+  EXPECT_EQ(InstancesOf(group), "vm/1=one y=! two=two ");
+}
+
+TEST(ExternalGroups, OptionsComeInEitherFormAndReplaceTheFlags) {
+  wire::Options options =
+      OptionsFrom({.unneeded_time = absl::Milliseconds(1500), .provision_time = absl::Hours(1)});
+  options.clear_old_unneeded_time();
+  options.clear_provision_time();
+  Group group;
+  ApplyOptions(options, group);
+  EXPECT_EQ(group.unneeded_time, absl::Milliseconds(1500));
+  EXPECT_EQ(group.unready_time, absl::ZeroDuration());
+  EXPECT_EQ(group.provision_time, absl::Hours(1));
 }
 
 }  // namespace

@@ -244,5 +244,34 @@ TEST(HpaOutlook, TwoAutoscalersOfOneTargetStopEachOtherAndNeedItsRoomOnce) {
   EXPECT_FALSE(outlooks.together.limited_by);
 }
 
+TEST(Hpa, WakesOnlyWhatTheControllerItselfScaledToZero) {
+  const hpa::Metric queue{.source = hpa::Metric::Source::kExternal,
+                          .description = "queue",
+                          .target = hpa::Metric::Target::kAverageValue,
+                          .goal = Quantity::FromUnits(10),
+                          .values = std::vector<hpa::Metric::Value>{{"", Quantity::FromUnits(10)}}};
+  const struct {
+    bool scaled_to_zero;
+    int min_replicas;
+    bool has_queue;
+    const char* reason;
+    int desired;
+  } cases[] = {{false, 0, true, "ScalingDisabled", 0},
+               {false, 2, true, "ScalingDisabled", 0},
+               {true, 0, true, "ValidMetricFound", 1},
+               {true, 2, true, "ValidMetricFound", 2},
+               {true, 0, false, "ScalingDisabled", 0}};
+  for (const auto& c : cases) {
+    Web web(Using({0}));
+    web.pods.clear();
+    web.autoscaler.target->replicas = web.autoscaler.target->status_replicas = 0;
+    web.autoscaler.scaled_to_zero = c.scaled_to_zero;
+    web.autoscaler.min_replicas = c.min_replicas;
+    if (c.has_queue) web.autoscaler.metrics = {queue};
+    EXPECT_EQ(web.Decide().reason, c.reason) << c.scaled_to_zero << c.min_replicas;
+    EXPECT_EQ(web.Desired(), c.desired) << c.scaled_to_zero << c.min_replicas;
+  }
+}
+
 }  // namespace
 }  // namespace plimsoll::test

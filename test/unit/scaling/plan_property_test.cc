@@ -210,12 +210,14 @@ struct Shrinkage {
     question.utilization_threshold = OneOf({0.5, 1.0});
   }
 
-  // The node stays in the cluster, empty, as it does while it is drained.
+  // The node stays in the cluster, empty and tainted, as it does while it is drained.
   void Drain(const scaling::ScaleDownPlan::Verdict& removal, const std::set<std::string>& going) {
     const std::vector<Pod> before = cluster.pods;
     const size_t evicted =
         std::erase_if(cluster.pods, [&](const Pod& pod) { return pod.node == removal.node->name; });
     RC_ASSERT(removal.moves.size() == evicted);
+    std::ranges::find(cluster.nodes, removal.node->name, &Node::name)
+        ->taints.push_back({scaling::kToBeDeletedTaint});
     for (const auto& [stored, to] : removal.moves) {
       const Pod& pod = Named(before, stored->name);
       RC_ASSERT(!going.contains(to->name));
@@ -256,6 +258,8 @@ PROPERTY(ScaleDown, ANodeWithOnePodStaysForItOnlyIfNoOtherTakesIt) {
     Reference without = world.cluster;
     if (std::erase_if(without.pods, [&](const Pod& each) { return each.node == pod.node; }) > 1)
       continue;
+    std::ranges::find(without.nodes, pod.node, &Node::name)
+        ->taints.push_back({scaling::kToBeDeletedTaint});
     const bool fits = std::ranges::any_of(without.nodes, [&](const Node& node) {
       return node.name != pod.node && without.Objection(pod, node.name).empty();
     });

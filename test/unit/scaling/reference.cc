@@ -81,7 +81,8 @@ class Neighbours {
 
   bool KeepSkew(const SpreadConstraint& spread) const {
     const auto is_counted = [&](const Node& node) {
-      return IsSelectedBy(pod_, node) &&
+      const bool is_barred = !node.taints.empty() && pod_.spec.constraints.tolerations.empty();
+      return IsSelectedBy(pod_, node) && !(spread.honors_taints && is_barred) &&
              std::ranges::all_of(pod_.spec.spread, [&](const auto& each) {
                return node.labels.contains(each.topology_key);
              });
@@ -189,6 +190,7 @@ std::vector<Pod> AnyWorkload(int app, int replicas, Reference& cluster) {
     pod.spec.affinity.push_back({.selector = any_selector(), .topology_key = any_key()});
   for (int i = OneOf({0, 0, 1, 1, 2}); i > 0; --i)
     pod.spec.spread.push_back({any_selector(), any_key(), OneOf({1, 1, 2}), OneOf({1, 1, 1, 3})});
+  for (SpreadConstraint& spread : pod.spec.spread) spread.honors_taints = OneIn(3);
 
   const int claims = OneOf({0, 0, 0, 0, 0, 0, 1, replicas});
   std::vector<Pod> pods;
