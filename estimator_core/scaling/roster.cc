@@ -117,7 +117,8 @@ Roster::Roster(const Snapshot& snapshot, const scaling::NodeGroup& group,
 }
 
 bool Roster::IsYoung(const StoredNode& node) const {
-  return absl::FromUnixSeconds(node.condition.created) + startup_time_ > now_;
+  const int64_t created = node.condition.created;
+  return created != 0 && absl::FromUnixSeconds(created) + startup_time_ > now_;
 }
 
 // A node turns ready before its device plugin reports. An old node needs more evidence, since a

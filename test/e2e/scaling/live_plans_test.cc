@@ -156,6 +156,8 @@ TEST_F(LivePlans, ReadsBudgetsAndPrioritiesAndNoOtherConfigMap) {
   MakeNodesReady();
   AddPods(1, "web", "1");
   ASSERT_TRUE(Eventually([&] { return Unbound() == 0; }));
+  // No budget protects a pod that has not started.
+  Patch(kPodsPath + "/web-0/status", R"({"status": {"phase": "Running"}})");
   AddNode(GroupManifest("fixed", 4));
   MakeNodesReady();
 

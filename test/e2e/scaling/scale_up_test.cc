@@ -240,7 +240,8 @@ TEST(ScaleUp, LeavesOutExpendableNewAndNominatedPods) {
       absl::StrCat(R"({"metadata": {"creationTimestamp": ")", Ago(absl::Minutes(5)), "\"}}");
   const Objects pods = Waiting(1, "spare", "4", R"({"spec": {"priority": -11}})") +
                        Waiting(2, "young", "4", young) +
-                       Waiting(1, "preemptor", "4", R"({"status": {"nominatedNodeName": "gone"}})");
+                       Waiting(1, "preemptor", "4", R"({"status": {"nominatedNodeName": "its"}})") +
+                       Objects{NodeManifest("its", "other", 4)};
   EXPECT_EQ(Adds(pods, kSmall), (Increases{{"small", 2}}));
   EXPECT_EQ(Adds(pods, kSmall, {"--expendable-pods-priority-cutoff=-11"}),
             (Increases{{"small", 3}}));
