@@ -29,7 +29,7 @@ plimsoll_program(plimsoll
   cli/unschedulable_command.cc
   cli/workload_options.cc)
 target_link_libraries(plimsoll
-  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_handlers plimsoll_plan_options)
+  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_shared_handlers plimsoll_plan_options)
 plimsoll_use_tcmalloc(plimsoll)
 
 

@@ -19,7 +19,13 @@ foreach(library client core messages services support)
   install(TARGETS plimsoll_${library} EXPORT plimsoll)
 endforeach()
 install(DIRECTORY estimator_core ${PROJECT_BINARY_DIR}/generated/proto DESTINATION include/plimsoll
+  FILES_MATCHING PATTERN *.h PATTERN compat EXCLUDE)
+install(DIRECTORY estimator_core/compat/ DESTINATION include/plimsoll/estimator_core
   FILES_MATCHING PATTERN *.h)
+# Its users may rely on the names that it brought in with this header.
+install(CODE [[file(APPEND
+  "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/include/plimsoll/estimator_core/scaling/up/scale_up.h"
+  "\n#include \"estimator_core/scaling/up/grower.h\"\n")]])
 foreach(header client/library/channel.h client/library/client_options.h
                client/library/estimator_client.h support/flags/flag_set.h support/tls_files.h)
   cmake_path(GET header PARENT_PATH folder)

@@ -1,25 +1,29 @@
+# A new rule is a new file here.
+file(GLOB scheduling_rules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rules/scheduling/*.cc)
+
 plimsoll_library(plimsoll_core
+  ${scheduling_rules}
   base/errors.cc
+  constraints/domain_rule.cc
+  constraints/domain_rule_on_added_nodes.cc
   estimate/capacity.cc
-  estimate/fit/explain.cc
   estimate/fit/fit.cc
   estimate/fit/limits.cc
   estimate/fit/preemption.cc
-  estimate/fit/prepare.cc
-  estimate/fit/setting.cc
+  estimate/fit/report.cc
   estimate/fit/together.cc
+  estimate/fit/workloads.cc
   estimate/unschedulable.cc
   hpa/decision.cc
-  hpa/outlook.cc
   hpa/proposal.cc
+  hpa/report.cc
   hpa/samples.cc
   hpa/selection.cc
   hpa/traps.cc
   model/kind.cc
   model/labels.cc
-  packing/count_by_domain.cc
   packing/count_per_node.cc
-  packing/domain_rule.cc
+  packing/domain_count.cc
   packing/obstacles.cc
   packing/rate_nodes.cc
   packing/room.cc
@@ -29,7 +33,6 @@ plimsoll_library(plimsoll_core
   packing/sets/pack_sets.cc
   packing/sets/pro_rata.cc
   packing/sets/set_problem.cc
-  packing/simulate.cc
   packing/spreader.cc
   resources/format.cc
   resources/pod_resources.cc
@@ -44,41 +47,30 @@ plimsoll_library(plimsoll_core
   rules/admission/runtime_class.cc
   rules/admission/storage_class.cc
   rules/admission/validation.cc
-  rules/scheduling/attach_limits.cc
-  rules/scheduling/eligible_nodes.cc
-  rules/scheduling/host_ports.cc
-  rules/scheduling/node_affinity.cc
-  rules/scheduling/node_rules.cc
-  rules/scheduling/nominees.cc
-  rules/scheduling/pod_affinity.cc
-  rules/scheduling/pod_anti_affinity.cc
-  rules/scheduling/scene.cc
-  rules/scheduling/taints.cc
-  rules/scheduling/topology_spread.cc
-  rules/scheduling/volumes.cc
+  rules/context.cc
   rules/set_aside.cc
-  scaling/board/board.cc
-  scaling/board/board_setup.cc
-  scaling/board/live_rule.cc
-  scaling/board/pod_classes.cc
+  rules/table.cc
   scaling/down/budgets.cc
   scaling/down/drain_rules.cc
   scaling/down/local_volumes.cc
-  scaling/down/mover.cc
   scaling/down/scale_down.cc
   scaling/down/utilization.cc
   scaling/gpus.cc
   scaling/node_group.cc
   scaling/roster.cc
   scaling/totals.cc
-  scaling/up/bulk_packing.cc
+  scaling/up/best_options.cc
   scaling/up/expanders.cc
-  scaling/up/first_fit.cc
-  scaling/up/grower.cc
-  scaling/up/pools.cc
+  scaling/up/node_adder.cc
+  scaling/up/node_pool.cc
+  scaling/up/pods_to_place.cc
   scaling/up/scale_up.cc
   scaling/up/similar.cc
-  scaling/up/wanted_pods.cc
+  search/bulk_packing.cc
+  search/drainer.cc
+  search/emptiest_first.cc
+  search/fill.cc
+  search/first_fit.cc
   snapshot/bound_pods.cc
   snapshot/cluster_state.cc
   snapshot/node_index.cc
@@ -86,7 +78,11 @@ plimsoll_library(plimsoll_core
   snapshot/node_set.cc
   snapshot/pod_index.cc
   snapshot/stored.cc
-  snapshot/volume_use.cc)
+  snapshot/volume_use.cc
+  trial/pod_list.cc
+  trial/queries.cc
+  trial/setup.cc
+  trial/trial.cc)
 target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status

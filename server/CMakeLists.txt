@@ -1,21 +1,26 @@
 # Apart, and with only the headers of kube/, so that it is quick to build for ThreadSanitizer.
-plimsoll_library(plimsoll_clusters handlers/clusters.cc)
+plimsoll_library(plimsoll_clusters shared_handlers/clusters.cc)
 target_link_libraries(plimsoll_clusters PUBLIC plimsoll_messages plimsoll_support)
 target_include_directories(plimsoll_clusters PUBLIC ${PROJECT_BINARY_DIR}/include/kube)
 
-# No gRPC here, so that the CLI can call the handlers in its own process.
+# The handlers that the server and the CLI both call. They know nothing of gRPC, so the CLI can answer
+# from a dump or a kubeconfig in its own process.
+plimsoll_library(plimsoll_shared_handlers
+  shared_handlers/fit.cc
+  shared_handlers/hpa.cc
+  shared_handlers/scale_down.cc
+  shared_handlers/scale_up.cc
+  shared_handlers/unschedulable.cc)
+target_link_libraries(plimsoll_shared_handlers PUBLIC plimsoll_clusters plimsoll_kube)
+
+# Those that only the server calls.
 plimsoll_library(plimsoll_handlers
   handlers/decoding_cost.cc
   handlers/expander.cc
-  handlers/fit.cc
-  handlers/hpa.cc
   handlers/karmada.cc
   handlers/karmada_request.cc
-  handlers/scale_down.cc
-  handlers/scale_up.cc
-  handlers/templates.cc
-  handlers/unschedulable.cc)
-target_link_libraries(plimsoll_handlers PUBLIC plimsoll_clusters plimsoll_kube)
+  handlers/templates.cc)
+target_link_libraries(plimsoll_handlers PUBLIC plimsoll_shared_handlers)
 
 plimsoll_library(plimsoll_server
   expander_options.cc

@@ -63,9 +63,18 @@ plimsoll_tests(core unit
   unit/kube/manifest_test.cc
   unit/kube/node_groups_test.cc
   unit/kube/proxy_test.cc
+  unit/scaling/agreement_test.cc
   unit/scaling/plan_property_test.cc
-  unit/scaling/reference.cc)
+  unit/scaling/reference.cc
+  unit/scaling/trial_test.cc)
 target_link_libraries(core_tests PRIVATE plimsoll_kube hwy::hwy rapidcheck)
+
+# The headers of compat/ are found where they are installed.
+plimsoll_tests(compat unit compat/released_names_test.cc)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/compat)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/estimator_core/compat
+  ${PROJECT_BINARY_DIR}/include/compat/estimator_core SYMBOLIC)
+target_include_directories(compat_tests PRIVATE ${PROJECT_BINARY_DIR}/include/compat)
 
 plimsoll_tests(publishing unit unit/server/publishing_test.cc)
 target_link_libraries(publishing_tests PRIVATE plimsoll_clusters)

@@ -7,10 +7,10 @@
 #include "client/cli/terminal.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/watch/state_sink.h"
-#include "server/handlers/fit.h"
-#include "server/handlers/hpa.h"
-#include "server/handlers/scaling.h"
-#include "server/handlers/unschedulable.h"
+#include "server/shared_handlers/fit.h"
+#include "server/shared_handlers/hpa.h"
+#include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/unschedulable.h"
 #include "support/grpc_logs.h"
 
 namespace plimsoll::cli {

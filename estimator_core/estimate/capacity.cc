@@ -6,18 +6,18 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "estimator_core/packing/room.h"
 #include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/spreader.h"
 #include "estimator_core/rules/admission/priority_class.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
-#include "estimator_core/rules/scheduling/nominees.h"
+#include "estimator_core/trial/trial.h"
 
 namespace plimsoll {
 namespace {
 
-// One class for the components that nodes cannot tell apart, in an order of the classes' own.
+// Makes one class of all components with the same requests and node constraints. The classes are
+// sorted, so that the order of the components has no effect on the answer.
 std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const PodSet> sets,
                                       ShouldStop should_stop) {
   std::vector<const Component*> components;
@@ -31,7 +31,7 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
   };
   std::ranges::sort(components, {}, identity);
 
-  // Most pods have one of a few sets of constraints.
+  // Most components repeat one of a few sets of constraints, so their nodes are worked out once.
   constexpr size_t kMostRemembered = 8;
   absl::InlinedVector<std::pair<const NodeConstraints*, NodeSet>, kMostRemembered> remembered;
   const auto eligible = [&](const NodeConstraints& constraints) {
@@ -57,8 +57,8 @@ std::vector<PodClass> DistinctClasses(const Snapshot& snapshot, absl::Span<const
   return classes;
 }
 
-// The pods with the fewest places to go come first, so that as many as possible take their room.
-// True if all do.
+// Places the classes with the fewest places to go first, so that the others do not take their only
+// nodes. True if every pod finds a node.
 bool PlaceByScarcity(const std::vector<PodClass>& classes,
                      absl::FunctionRef<double(const PodClass&)> places_for, Room& room,
                      ShouldStop should_stop) {
@@ -75,7 +75,8 @@ bool PlaceByScarcity(const std::vector<PodClass>& classes,
   return all_fit;
 }
 
-// A class that the cluster lacks may be on its way, with any value.
+// A PriorityClass that the cluster lacks may be made later with any value. Its pods are given the
+// lowest, so that they leave room for every nominated pod.
 int32_t LowestPriority(const Snapshot& snapshot, const PodSet& pods) {
   using Limits = std::numeric_limits<int32_t>;
   int32_t lowest = Limits::max();
@@ -89,7 +90,8 @@ int32_t LowestPriority(const Snapshot& snapshot, const PodSet& pods) {
 
 }  // namespace
 
-// A rough order is as good as any if it places every pod. If not, it may be the cause.
+// Ordering the classes by a sample of the nodes is quick, and good enough if every pod is then
+// placed. If one is not, the order may be to blame, so it is worked out again from all nodes.
 void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Room& room,
                   ShouldStop should_stop) {
   const std::vector<PodClass> classes = DistinctClasses(snapshot, assumed, should_stop);
@@ -106,11 +108,9 @@ void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Ro
 
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed, ShouldStop should_stop) {
-  Room room(snapshot);
-  for (const auto& [pod, slot] : NomineesAhead(snapshot, LowestPriority(snapshot, wanted)))
-    room.Reserve(pod->footprint, slot);
-  PlaceAssumed(snapshot, assumed, room, should_stop);
-  const int32_t sets = PackSets(room, DistinctClasses(snapshot, {&wanted, 1}, should_stop),
+  internal::Trial trial(snapshot, LowestPriority(snapshot, wanted));
+  trial.ChangeRoom([&](Room& room) { PlaceAssumed(snapshot, assumed, room, should_stop); });
+  const int32_t sets = PackSets(trial.room(), DistinctClasses(snapshot, {&wanted, 1}, should_stop),
                                 SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);
   // Any step above may have been cut short, which could overestimate.
   if (should_stop()) return OutOfTime();

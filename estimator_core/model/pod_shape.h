@@ -51,6 +51,8 @@ struct PodTemplate {
   bool preempts = true;
   // Its namespace will be made along with it, unless that exists.
   bool brings_namespace = false;
+  // One of `not_modelled` that is so far from the model that no plan may place the pod, or "".
+  std::string unplannable;
 
   bool operator==(const PodTemplate&) const = default;
 };

@@ -17,8 +17,9 @@ struct Blockage {
   auto operator<=>(const Blockage&) const = default;
 };
 
-std::map<Blockage, int> NodesByBlockage(const PodClass& pods, absl::Span<const DomainRule> rules,
-                                        const Room& room, absl::Span<const int32_t> placed) {
+std::map<Blockage, int> NodesByBlockage(const PodClass& pods,
+                                        absl::Span<const DomainRule* const> rules, const Room& room,
+                                        absl::Span<const int32_t> placed) {
   std::vector<absl::Span<const int64_t>> free;
   std::vector<absl::Span<const int64_t>> allocatable;
   for (const auto& [resource, amount] : pods.footprint) {
@@ -38,7 +39,7 @@ std::map<Blockage, int> NodesByBlockage(const PodClass& pods, absl::Span<const D
       }
     }
     for (size_t i = 0; i < rules.size(); ++i) {
-      if (!rules[i].Allows(slot)) here.rules.push_back(i);
+      if (!rules[i]->Allows(slot)) here.rules.push_back(i);
     }
     ++nodes[here];
   });
@@ -47,8 +48,8 @@ std::map<Blockage, int> NodesByBlockage(const PodClass& pods, absl::Span<const D
 
 }  // namespace
 
-Obstacles FindObstacles(const PodClass& pods, absl::Span<const DomainRule> rules, const Room& room,
-                        absl::Span<const int32_t> placed) {
+Obstacles FindObstacles(const PodClass& pods, absl::Span<const DomainRule* const> rules,
+                        const Room& room, absl::Span<const int32_t> placed) {
   const std::map<Blockage, int> nodes = NodesByBlockage(pods, rules, room, placed);
   if (nodes.empty()) return {};
   const Blockage& nearest =
@@ -58,7 +59,7 @@ Obstacles FindObstacles(const PodClass& pods, absl::Span<const DomainRule> rules
                           blockage.resources() + blockage.rules.size(), -each.second);
       })->first;
   Obstacles obstacles;
-  for (const size_t i : nearest.rules) obstacles.rules.push_back(rules[i].reason);
+  for (const size_t i : nearest.rules) obstacles.rules.push_back(rules[i]->reason);
   for (const auto* positions : {&nearest.unoffered, &nearest.short_of}) {
     for (const size_t i : *positions) obstacles.resources.push_back(pods.footprint[i].first);
   }

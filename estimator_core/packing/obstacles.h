@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "estimator_core/packing/domain_rule.h"
+#include "estimator_core/constraints/domain_rule.h"
 #include "estimator_core/packing/room.h"
 
 namespace plimsoll::internal {
@@ -20,7 +20,7 @@ struct Obstacles {
 // that the pod needs, has room if any has, and has the fewest obstacles. Among equals, the
 // obstacles that most nodes share win. `placed`, unless empty, is how many more of the pods are on
 // each slot than `room` knows of.
-Obstacles FindObstacles(const PodClass& pods, absl::Span<const DomainRule> rules, const Room& room,
-                        absl::Span<const int32_t> placed = {});
+Obstacles FindObstacles(const PodClass& pods, absl::Span<const DomainRule* const> rules,
+                        const Room& room, absl::Span<const int32_t> placed = {});
 
 }  // namespace plimsoll::internal

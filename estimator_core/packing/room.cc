@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
+#include "estimator_core/constraints/shortage.h"
 #include "estimator_core/packing/count_per_node.h"
 
 namespace plimsoll {
@@ -31,7 +32,9 @@ absl::Span<const int64_t> Room::Free(absl::string_view resource) const {
 
 absl::Span<const int64_t> Room::Allocatable(absl::string_view resource) const {
   const size_t i = PositionOf(resource);
-  return i == resources_.size() ? absl::Span<const int64_t>() : resources_[i].allocatable;
+  if (i == resources_.size()) return {};
+  const Resource& found = resources_[i];
+  return found.own_allocatable.empty() ? found.allocatable : found.own_allocatable;
 }
 
 int64_t Room::Count(const PodClass& pods, std::vector<int32_t>* per_node) const {
@@ -76,6 +79,47 @@ void Room::AddResource(const std::string& resource, Column free) {
   const size_t i = PositionOf(resource);
   if (i == resources_.size()) resources_.push_back({resource});
   resources_[i].free = std::move(free);
+}
+
+void Room::AddResource(const std::string& resource, Column free, Reason shortage) {
+  AddResource(resource, std::move(free));
+  shortages_.emplace_back(resource, std::move(shortage));
+}
+
+Reason Room::ShortageOf(const std::string& resource) const {
+  for (const auto& [name, shortage] : shortages_) {
+    if (name == resource) return shortage;
+  }
+  return plimsoll::ShortageOf(resource);
+}
+
+void Room::Grow(size_t slots) {
+  slots_ = slots;
+  for (Resource& each : resources_) {
+    if (each.free.empty())
+      each.free.assign(each.free_in_snapshot.begin(), each.free_in_snapshot.end());
+    if (each.own_allocatable.empty())
+      each.own_allocatable.assign(each.allocatable.begin(), each.allocatable.end());
+    each.free.resize(slots);
+    if (!each.own_allocatable.empty()) each.own_allocatable.resize(slots);
+  }
+}
+
+void Room::SetNode(Slot slot, const Amounts& allocatable, const Amounts& free) {
+  for (const auto& [resource, amount] : allocatable) {
+    const size_t i = PositionOf(resource);
+    if (i == resources_.size())
+      resources_.push_back({resource, {}, {}, Column(slots_), Column(slots_)});
+    resources_[i].own_allocatable[slot] = amount;
+    resources_[i].free[slot] = AmountOf(free, resource);
+  }
+}
+
+void Room::CopyNode(Slot from, Slot to) {
+  for (Resource& each : resources_) {
+    each.free[to] = each.free[from];
+    if (!each.own_allocatable.empty()) each.own_allocatable[to] = each.own_allocatable[from];
+  }
 }
 
 }  // namespace plimsoll

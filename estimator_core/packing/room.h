@@ -6,18 +6,19 @@
 
 #include "absl/types/span.h"
 #include "estimator_core/model/pod_shape.h"
+#include "estimator_core/model/reason.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
 
-// Equal pods, digested for one snapshot.
+// Equal pods as the vector code sees them: what each takes, and the nodes that it may use.
 struct PodClass {
   Amounts footprint;
   NodeSet eligible;
   int64_t replicas = 0;
 };
 
-// One request's view of the free resources. It copies a column only to place pods in it.
+// The free resources of a trial, a column for each. A column is copied when it is first changed.
 class Room {
  public:
   // `snapshot` must outlive the room.
@@ -44,6 +45,15 @@ class Room {
 
   // Adds a resource that nodes do not list, such as attachable volumes.
   void AddResource(const std::string& resource, Column free);
+  void AddResource(const std::string& resource, Column free, Reason shortage);
+  // Says that the resource has run out.
+  Reason ShortageOf(const std::string& resource) const;
+
+  // For nodes that the snapshot lacks. Grow comes first, with a whole number of blocks and no fewer
+  // than before. It and SetNode make all spans invalid.
+  void Grow(size_t slots);
+  void SetNode(Slot slot, const Amounts& allocatable, const Amounts& free);
+  void CopyNode(Slot from, Slot to);
 
  private:
   int64_t Count(const Amounts& footprint, const NodeSet& nodes, int32_t* per_node) const;
@@ -55,12 +65,14 @@ class Room {
     std::string name;
     absl::Span<const int64_t> allocatable;
     absl::Span<const int64_t> free_in_snapshot;
-    // Takes the place of that, unless it is empty.
+    // These take the place of those two, unless they are empty.
     Column free;
+    Column own_allocatable;
   };
 
   size_t slots_;
   std::vector<Resource> resources_;
+  std::vector<std::pair<std::string, Reason>> shortages_;
 };
 
 }  // namespace plimsoll

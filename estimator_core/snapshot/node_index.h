@@ -14,12 +14,18 @@
 
 namespace plimsoll {
 
-// A division of nodes, such as into zones.
+namespace internal {
+inline constexpr const char* kHostnameLabel = "kubernetes.io/hostname";
+}  // namespace internal
+
+// A division of nodes into domains, such as into zones.
 struct Topology {
   static constexpr int32_t kNone = -1;
   // By slot. kNone for a node without the label.
   std::vector<int32_t> domain_of;
   int32_t domains = 0;
+  // Each node is a domain of its own, so a new node is a new domain.
+  bool is_per_node = false;
 };
 
 // The nodes that have one label key.

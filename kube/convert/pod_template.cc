@@ -136,6 +136,7 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
   if (!out.node_name.empty())
     out.not_modelled.emplace_back("the kubelet's own admission (nodeName)");
   NoteWhatIsNotModelled(spec, out.not_modelled);
+  if (!spec.resource_claims().empty()) out.unplannable = kDeviceClaims;
   return ForEachItem("volumes", spec.volumes(),
                      [&](const auto& each) { return ConvertVolume(each, out); });
 }

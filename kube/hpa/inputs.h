@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "estimator_core/hpa/outlook.h"
+#include "estimator_core/hpa/report.h"
 #include "kube/hpa/objects.h"
 
 namespace plimsoll::kube {

@@ -11,7 +11,7 @@
 
 #include "kube/watch/mirror.h"
 #include "kube/watch/state_sink.h"
-#include "server/handlers/clusters.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace plimsoll::server {
 

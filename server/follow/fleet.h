@@ -6,9 +6,9 @@
 
 #include "kube/api/event_loop.h"
 #include "kube/api/kubeconfig_dir.h"
-#include "server/handlers/clusters.h"
 #include "server/metrics/metrics.h"
 #include "server/options.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace plimsoll::server {
 

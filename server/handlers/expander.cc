@@ -3,7 +3,7 @@
 #include <random>
 
 #include "estimator_core/base/errors.h"
-#include "estimator_core/scaling/up/scale_up.h"
+#include "estimator_core/scaling/up/best_options.h"
 #include "kube/api/api_reply.h"
 #include "kube/convert/cluster_objects.h"
 #include "kube/convert/request_limits.h"
@@ -61,26 +61,6 @@ absl::StatusOr<std::vector<StoredPod>> PodsOf(const grpcplugin::Option& option,
   return pods;
 }
 
-struct Repacked {
-  // Those whose pods all fit, and those of which only some do.
-  std::vector<scaling::Option> whole;
-  std::vector<scaling::Option> partial;
-};
-
-absl::Status Repack(const Snapshot& snapshot, const NodeGroup& group,
-                    const grpcplugin::Option& option, ShouldStop should_stop, Repacked& out) {
-  scaling::ScaleUpQuestion question{.groups = {group}, .uses_existing_nodes = false};
-  PLIMSOLL_ASSIGN_OR_RETURN(question.pods, PodsOf(option, should_stop));
-  PLIMSOLL_ASSIGN_OR_RETURN(const scaling::ScaleUpPlan plan,
-                            scaling::PlanScaleUp(snapshot, question, should_stop));
-  if (plan.increases.empty()) return absl::OkStatus();
-  scaling::Option repacked = plan.increases[0];
-  repacked.group = &group;
-  (std::cmp_equal(repacked.pods, question.pods.size()) ? out.whole : out.partial)
-      .push_back(repacked);
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
@@ -112,18 +92,17 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
           {{"err", status.message()}});
   }
 
-  Repacked repacked;
+  internal::OptionJudge judge(*snapshot);
   for (int i = 0; i < request.options_size(); ++i) {
     const grpcplugin::Option& option = request.options(i);
-    PLIMSOLL_RETURN_IF_ERROR(
-        about(option, Repack(*snapshot, groups[i], option, should_stop, repacked)));
+    absl::StatusOr<std::vector<StoredPod>> pods = PodsOf(option, should_stop);
+    PLIMSOLL_RETURN_IF_ERROR(about(
+        option, pods.ok() ? judge.Add(groups[i], *std::move(pods), should_stop) : pods.status()));
   }
   std::mt19937_64 random(std::random_device{}());
   std::vector<std::string> ids;
-  for (const scaling::Option& best : scaling::BestOf(
-           repacked.whole.empty() ? repacked.partial : repacked.whole, setting.chain, random)) {
+  for (const scaling::Option& best : judge.Best(setting.chain, random))
     ids.push_back(best.group->name);
-  }
   if (ids.empty()) return absl::FailedPreconditionError("no option's pods fit on its nodes");
   return ids;
 }

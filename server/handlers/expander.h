@@ -9,7 +9,7 @@
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/scaling/up/expanders.h"
 #include "proto/autoscaler/expander.pb.h"
-#include "server/handlers/clusters.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace plimsoll::server {
 

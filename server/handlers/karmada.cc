@@ -6,7 +6,7 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/estimate/capacity.h"
 #include "estimator_core/estimate/unschedulable.h"
-#include "estimator_core/rules/admission/limit_range.h"
+#include "estimator_core/rules/admission/admit.h"
 #include "estimator_core/rules/admission/priority_class.h"
 
 namespace plimsoll::server {
@@ -17,13 +17,6 @@ void FillInPriorityClass(const std::string& priority_class, PodSet& pods) {
     std::string& name = component.shape.traits.priority_class;
     if (name.empty()) name = priority_class;
   }
-}
-
-// What admission will add to the pods.
-void FillInDefaults(const Snapshot& snapshot, const std::string& default_class, PodSet& pods) {
-  FillInPriorityClass(default_class, pods);
-  for (Component& component : pods.components)
-    internal::ApplyLimitRangeDefaults(snapshot, pods.name_space, component.shape);
 }
 
 // Karmada assumes all of a workload's replicas until it turns healthy, also those that already hold
@@ -53,11 +46,11 @@ absl::StatusOr<int32_t> KarmadaHandlers::Count(const Request& request, ShouldSto
   if (wanted.name_space.empty()) wanted.name_space = std::string(name_space);
   // By default Karmada leaves this out too.
   if (workload != nullptr) FillInPriorityClass(workload->pod.traits.priority_class, wanted);
-  FillInDefaults(*snapshot, default_class, wanted);
+  internal::ApplyClusterDefaults(*snapshot, default_class, wanted);
   for (int i = 0; i < std::ssize(assumed); ++i) {
     if (i % 16 == 15 && should_stop()) return OutOfTime();
     LeaveOutBoundPods(*snapshot, request.assumedworkloads(i), assumed[i]);
-    FillInDefaults(*snapshot, default_class, assumed[i]);
+    internal::ApplyClusterDefaults(*snapshot, default_class, assumed[i]);
   }
   PLIMSOLL_ASSIGN_OR_RETURN(const int32_t plain,
                             CountSets(*snapshot, wanted, assumed, should_stop));

@@ -6,8 +6,8 @@
 #include "absl/time/time.h"
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/estimate/fit/fit.h"
-#include "server/handlers/clusters.h"
 #include "server/handlers/karmada_request.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace plimsoll::server {
 

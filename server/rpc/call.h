@@ -5,9 +5,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/handlers/clusters.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/gate.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace grpc {
 class ServerContext;

@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "server/handlers/clusters.h"
 #include "server/handlers/templates.h"
 #include "server/metrics/metrics.h"
 #include "server/options.h"
+#include "server/shared_handlers/clusters.h"
 
 namespace plimsoll::server {
 

@@ -4,14 +4,14 @@
 #include "proto/karmada/service.grpc.pb.h"
 #include "proto/plimsoll/v1/estimator.grpc.pb.h"
 #include "server/handlers/called_object.h"
-#include "server/handlers/fit.h"
-#include "server/handlers/hpa.h"
 #include "server/handlers/karmada.h"
-#include "server/handlers/scaling.h"
 #include "server/handlers/templates.h"
-#include "server/handlers/unschedulable.h"
 #include "server/options.h"
 #include "server/rpc/gated_service.h"
+#include "server/shared_handlers/fit.h"
+#include "server/shared_handlers/hpa.h"
+#include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/unschedulable.h"
 
 namespace plimsoll::server {
 

@@ -6,7 +6,7 @@
 #include "client/autoscaler/autoscaler.h"
 #include "kube/convert/nodes.h"
 #include "kube/files/bind.h"
-#include "server/handlers/scaling.h"
+#include "server/shared_handlers/scaling.h"
 #include "test/harness/builders.h"
 #include "test/harness/control_plane_fixture.h"
 #include "test/simulation/models.h"

@@ -3,50 +3,54 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "estimator_core/estimate/fit/explain.h"
-#include "estimator_core/packing/count_by_domain.h"
-#include "estimator_core/rules/scheduling/shortage.h"
+#include "estimator_core/estimate/fit/report.h"
+#include "estimator_core/packing/domain_count.h"
 
 namespace plimsoll::internal {
 namespace {
 
 constexpr size_t kMostLimits = 16;
 
-// A rule ends the count. Any other that would end it there without that one ties with it.
-Obstacles RulesThatTie(RuledClass ruled, const Filling& filling, const Room& room,
+// A rule has ended the count. Another ties with it if the count is the same without the first.
+Obstacles RulesThatTie(Candidates only, const Filling& filling, const Room& room,
                        ShouldStop should_stop) {
   Obstacles obstacles;
   for (std::optional<Reason> last = filling.stopped_by; last;) {
     obstacles.rules.push_back(*last);
-    std::erase_if(ruled.rules, [&](const DomainRule& rule) { return rule.reason == *last; });
-    if (ruled.rules.empty() || obstacles.rules.size() == kMostLimits || should_stop()) break;
-    const std::optional<Filling> without = CountByDomain(ruled, room, kMaxCount);
-    const bool is_same = without && without->sets / ruled.pods.replicas == filling.sets;
+    std::erase_if(only.rules, [&](const DomainRule* rule) { return rule->reason == *last; });
+    if (only.rules.empty() || obstacles.rules.size() == kMostLimits || should_stop()) break;
+    const std::optional<Filling> without = CountByDomain(only.pods, only.rules, room, kMaxCount);
+    const bool is_same = without && without->sets / only.pods.replicas == filling.sets;
     last = is_same ? without->stopped_by : std::nullopt;
   }
   return obstacles;
 }
 
 // No rule lowers the count, so in the end each node holds as many pods as it has room for.
-Obstacles OnFullNodes(RuledClass ruled, const Room& room) {
+Obstacles OnFullNodes(const Candidates& only, const Room& room) {
   std::vector<int32_t> placed;
-  room.Count(ruled.pods, &placed);
-  for (DomainRule& rule : ruled.rules) {
-    ruled.pods.eligible.ForEach([&](Slot slot) {
+  room.Count(only.pods, &placed);
+  std::vector<DomainRule> filled;
+  filled.reserve(only.rules.size());
+  std::vector<const DomainRule*> rules;
+  for (const DomainRule* before : only.rules) {
+    DomainRule& rule = filled.emplace_back(*before);
+    only.pods.eligible.ForEach([&](Slot slot) {
       const int32_t domain = rule.topology->domain_of[slot];
       if (domain != Topology::kNone) rule.counts[domain] += placed[slot];
     });
     rule.FindLowest();
+    rules.push_back(&rule);
   }
-  return FindObstacles(ruled.pods, ruled.rules, room, placed);
+  return FindObstacles(only.pods, rules, room, placed);
 }
 
 }  // namespace
 
-std::vector<Reason> LimitsOnNodes(const Filling& filling, const std::vector<RuledClass>& classes,
+std::vector<Reason> LimitsOnNodes(const Filling& filling, absl::Span<const Candidates> classes,
                                   const Room& room, ShouldStop should_stop) {
   std::vector<Obstacles> all = filling.obstacles;
-  if (all.empty()) {
+  if (all.empty() && classes.size() == 1) {
     all.push_back(filling.stopped_by ? RulesThatTie(classes[0], filling, room, should_stop)
                                      : OnFullNodes(classes[0], room));
   }
@@ -56,11 +60,13 @@ std::vector<Reason> LimitsOnNodes(const Filling& filling, const std::vector<Rule
       limits.push_back(limit);
   };
   for (const Obstacles& obstacles : all) {
-    for (const std::string& resource : obstacles.resources) add(ShortageOf(resource));
+    for (const std::string& resource : obstacles.resources) add(room.ShortageOf(resource));
     for (const Reason& rule : obstacles.rules) add(rule);
   }
   if (classes.size() > 1 && !should_stop()) {
-    const Reason first = filling.stopped_by ? *filling.stopped_by : ScarcestResource(classes, room);
+    const Reason first =
+        filling.stopped_by ? *filling.stopped_by : ScarcestResourceOfSet(classes, room);
+    if (limits.empty()) limits.push_back(first);
     std::ranges::stable_partition(limits, [&](const Reason& each) { return each == first; });
   }
   return limits;

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "estimator_core/base/should_stop.h"
-#include "estimator_core/packing/ruled_class.h"
+#include "estimator_core/trial/trial.h"
 
 namespace plimsoll::internal {
 
 // The limits of the nodes that end `filling`, none of which it would help to lift alone. `room` is
 // the room before any new pod. Requires: the filling ended before its caller's limit.
-std::vector<Reason> LimitsOnNodes(const Filling& filling, const std::vector<RuledClass>& classes,
+std::vector<Reason> LimitsOnNodes(const Filling& filling, absl::Span<const Candidates> classes,
                                   const Room& room, ShouldStop should_stop);
 
 // The first limit, with a message that names the others too. Requires: at least one.

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "estimator_core/resources/saturating.h"
+
 namespace plimsoll::internal {
 namespace {
 
-bool Conflicts(Scene& scene, const PodProfile& pod, const StoredPod& other) {
+bool Conflicts(RuleContext& context, const PodProfile& pod, const StoredPod& other) {
   const auto keeps_off = [&](const std::vector<PodAffinityTerm>& terms, const PodProfile& writer,
                              const PodProfile& about) {
     return std::ranges::any_of(terms, [&](const PodAffinityTerm& term) {
-      return scene.Matches(term, writer.name_space, about);
+      return context.Matches(term, writer.name_space, about);
     });
   };
   const bool shares_port = std::ranges::any_of(other.spec->host_ports, [&](const PortUse& used) {
@@ -36,10 +38,10 @@ int64_t FitsWithout(const std::vector<const StoredPod*>& victims, const Amounts&
 
 }  // namespace
 
-bool MayGainByPreemption(Scene& scene, const AdmittedPod& pod, const PodClass& pods,
+bool MayGainByPreemption(RuleContext& context, const AdmittedPod& pod, const PodClass& pods,
                          const NodeSet& reachable, const Room& room, bool one_a_node) {
   if (!pod.spec.preempts || !pod.spec.node_name.empty() ||
-      !scene.snapshot().bound.AnyBelow(pod.priority)) {
+      !context.snapshot().bound.AnyBelow(pod.priority)) {
     return false;
   }
   std::vector<int32_t> fits;
@@ -47,13 +49,13 @@ bool MayGainByPreemption(Scene& scene, const AdmittedPod& pod, const PodClass& p
   bool gains = false;
   std::vector<const StoredPod*> victims;
   reachable.ForEach([&](Slot slot) {
-    if (gains || (one_a_node && fits[slot] > 0) || scene.HasStopped()) return;
+    if (gains || (one_a_node && fits[slot] > 0) || context.HasStopped()) return;
     victims.clear();
-    for (const StoredPod& other : scene.snapshot().PodsOn(slot)) {
+    for (const StoredPod& other : context.snapshot().PodsOn(slot)) {
       if (other.spec->priority < pod.priority) victims.push_back(&other);
     }
     const auto conflicts = [&](const StoredPod* other) {
-      return Conflicts(scene, pod.profile, *other);
+      return Conflicts(context, pod.profile, *other);
     };
     gains = !victims.empty() &&
             (pods.eligible.Contains(slot) || std::ranges::any_of(victims, conflicts)) &&

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "estimator_core/estimate/fit/prepare.h"
+#include "estimator_core/packing/room.h"
+#include "estimator_core/rules/context.h"
 
 namespace plimsoll::internal {
 
@@ -10,7 +11,7 @@ inline constexpr const char* kMayPreempt =
 // Whether some `reachable` node would take more of these pods once its pods of a lower priority
 // were evicted. It is a hint, and no count. With `one_a_node`, only a node that takes none now can
 // gain.
-bool MayGainByPreemption(Scene& scene, const AdmittedPod& pod, const PodClass& pods,
+bool MayGainByPreemption(RuleContext& context, const AdmittedPod& pod, const PodClass& pods,
                          const NodeSet& reachable, const Room& room, bool one_a_node);
 
 }  // namespace plimsoll::internal

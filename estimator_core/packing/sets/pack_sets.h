@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/types/span.h"
 #include "estimator_core/base/should_stop.h"
@@ -14,5 +15,14 @@ namespace plimsoll {
 // At most `limit`. After `should_stop`, the best found so far. Requires: each class has replicas.
 int32_t PackSets(const Room& room, absl::Span<const PodClass> classes, int32_t limit,
                  ShouldStop should_stop);
+
+namespace internal {
+// As PackSets, and calls place(position in `classes`, slot, pods) for a packing of those sets. With
+// `sets_to_place` it places exactly that many, or none if fewer fit.
+using PlacePods = absl::FunctionRef<void(size_t, Slot, int64_t)>;
+int32_t PackAndPlaceSets(const Room& room, absl::Span<const PodClass> classes, int32_t limit,
+                         ShouldStop should_stop, std::optional<int32_t> sets_to_place,
+                         PlacePods place);
+}  // namespace internal
 
 }  // namespace plimsoll

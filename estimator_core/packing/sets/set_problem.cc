@@ -47,6 +47,7 @@ SetProblem MakeSetProblem(const Room& room, absl::Span<const PodClass> classes) 
   std::vector<std::string> resources;
   for (const PodClass& pods : classes) {
     SetPart& part = problem.parts.emplace_back();
+    part.position = problem.parts.size() - 1;
     part.per_set = pods.replicas;
     part.capacity = room.Count(pods, &part.alone);
     problem.upper_bound = std::min(problem.upper_bound, part.capacity / part.per_set);
@@ -57,7 +58,7 @@ SetProblem MakeSetProblem(const Room& room, absl::Span<const PodClass> classes) 
   }
   std::ranges::sort(problem.parts, {}, &SetPart::capacity);
 
-  std::vector<Slot> usable;
+  std::vector<Slot>& usable = problem.slots;
   for (Slot slot = 0; slot < problem.parts.front().alone.size(); ++slot) {
     if (std::ranges::any_of(problem.parts,
                             [&](const auto& part) { return part.alone[slot] > 0; })) {

@@ -23,6 +23,8 @@ struct SetPart {
   // How many fit on each node with no other part there, and their sum.
   std::vector<int32_t> alone;
   int64_t capacity = 0;
+  // Its position among the classes that the problem was made from.
+  size_t position = 0;
 };
 
 // Free amounts by node and resource. Each attempt at a packing works on a copy.
@@ -49,6 +51,7 @@ class FreeTable {
 
   // A negative count takes pods off again.
   void Place(const SetPart& part, size_t node, int64_t count) {
+    if (tally_ != nullptr) tally_[part.position * nodes_ + node] += count;
     for (const auto& [resource, amount] : part.needs) At(node, resource) -= amount * count;
   }
 
@@ -59,7 +62,12 @@ class FreeTable {
     return count;
   }
 
+  // Has this table and its copies add the pods that they place to `tally`, which has a row of nodes
+  // for each part.
+  void TallyIn(int64_t* tally) { tally_ = tally; }
+
  private:
+  int64_t* tally_ = nullptr;
   size_t nodes_ = 0;
   size_t resources_ = 0;
   std::vector<int64_t> amounts_;
@@ -71,6 +79,8 @@ struct SetProblem {
   FreeTable free;
   // No packing has more sets. At most kMaxCount.
   int64_t upper_bound = 0;
+  // The slot of each node of `free`.
+  std::vector<Slot> slots;
 
   // The pods of each part in `sets` sets. Requires: sets <= upper_bound.
   std::vector<int64_t> PodsIn(int64_t sets) const;

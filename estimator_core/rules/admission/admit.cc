@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "estimator_core/rules/admission/defaults.h"
+#include "estimator_core/rules/admission/limit_range.h"
 #include "estimator_core/rules/admission/steps.h"
 #include "estimator_core/rules/missing.h"
 
@@ -54,6 +55,7 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
     internal::NoteSetAside(snapshot, kind, name_space, "", pod.not_modelled);
 
   admitted.shape = ShapeOf(pod);
+  admitted.footprint = PodFootprint(admitted.shape.requests);
   admitted.shape.claim_charges = std::move(claim_charges);
   admitted.profile = {.name_space = name_space,
                       .labels = PackedLabels(pod.labels),
@@ -62,6 +64,31 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
                       .claims = pod.shared_claims};
   admitted.spec = std::move(pod);
   return admitted;
+}
+
+AdmittedPod internal::AsAdmitted(const StoredSpec& spec, PodProfile identity) {
+  identity.anti_affinity = spec.anti_affinity;
+  identity.host_ports = spec.host_ports;
+  AdmittedPod pod{.spec = {.constraints = spec.constraints,
+                           .affinity = spec.affinity,
+                           .anti_affinity = spec.anti_affinity,
+                           .spread = spec.spread,
+                           .shared_claims = identity.claims,
+                           .not_modelled = spec.not_modelled,
+                           .preempts = spec.preempts},
+                  .priority = spec.priority,
+                  .footprint = spec.footprint};
+  pod.profile = std::move(identity);
+  if (!spec.unplannable.empty()) pod.refusal = Unplannable(spec.unplannable);
+  return pod;
+}
+
+void internal::ApplyClusterDefaults(const Snapshot& snapshot, const std::string& default_class,
+                                    PodSet& pods) {
+  for (auto& [shape, replicas] : pods.components) {
+    if (shape.traits.priority_class.empty()) shape.traits.priority_class = default_class;
+    ApplyLimitRangeDefaults(snapshot, pods.name_space, shape);
+  }
 }
 
 }  // namespace plimsoll

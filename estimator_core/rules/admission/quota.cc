@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "estimator_core/base/errors.h"
+#include "estimator_core/resources/format.h"
 #include "estimator_core/resources/saturating.h"
 
 namespace plimsoll {
@@ -123,6 +126,14 @@ std::vector<QuotaRoom> QuotaRooms(const Snapshot& snapshot, const PodSet& wanted
     AddRooms(*quota, wanted, assumed, rooms);
   }
   return rooms;
+}
+
+Reason ReasonFor(const QuotaRoom& quota) {
+  return {"quota", quota.quota,
+          absl::StrCat("ResourceQuota ", Quoted(quota.quota), " on ", quota.entry, ": ",
+                       !quota.refusal.empty() ? quota.refusal
+                                              : absl::StrCat(FormatQuantity(quota.left), " of ",
+                                                             FormatQuantity(quota.hard), " left"))};
 }
 
 int32_t SetsAllowedByQuotas(const Snapshot& snapshot, const PodSet& wanted,

@@ -6,6 +6,7 @@
 
 #include "absl/types/span.h"
 #include "estimator_core/model/pod_shape.h"
+#include "estimator_core/model/reason.h"
 #include "estimator_core/snapshot/snapshot.h"
 
 namespace plimsoll {
@@ -22,6 +23,8 @@ struct QuotaRoom {
   // Set if admission refuses the pods however much is left.
   std::string refusal;
 };
+
+Reason ReasonFor(const QuotaRoom& quota);
 
 // The entries that `wanted` adds to or is refused by, after the `assumed` pods of its namespace.
 std::vector<QuotaRoom> QuotaRooms(const Snapshot& snapshot, const PodSet& wanted,

@@ -1,88 +1,126 @@
+// A node's CSINode says how many volumes each driver can attach to it.
+
+#include "estimator_core/rules/scheduling/attach_limits.h"
+
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "estimator_core/constraints/shortage.h"
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/missing.h"
-#include "estimator_core/rules/scheduling/filters.h"
-#include "estimator_core/rules/scheduling/shortage.h"
+#include "estimator_core/rules/table.h"
 #include "estimator_core/snapshot/volume_use.h"
 
-namespace plimsoll {
+namespace plimsoll::internal {
 namespace {
 
-// Calls visit(slot, limit, volumes) for each node that limits the driver. The volumes are of any
-// driver, and include those of the nominated pods that come before `priority`.
-void ForEachLimit(Scene& scene, const std::string& driver, int32_t priority,
-                  absl::FunctionRef<void(Slot, int64_t, const Volumes&)> visit) {
-  const Snapshot& snapshot = scene.snapshot();
-  for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolumeClaim, Kind::kPersistentVolume})
-    NoteIfHidden(snapshot, kind, scene.not_modelled());
-  for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolume})
-    internal::NoteSetAside(snapshot, kind, "", "", scene.not_modelled());
-  const Volumes none;
-  const auto bound_on = [&](Slot slot) -> const Volumes& {
-    const std::vector<Volumes>& attached = AttachedVolumes(snapshot);
-    return slot < attached.size() ? attached[slot] : none;
-  };
-  std::map<Slot, Volumes> with_nominees;
-  for (const auto& [nominee, slot] : scene.NomineesAhead(priority)) {
-    with_nominees.try_emplace(slot, bound_on(slot))
+const Volumes& VolumesOn(const Snapshot& snapshot, Slot slot) {
+  static const auto* const kNone = new Volumes();
+  const std::vector<Volumes>& attached = AttachedVolumes(snapshot);
+  return slot < attached.size() ? attached[slot] : *kNone;
+}
+
+// For each node with nominated pods, the volumes that it will have once they are there.
+std::map<Slot, Volumes> VolumesWithNominees(const RuleContext& context, int32_t priority) {
+  const Snapshot& snapshot = context.snapshot();
+  std::map<Slot, Volumes> volumes;
+  for (const auto& [nominee, slot] : context.NomineesAhead(priority)) {
+    volumes.try_emplace(slot, VolumesOn(snapshot, slot))
         .first->second.merge(
             VolumesOf(snapshot, nominee->profile.name_space, nominee->profile.claims));
   }
-  snapshot.All<CsiNode>().ForEach([&](const CsiNode& node) {
-    const auto limit = node.attach_limits.find(driver);
-    const auto slot = scene.index().by_name->find(node.name);
-    if (limit == node.attach_limits.end() || slot == scene.index().by_name->end()) return;
-    const auto more = with_nominees.find(slot->second);
-    visit(slot->second, limit->second,
-          more != with_nominees.end() ? more->second : bound_on(slot->second));
-  });
+  return volumes;
 }
 
-int64_t CountOf(const std::string& driver, const Volumes& volumes) {
-  return std::ranges::count(volumes, driver, &Volumes::value_type::first);
+// Negative if the volumes exceed the limit, and unset if the node has none for the driver.
+std::optional<int64_t> AttachSlotsLeft(const CsiNode* node, const std::string& driver,
+                                       const Volumes& volumes) {
+  if (node == nullptr || !node->attach_limits.contains(driver)) return std::nullopt;
+  return node->attach_limits.at(driver) -
+         std::ranges::count(volumes, driver, &Volumes::value_type::first);
+}
+
+// The resource that stands for the driver's attach slots. Unset if no node limits them.
+std::optional<std::string> AttachResource(RuleContext& context, const std::string& driver) {
+  const std::string resource = absl::StrCat(kVolumesOf, driver);
+  const bool is_limited = context.Provide(resource, [&] {
+    return RuleContext::Supply{ShortageOf(resource),
+                               FreeAttachSlots(context, driver, context.lowest_priority)};
+  });
+  return is_limited ? std::optional(resource) : std::nullopt;
+}
+
+// The nodes on which a nominated pod has been given an attach slot for the volume.
+std::set<Slot> NodesAwaiting(const RuleContext& context, const Volumes::value_type& volume) {
+  const Snapshot& snapshot = context.snapshot();
+  std::set<Slot> nodes;
+  for (const auto& [slot, volumes] : VolumesWithNominees(context, context.lowest_priority)) {
+    const CsiNode* node = snapshot.All<CsiNode>().Find((*snapshot.stored_nodes.Find(slot))->name);
+    if (volumes.contains(volume) && AttachSlotsLeft(node, volume.first, volumes).value_or(0) >= 0)
+      nodes.insert(slot);
+  }
+  return nodes;
+}
+
+void UseAttachSlots(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
+  const Snapshot& snapshot = context.snapshot();
+  for (const Claim& claim : pod.spec.own_claims) {
+    const auto* storage = snapshot.All<StorageClass>().Find(claim.storage_class.value_or(""));
+    if (storage == nullptr || storage->provisioner.empty()) continue;
+    if (const auto resource = AttachResource(context, storage->provisioner)) ++out.uses[*resource];
+  }
+  for (const auto& volume : VolumesOf(snapshot, pod.profile.name_space, pod.profile.claims)) {
+    const std::optional<std::string> resource = AttachResource(context, volume.first);
+    if (!resource || context.HasStopped()) continue;
+    out.shared_uses.push_back(
+        {*resource, volume.second,
+         [&snapshot, volume, awaiting = NodesAwaiting(context, volume)](Slot slot) {
+           return VolumesOn(snapshot, slot).contains(volume) || awaiting.contains(slot);
+         }});
+  }
+}
+
+void UseAttachSlot(RuleContext& context, const AdmittedPod& pod, const std::string& claim,
+                   Constraints& out) {
+  for (const auto& volume : VolumesOf(context.snapshot(), pod.profile.name_space, {claim})) {
+    if (const auto resource = AttachResource(context, volume.first)) ++out.uses[*resource];
+  }
 }
 
 }  // namespace
 
-Column AttachRoom(Scene& scene, const std::string& driver) {
-  Column column(scene.index().slots, kMaxCount);
-  ForEachLimit(scene, driver, INT32_MIN, [&](Slot slot, int64_t limit, const Volumes& here) {
-    column[slot] = std::max<int64_t>(0, limit - CountOf(driver, here));
+Column FreeAttachSlots(RuleContext& context, const std::string& driver, int32_t priority) {
+  const Snapshot& snapshot = context.snapshot();
+  for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolumeClaim, Kind::kPersistentVolume})
+    NoteIfHidden(snapshot, kind, context.not_modelled());
+  for (const Kind kind : {Kind::kCsiNode, Kind::kPersistentVolume})
+    NoteSetAside(snapshot, kind, "", "", context.not_modelled());
+
+  const std::map<Slot, Volumes> with_nominees = VolumesWithNominees(context, priority);
+  Column free;
+  const auto limit = [&](Slot slot, const CsiNode* node) {
+    const std::optional<int64_t> left = AttachSlotsLeft(
+        node, driver,
+        with_nominees.contains(slot) ? with_nominees.at(slot) : VolumesOn(snapshot, slot));
+    if (!left) return;
+    free.resize(context.index().slots, kMaxCount);
+    free[slot] = std::max<int64_t>(*left, 0);
+  };
+  snapshot.All<CsiNode>().ForEach([&](const CsiNode& node) {
+    const auto slot = context.index().by_name->find(node.name);
+    if (slot != context.index().by_name->end()) limit(slot->second, &node);
   });
-  return column;
-}
-
-std::map<std::string, Column> AddAttachLimits(Scene& scene, const AdmittedPod& pod,
-                                              Conditions& conditions) {
-  const Volumes shared = VolumesOf(scene.snapshot(), pod.profile.name_space, pod.profile.claims);
-  std::map<std::string, Column> left;
-  for (const auto& [driver, handle] : shared) left[driver];
-  for (const auto& [driver, count] : conditions.attachments) left[driver];
-
-  for (auto& entry : left) {
-    const std::string& driver = entry.first;
-    Column& column = entry.second;
-    column.assign(scene.index().slots, kMaxCount);
-    NodeSet full = scene.index().None();
-    bool adds_shared = false;
-    ForEachLimit(scene, driver, pod.priority, [&](Slot slot, int64_t limit, const Volumes& here) {
-      const int64_t old_ones = CountOf(driver, here);
-      const int64_t new_ones = std::ranges::count_if(shared, [&](const auto& volume) {
-        return volume.first == driver && !here.contains(volume);
-      });
-      adds_shared = adds_shared || new_ones > 0;
-      if (new_ones > 0 && old_ones + new_ones > limit) full.Insert(slot);
-      column[slot] = std::max<int64_t>(0, limit - old_ones - new_ones);
-    });
-    if (adds_shared && scene.new_pods().size() > 1)
-      scene.not_modelled().emplace_back(
-          "how different workloads' shared volumes add up against attach limits");
-    conditions.Bar(ShortageOf(absl::StrCat(kVolumesOf, driver)), std::move(full));
+  for (const auto& [slot, like] : context.templates()) {
+    if (like.empty())
+      context.not_modelled().emplace_back("the attach limits of node groups that have no node");
+    limit(slot, snapshot.All<CsiNode>().Find(like));
   }
-  std::erase_if(left,
-                [&](const auto& entry) { return !conditions.attachments.contains(entry.first); });
-  return left;
+  return free;
 }
 
-}  // namespace plimsoll
+// An evicted pod's volume keeps its attach slot until it is detached, which comes later.
+SchedulingRule AttachLimitRule() {
+  return {.constrain = UseAttachSlots, .constrain_by_claim = UseAttachSlot};
+}
+
+}  // namespace plimsoll::internal

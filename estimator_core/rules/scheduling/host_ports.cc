@@ -1,13 +1,14 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/table.h"
 
-namespace plimsoll {
+namespace plimsoll::internal {
+namespace {
 
-void AddHostPorts(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+void AvoidHostPorts(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
   for (const PortUse& wanted : pod.profile.host_ports) {
-    if (scene.HasStopped()) return;
+    if (context.HasStopped()) return;
     const auto takes_it = [&](const PodProfile& other) {
       return std::ranges::any_of(other.host_ports, [&](const PortUse& used) {
         return used.port == wanted.port && used.protocol == wanted.protocol &&
@@ -18,16 +19,20 @@ void AddHostPorts(Scene& scene, const AdmittedPod& pod, Conditions& conditions) 
     DomainRule rule(
         DomainRule::Type::kAvoid,
         {"hostPort", port, absl::StrCat("host port ", port, ", which one pod a node can use")},
-        scene.ByNode());
-    scene.snapshot().pods.with_host_ports.ForEach([&](const PodGroup& group) {
-      if (takes_it(*group.profile)) scene.Count(group, rule);
+        context.ByNode());
+    context.snapshot().pods.with_host_ports.ForEach([&](const PodGroup& group) {
+      if (takes_it(*group.profile)) context.Count(group, rule);
     });
-    for (const auto& [nominee, slot] : scene.NomineesAhead(pod.priority)) {
+    for (const auto& [nominee, slot] : context.NomineesAhead(pod.priority)) {
       if (takes_it(nominee->profile)) ++rule.counts[slot];
     }
-    scene.CountNewPods(takes_it, rule);
-    conditions.rules.push_back(std::move(rule));
+    context.CountNewPods(takes_it, rule);
+    out.rules.push_back(std::move(rule));
   }
 }
 
-}  // namespace plimsoll
+}  // namespace
+
+SchedulingRule HostPortRule() { return {.constrain = AvoidHostPorts, .eviction_lifts = true}; }
+
+}  // namespace plimsoll::internal

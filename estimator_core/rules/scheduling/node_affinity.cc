@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "absl/strings/numbers.h"
+#include "estimator_core/rules/table.h"
 
 namespace plimsoll {
 namespace {
@@ -94,6 +95,13 @@ NodeSet NodesMatchingAffinity(const NodeIndex& index, const NodeConstraints& con
     matching.Add(nodes);
   }
   return matching;
+}
+
+internal::SchedulingRule internal::NodeAffinityRule() {
+  return {.constrain = [](RuleContext& context, const AdmittedPod& pod, Constraints& out) {
+    out.KeepTo({"nodeAffinity", "", "the node selector or node affinity"},
+               context.NodesMatching(pod.spec.constraints), context.present());
+  }};
 }
 
 }  // namespace plimsoll

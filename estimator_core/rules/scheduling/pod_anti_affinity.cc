@@ -2,30 +2,30 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "estimator_core/rules/scheduling/filters.h"
+#include "estimator_core/rules/table.h"
 
-namespace plimsoll {
+namespace plimsoll::internal {
 namespace {
 
 // A nominated pod keeps others off its own node only.
-void BarNominees(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
-  NodeSet barred = scene.index().None();
-  for (const Nominee& nominee : scene.NomineesAhead(pod.priority)) {
+void BarNominees(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
+  NodeSet barred = context.index().None();
+  for (const Nominee& nominee : context.NomineesAhead(pod.priority)) {
     for (const auto& [writer, other] : {std::pair(&pod.profile, &nominee.pod->profile),
                                         std::pair(&nominee.pod->profile, &pod.profile)}) {
       for (const PodAffinityTerm& term : writer->anti_affinity) {
-        if (scene.Matches(term, writer->name_space, *other) &&
-            scene.ByLabel(term.topology_key).domain_of[nominee.slot] != Topology::kNone) {
+        if (context.Matches(term, writer->name_space, *other) &&
+            context.ByLabel(term.topology_key).domain_of[nominee.slot] != Topology::kNone) {
           barred.Insert(nominee.slot);
         }
       }
     }
   }
-  conditions.Bar({"podAntiAffinity", "", "anti-affinity with a nominated pod"}, std::move(barred));
+  out.Bar({"podAntiAffinity", "", "anti-affinity with a nominated pod"}, std::move(barred));
 }
 
 // True if a bound pod has a term that keeps the pod out of some domain.
-bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+bool AddOthersTerms(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
   std::map<std::string, DomainRule> by_key;
   // Calls add(rule) once for each topology in which a term of `other` is about the pod.
   const auto for_each_term = [&](const PodProfile& other,
@@ -34,8 +34,8 @@ bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions
     for (const PodAffinityTerm& term : other.anti_affinity) {
       const std::string& key = term.topology_key;
       // A key that no node has keeps the pod off none, and any tenant can write thousands of them.
-      if (!scene.Matches(term, other.name_space, pod.profile) ||
-          scene.index().Labelled(key).all.empty() ||
+      if (!context.Matches(term, other.name_space, pod.profile) ||
+          context.index().Labelled(key).all.empty() ||
           std::ranges::count(seen, absl::string_view(key)) > 0) {
         continue;
       }
@@ -45,49 +45,53 @@ bool AddOthersTerms(Scene& scene, const AdmittedPod& pod, Conditions& conditions
               .try_emplace(key, DomainRule::Type::kAvoid,
                            Reason{"podAntiAffinity", key,
                                   absl::StrCat("other pods' anti-affinity over ", key)},
-                           scene.ByLabel(key))
+                           context.ByLabel(key))
               .first->second;
-      rule.counts_class.resize(scene.new_pods().size());
+      rule.counts_class.resize(context.new_pods().size());
       add(rule);
     }
   };
-  scene.snapshot().pods.with_anti_affinity.ForEach([&](const PodGroup& group) {
-    for_each_term(*group.profile, [&](DomainRule& rule) { scene.Count(group, rule); });
+  context.snapshot().pods.with_anti_affinity.ForEach([&](const PodGroup& group) {
+    for_each_term(*group.profile, [&](DomainRule& rule) { context.Count(group, rule); });
   });
-  for (const size_t i : scene.new_pods_with_anti_affinity()) {
-    // Between a pod and its like, its own terms say the same.
-    if (&scene.new_pods()[i] == &pod && !scene.moves_bound_pods) continue;
-    for_each_term(scene.new_pods()[i].profile,
+  for (const size_t i : context.new_pods_with_anti_affinity()) {
+    // The rules from the pod's own terms already keep it away from other pods of its class.
+    if (&context.new_pods()[i] == &pod && !context.moves_bound_pods) continue;
+    for_each_term(context.new_pods()[i].profile,
                   [&](DomainRule& rule) { rule.counts_class[i] = true; });
   }
   bool any_bound = false;
   for (auto& [key, rule] : by_key) {
     any_bound =
         any_bound || std::ranges::any_of(rule.counts, [](int64_t count) { return count > 0; });
-    conditions.rules.push_back(std::move(rule));
+    out.rules.push_back(std::move(rule));
   }
   return any_bound;
 }
 
-}  // namespace
-
-void AddPodAntiAffinity(Scene& scene, const AdmittedPod& pod, Conditions& conditions) {
+void AvoidMatchingPods(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
   const std::string& home = pod.profile.name_space;
   for (const PodAffinityTerm& term : pod.profile.anti_affinity) {
     DomainRule rule(DomainRule::Type::kAvoid,
                     {"podAntiAffinity", term.topology_key,
                      absl::StrCat("pod anti-affinity over ", term.topology_key)},
-                    scene.ByLabel(term.topology_key));
-    scene.ForEachGroupMatching(term, home,
-                               [&](const PodGroup& group) { scene.Count(group, rule); });
-    scene.CountNewPods([&](const PodProfile& other) { return scene.Matches(term, home, other); },
-                       rule);
-    conditions.rules.push_back(std::move(rule));
+                    context.ByLabel(term.topology_key));
+    context.ForEachGroupMatching(term, home,
+                                 [&](const PodGroup& group) { context.Count(group, rule); });
+    context.CountNewPods(
+        [&](const PodProfile& other) { return context.Matches(term, home, other); }, rule);
+    out.rules.push_back(std::move(rule));
   }
-  const bool bound_pods_object = AddOthersTerms(scene, pod, conditions);
+  const bool bound_pods_object = AddOthersTerms(context, pod, out);
   // kube-scheduler skips this filter, nominated pods and all, if nothing else calls for it.
   if (bound_pods_object || !pod.spec.affinity.empty() || !pod.spec.anti_affinity.empty())
-    BarNominees(scene, pod, conditions);
+    BarNominees(context, pod, out);
 }
 
-}  // namespace plimsoll
+}  // namespace
+
+SchedulingRule PodAntiAffinityRule() {
+  return {.constrain = AvoidMatchingPods, .eviction_lifts = true};
+}
+
+}  // namespace plimsoll::internal

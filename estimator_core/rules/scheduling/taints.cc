@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "estimator_core/rules/table.h"
+
 namespace plimsoll {
 
 bool internal::Tolerates(absl::Span<const Toleration> tolerations, const Taint& taint) {
@@ -29,6 +31,15 @@ NodeSet NodesBarredByCordons(const NodeIndex& index, absl::Span<const Toleration
   NodeSet barred = index.None();
   if (!internal::Tolerates(tolerations, *kCordon)) barred.Add(index.cordoned);
   return barred;
+}
+
+internal::SchedulingRule internal::TaintRule() {
+  return {.constrain = [](RuleContext& context, const AdmittedPod& pod, Constraints& out) {
+    const std::vector<Toleration>& tolerations = pod.spec.constraints.tolerations;
+    out.Bar({"cordon", "", "cordons"}, NodesBarredByCordons(context.index(), tolerations));
+    out.Bar({"taint", "", "taints that the pod does not tolerate"},
+            NodesBarredByTaints(context.index(), tolerations));
+  }};
 }
 
 }  // namespace plimsoll

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
-#include "estimator_core/scaling/board/board.h"
+#include "estimator_core/snapshot/node_index.h"
 
 namespace plimsoll::internal {
 
@@ -14,8 +14,7 @@ LocalVolumes::LocalVolumes(const Snapshot& snapshot) {
     for (const auto* requirements : {&term.on_labels, &term.on_name}) {
       for (const Requirement& each : *requirements) {
         if (each.op != SelectorOperator::kIn || each.values.size() != 1) continue;
-        if (each.key != scaling::kHostnameLabel &&
-            !snapshot.nodes->by_name->contains(each.values[0]))
+        if (each.key != kHostnameLabel && !snapshot.nodes->by_name->contains(each.values[0]))
           continue;
         by_node_[each.values[0]].push_back(
             {volume.name,
@@ -48,7 +47,7 @@ std::optional<Reason> LocalVolumes::WhyNodeStays(const StoredNode& node,
     });
   };
   for (const absl::string_view name :
-       {absl::string_view(node.name), node.labels.Find(scaling::kHostnameLabel).value_or("")}) {
+       {absl::string_view(node.name), node.labels.Find(kHostnameLabel).value_or("")}) {
     const auto held = by_node_.find(name);
     if (held == by_node_.end()) continue;
     for (const auto& [volume, claim] : held->second) {

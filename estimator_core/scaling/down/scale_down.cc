@@ -8,13 +8,16 @@
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/scaling/down/budgets.h"
 #include "estimator_core/scaling/down/local_volumes.h"
-#include "estimator_core/scaling/down/mover.h"
 #include "estimator_core/scaling/down/utilization.h"
 #include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/scaling/roster.h"
+#include "estimator_core/search/drainer.h"
 
 namespace plimsoll::scaling {
 namespace {
+
+using internal::Drainer;
+using internal::Trial;
 
 using Verdict = ScaleDownPlan::Verdict;
 
@@ -24,8 +27,9 @@ struct Candidate {
   Verdict verdict;
   // The pods that need another node, the largest first.
   std::vector<const StoredPod*> evicted;
-  std::vector<size_t> evicted_lots;
-  std::vector<size_t> other_lots;
+  // The replica groups of those, and of the node's other pods.
+  std::vector<size_t> evicted_groups;
+  std::vector<size_t> other_groups;
 };
 
 bool IsEvicted(const StoredPod& pod, const DrainRules& rules) {
@@ -87,10 +91,8 @@ class Planner {
                         absl::string_view(node.name));
     });
     if (!candidates_.empty()) FindPendingPods();
-    Board board(snapshot_, Classify(),
-                {.present = snapshot_.nodes->All(),
-                 .expendable_below = question_.drain.expendable_below,
-                 .moves_bound_pods = true},
+    Trial trial(snapshot_, SortPods(),
+                {.expendable_below = question_.drain.expendable_below, .evicts = true},
                 should_stop);
     if (should_stop()) return OutOfTime();
     std::vector<Slot> in_doubt;
@@ -98,12 +100,12 @@ class Planner {
       if (TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
     }
     std::ranges::reverse(in_doubt);
-    Mover mover(board, std::move(staying_), std::move(in_doubt));
-    PlacePendingPods(board, mover, should_stop);
+    Drainer drainer(trial, std::move(staying_), std::move(in_doubt));
+    PlacePendingPods(trial, drainer, should_stop);
     for (Candidate& candidate : candidates_) {
       if (should_stop()) break;
-      if (std::optional<Reason> reason = TryToRemove(candidate, mover)) {
-        mover.Keep(candidate.slot);
+      if (std::optional<Reason> reason = TryToRemove(candidate, drainer)) {
+        drainer.Keep(candidate.slot);
         candidate.verdict.reason = *std::move(reason);
         plan_.kept.push_back(std::move(candidate.verdict));
       }
@@ -112,7 +114,7 @@ class Planner {
 
     std::ranges::sort(plan_.kept, {},
                       [](const Verdict& each) { return absl::string_view(each.node->name); });
-    plan_.not_modelled = board.NotModelled();
+    plan_.not_modelled = trial.context().AllNotModelled();
     internal::NoteSetAsideOn(snapshot_, snapshot_.nodes->All(), plan_.not_modelled);
     internal::NoteSetAside(snapshot_, Kind::kPodDisruptionBudget, "", "", plan_.not_modelled);
     NoteUnlistedKinds();
@@ -135,13 +137,13 @@ class Planner {
   }
 
   // kube-scheduler will give them their room before any evicted pod asks for it.
-  void PlacePendingPods(const Board& board, Mover& mover, ShouldStop should_stop) {
-    std::vector<bool> fits_nowhere(board.batches().size());
-    for (const auto& [pod, lot] : pending_) {
-      if (fits_nowhere[board.BatchOf(lot)] || should_stop()) continue;
-      const std::optional<Slot> to = mover.PlacePending(lot);
+  void PlacePendingPods(const Trial& trial, Drainer& drainer, ShouldStop should_stop) {
+    std::vector<bool> fits_nowhere(trial.classes());
+    for (const auto& [pod, group] : pending_) {
+      if (fits_nowhere[trial.ClassOf(group)] || should_stop()) continue;
+      const std::optional<Slot> to = drainer.PlacePending(group);
       if (to) awaited_by_.try_emplace(*to, pod);
-      fits_nowhere[board.BatchOf(lot)] = !to;
+      fits_nowhere[trial.ClassOf(group)] = !to;
     }
   }
 
@@ -243,20 +245,20 @@ class Planner {
     return budgets_.WhyNot(candidate.evicted);
   }
 
-  Classifier::Classes Classify() {
-    Classifier classifier;
+  internal::SortedPods SortPods() {
+    internal::PodList list;
     for (Candidate& candidate : candidates_) {
       for (const StoredPod* pod : candidate.evicted)
-        candidate.evicted_lots.push_back(classifier.Add(*pod));
+        candidate.evicted_groups.push_back(list.Add(*pod));
       for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
-        if (!IsEvicted(pod, question_.drain)) candidate.other_lots.push_back(classifier.Add(pod));
+        if (!IsEvicted(pod, question_.drain)) candidate.other_groups.push_back(list.Add(pod));
       }
     }
-    for (auto& [pod, lot] : pending_) lot = classifier.AddUnbound(*pod);
-    return std::move(classifier).Finish(snapshot_, /*are_bound=*/true);
+    for (auto& [pod, group] : pending_) group = list.AddUnbound(*pod);
+    return std::move(list).Sort(snapshot_, /*are_bound=*/true);
   }
 
-  std::optional<Reason> TryToRemove(Candidate& candidate, Mover& mover) {
+  std::optional<Reason> TryToRemove(Candidate& candidate, Drainer& drainer) {
     Verdict& verdict = candidate.verdict;
     if (std::optional<Reason> reason = WhyItIsNeeded(verdict)) return reason;
     if (const auto awaited = awaited_by_.find(candidate.slot); awaited != awaited_by_.end()) {
@@ -269,8 +271,8 @@ class Planner {
           "it takes the pods of other nodes in the plan, such as " + source->second->name};
     }
     if (std::optional<Reason> reason = budgets_.WhyNot(candidate.evicted)) return reason;
-    const Mover::Outcome outcome =
-        mover.Empty(candidate.slot, candidate.evicted_lots, candidate.other_lots);
+    const Drainer::Outcome outcome =
+        drainer.Empty(candidate.slot, candidate.evicted_groups, candidate.other_groups);
     if (outcome.obstacle) {
       const std::string pod = NameOf(*candidate.evicted[outcome.stuck]);
       return Reason{
@@ -296,7 +298,7 @@ class Planner {
   const internal::LocalVolumes volumes_{snapshot_};
   std::vector<const NodeGroup*> group_of_;
   std::vector<bool> is_starting_;
-  // With their lots.
+  // With their replica groups.
   std::vector<std::pair<const StuckPod*, size_t>> pending_;
   absl::flat_hash_map<Slot, const StoredPod*> awaited_by_;
   absl::flat_hash_map<const NodeGroup*, int32_t> sizes_;

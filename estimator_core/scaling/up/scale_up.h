@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "estimator_core/estimate/fit/fit.h"
-#include "estimator_core/scaling/up/grower.h"
+#include "estimator_core/scaling/node_group.h"
+#include "estimator_core/scaling/node_taints.h"
+#include "estimator_core/scaling/totals.h"
+#include "estimator_core/scaling/up/growth_policy.h"
 
 namespace plimsoll::scaling {
 

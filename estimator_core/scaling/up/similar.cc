@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "estimator_core/scaling/up/pools.h"
+#include "estimator_core/scaling/up/node_pool.h"
 
-namespace plimsoll::scaling {
+namespace plimsoll::internal {
 namespace {
 
 // Where a node is, and what providers call its pool.
@@ -43,20 +43,21 @@ bool AreClose(const Amounts& a, const Amounts& b, double for_memory, double for_
 
 }  // namespace
 
-bool AreSimilar(const Pool& a, const Pool& b, const std::vector<std::string>& ignored_labels) {
-  const Prototype& x = a.prototype;
-  const Prototype& y = b.prototype;
+bool AreSimilar(const NodePool& a, const NodePool& b,
+                const std::vector<std::string>& ignored_labels) {
+  const NodeTemplate& x = a.node_template;
+  const NodeTemplate& y = b.node_template;
   if (!AreClose(x.node.capacity, y.node.capacity, 0.015, 0) ||
       !AreClose(x.node.allocatable, y.node.allocatable, 0.05, 0.05) ||
       !AreClose(x.free, y.free, 0.05, 0.05)) {
     return false;
   }
-  const auto compared = [&](const Prototype& prototype) {
-    Labels labels = prototype.node.labels.Unpacked();
+  const auto compared = [&](const NodeTemplate& of_pool) {
+    Labels labels = of_pool.node.labels.Unpacked();
     for (const char* key : kIgnoredLabels) labels.erase(key);
     for (const std::string& key : ignored_labels) labels.erase(key);
     // What tells the groups' members apart is their pool label.
-    for (const Pool* pool : {&a, &b}) {
+    for (const NodePool* pool : {&a, &b}) {
       for (const Requirement& each : pool->group->node_selector.value_or(LabelSelector()))
         labels.erase(each.key);
     }
@@ -65,4 +66,4 @@ bool AreSimilar(const Pool& a, const Pool& b, const std::vector<std::string>& ig
   return compared(x) == compared(y);
 }
 
-}  // namespace plimsoll::scaling
+}  // namespace plimsoll::internal

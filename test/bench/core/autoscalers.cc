@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include "absl/strings/str_cat.h"
-#include "server/handlers/hpa.h"
+#include "server/shared_handlers/hpa.h"
 #include "test/bench/core/generated_cluster.h"
 
 namespace plimsoll::bench {
@@ -60,7 +60,7 @@ void Autoscalers(benchmark::State& state) {
     inputs.pods[NamespaceName(pod / kPodsPerWorkload)].push_back(ScaledPodFor(pod));
   while (state.KeepRunning()) {
     const v1::ExplainHpasResponse response = server::ResponseFor(
-        hpa::LookAhead(*snapshot, inputs, "", {.now = kNow}, [] { return false; }).value());
+        internal::ReportOnHpas(*snapshot, inputs, "", {.now = kNow}, [] { return false; }).value());
     if (response.items(kAutoscalers - 1).reason() != "ValidMetricFound")
       state.SkipWithError("a metric failed");
     state.counters["reply_bytes"] = static_cast<double>(response.ByteSizeLong());

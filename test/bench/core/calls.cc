@@ -4,8 +4,8 @@
 #include <hwy/targets.h>
 
 #include "estimator_core/packing/count_per_node.h"
-#include "server/handlers/fit.h"
 #include "server/handlers/karmada.h"
+#include "server/shared_handlers/fit.h"
 #include "test/bench/core/generated_cluster.h"
 #include "test/bench/requests.h"
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "server/handlers/scaling.h"
+#include "server/shared_handlers/scaling.h"
 #include "test/bench/core/generated_cluster.h"
 
 namespace plimsoll::bench {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "estimator_core/hpa/outlook.h"
+#include "estimator_core/hpa/report.h"
 #include "test/harness/builders.h"
 #include "test/harness/property.h"
 
@@ -199,49 +199,51 @@ PROPERTY(HpaDecision, StaysInBoundsIgnoresPodOrderAndGrowsWithLoad) {
   RC_ASSERT(web.Desired() >= desired);
 }
 
-hpa::Outlooks LookAhead(const std::vector<ClusterObject>& cluster, const hpa::Inputs& inputs) {
-  return hpa::LookAhead(*SnapshotOf(cluster), inputs, "", {.now = kNow}, [] { return false; })
+internal::HpaReports Reports(const std::vector<ClusterObject>& cluster,
+                                            const hpa::Inputs& inputs) {
+  return internal::ReportOnHpas(*SnapshotOf(cluster), inputs, "", {.now = kNow},
+                                [] { return false; })
       .value();
 }
 
-TEST(HpaOutlook, CountsOnlyPlacedPodsTowardTheMaximum) {
+TEST(HpaReport, CountsOnlyPlacedPodsTowardTheMaximum) {
   Web web({PodWith({{500}}), PodWith({{0}}, Phase::kPending), PodWith({{0}}, Phase::kFailed),
            PodWith({{0}})});
   web.pods[1].is_bound = false;
   web.pods[3].is_terminating = true;
   const hpa::Inputs inputs{{web.autoscaler}, {{"default", web.pods}}};
-  const hpa::Outlooks outlooks = LookAhead(
+  const internal::HpaReports reports = Reports(
       {NodeWith("a", "cpu=4"), PodOn("a", "web-0", "cpu=1"), PodOn("a", "web-3", "cpu=1")}, inputs);
-  EXPECT_EQ(outlooks.each[0].headroom->placed, 1);
-  EXPECT_EQ(outlooks.each[0].headroom->reachable, 3);
-  EXPECT_THAT(outlooks.each[0].warnings, ElementsAre("It wants 4 replicas, but only 3 can run."));
-  EXPECT_EQ(outlooks.together.pods, 99);
-  EXPECT_EQ(outlooks.together.unplaced, 97);
+  EXPECT_EQ(reports.each[0].headroom->placed, 1);
+  EXPECT_EQ(reports.each[0].headroom->reachable, 3);
+  EXPECT_THAT(reports.each[0].warnings, ElementsAre("It wants 4 replicas, but only 3 can run."));
+  EXPECT_EQ(reports.together.pods, 99);
+  EXPECT_EQ(reports.together.unplaced, 97);
 }
 
-TEST(HpaOutlook, ExpectsAnInjectedContainerInNewPodsToo) {
+TEST(HpaReport, ExpectsAnInjectedContainerInNewPodsToo) {
   Web web({PodWith({{500}, {500}})});
   web.autoscaler.target->pod->resources.containers.pop_back();
   const hpa::Inputs inputs{{web.autoscaler}, {{"default", web.pods}}};
-  const hpa::Outlooks outlooks =
-      LookAhead({NodeWith("a", "cpu=8"), PodOn("a", "web-0", "cpu=2")}, inputs);
-  EXPECT_EQ(outlooks.each[0].headroom->more.sets, 3);
-  EXPECT_THAT(outlooks.each[0].warnings, ElementsAre(HasSubstr(R"("c1" that its template lacks)")));
+  const internal::HpaReports reports =
+      Reports({NodeWith("a", "cpu=8"), PodOn("a", "web-0", "cpu=2")}, inputs);
+  EXPECT_EQ(reports.each[0].headroom->more.sets, 3);
+  EXPECT_THAT(reports.each[0].warnings, ElementsAre(HasSubstr(R"("c1" that its template lacks)")));
 }
 
-TEST(HpaOutlook, TwoAutoscalersOfOneTargetStopEachOtherAndNeedItsRoomOnce) {
+TEST(HpaReport, TwoAutoscalersOfOneTargetStopEachOtherAndNeedItsRoomOnce) {
   const Web web(Using({1000}));
   hpa::Inputs inputs{{web.autoscaler, web.autoscaler}, {{"default", web.pods}}};
   inputs.autoscalers[1].name = "twin";
   inputs.autoscalers[1].max_replicas = 3;
-  const hpa::Outlooks outlooks = LookAhead({NodeWith("a", "cpu=99")}, inputs);
-  for (const hpa::Outlook& each : outlooks.each) {
+  const internal::HpaReports reports = Reports({NodeWith("a", "cpu=99")}, inputs);
+  for (const internal::HpaReport& each : reports.each) {
     EXPECT_EQ(each.decision.reason, "AmbiguousSelector");
     EXPECT_EQ(each.decision.desired, 1);
   }
-  EXPECT_THAT(outlooks.each[0].warnings, ElementsAre(HasSubstr("twin")));
-  EXPECT_EQ(outlooks.together.pods, 99);
-  EXPECT_FALSE(outlooks.together.limited_by);
+  EXPECT_THAT(reports.each[0].warnings, ElementsAre(HasSubstr("twin")));
+  EXPECT_EQ(reports.together.pods, 99);
+  EXPECT_FALSE(reports.together.limited_by);
 }
 
 TEST(Hpa, WakesOnlyWhatTheControllerItselfScaledToZero) {

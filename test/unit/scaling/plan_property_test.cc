@@ -236,6 +236,10 @@ struct Shrinkage {
 PROPERTY(ScaleDown, TheSchedulerCouldMakeEveryMoveWithinTheBudgetsAndMinimums) {
   for (int round = 0; round < kRounds; ++round) {
     Shrinkage world;
+    AddAnyNominees(world.cluster, {0, 10});
+    for (const Node& node : world.cluster.nodes) {
+      if (Maybe()) world.cluster.attach_limits[node.name] = static_cast<int32_t>(Between(0, 3));
+    }
     const auto snapshot = world.cluster.SnapshotWith(world.others);
     const scaling::ScaleDownPlan plan =
         scaling::PlanScaleDown(*snapshot, world.question, kNever).value();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "test/harness/builders.h"
@@ -45,6 +47,18 @@ class Neighbours {
            });
   }
 
+  bool CanAttach() const {
+    if (!cluster_.attach_limits.contains(node_.name)) return true;
+    std::set<std::string> volumes;
+    for (const Pod& other : cluster_.pods) {
+      if (other.node == node_.name)
+        volumes.insert(other.profile.claims.begin(), other.profile.claims.end());
+    }
+    const size_t before = volumes.size();
+    volumes.insert(pod_.profile.claims.begin(), pod_.profile.claims.end());
+    return volumes.size() == before || std::ssize(volumes) <= cluster_.attach_limits.at(node_.name);
+  }
+
   bool Repel() const {
     return std::ranges::any_of(cluster_.pods, [&](const Pod& other) {
       const auto repels = [&](const Pod& writer, const Pod& target) {
@@ -52,8 +66,10 @@ class Neighbours {
           return Selects(term, target) && IsNear(other, term.topology_key);
         });
       };
-      const bool holds_claim =
-          !pod_.profile.claims.empty() && other.profile.claims == pod_.profile.claims;
+      const bool holds_claim = std::ranges::any_of(pod_.profile.claims, [&](const auto& claim) {
+        return cluster_.zones_of_claims.contains(claim) &&
+               std::ranges::count(other.profile.claims, claim) > 0;
+      });
       return repels(pod_, other) || repels(other, pod_) ||
              (holds_claim && other.node != node_.name);
     });
@@ -122,14 +138,30 @@ const Node& Reference::NodeNamed(const std::string& name) const {
 }
 
 std::string Reference::Objection(const Pod& pod, const std::string& node_name) const {
+  // kube-scheduler filters twice: with the node's nominees that the pod does not outrank, and
+  // without.
+  const auto is_ahead = [&](const Pod& nominee) {
+    return nominee.nominated_node == node_name && nominee.priority >= pod.priority;
+  };
+  if (std::ranges::any_of(nominees, is_ahead)) {
+    Reference with_them = *this;
+    for (const Pod& nominee : std::exchange(with_them.nominees, {})) {
+      if (is_ahead(nominee)) with_them.Bind(nominee, node_name);
+    }
+    if (std::string objection = with_them.Objection(pod, node_name); !objection.empty())
+      return objection;
+  }
+
   const Node& node = NodeNamed(node_name);
   if (!node.taints.empty() && pod.spec.constraints.tolerations.empty()) return "taint";
   if (!IsSelectedBy(pod, node)) return "node selector";
-  if (!pod.profile.claims.empty() &&
-      LabelOf(node, "zone") != zones_of_claims.at(pod.profile.claims[0]))
-    return "volume";
+  for (const std::string& claim : pod.profile.claims) {
+    if (zones_of_claims.contains(claim) && LabelOf(node, "zone") != zones_of_claims.at(claim))
+      return "volume";
+  }
   const Neighbours neighbours(*this, pod, node);
   if (!neighbours.HaveRoom()) return "room";
+  if (!neighbours.CanAttach()) return "attach limit";
   if (neighbours.Repel()) return "anti-affinity";
   if (!neighbours.Attract()) return "affinity";
   return std::ranges::all_of(pod.spec.spread,
@@ -146,14 +178,25 @@ void Reference::Bind(Pod pod, const std::string& node) {
 std::shared_ptr<const Snapshot> Reference::SnapshotWith(std::vector<ClusterObject> others) const {
   others.insert(others.end(), nodes.begin(), nodes.end());
   others.insert(others.end(), pods.begin(), pods.end());
+  others.insert(others.end(), nominees.begin(), nominees.end());
+  for (const auto& [node, limit] : attach_limits)
+    others.emplace_back(CsiNode{node, {{kDriver, limit}}});
+  others.emplace_back(
+      Claim{.name_space = "default", .name = kClaimOfMany, .volume = kClaimOfMany, .bound = true});
+  others.emplace_back(
+      PersistentVolume{.name = kClaimOfMany, .driver = kDriver, .handle = kClaimOfMany});
   for (const auto& [claim, zone] : zones_of_claims) {
     others.emplace_back(Claim{.name_space = "default",
                               .name = claim,
                               .sharing = Sharing::kOneNode,
                               .volume = claim,
                               .bound = true});
-    others.emplace_back(PersistentVolume{
-        claim, NodeAffinity{{.on_labels = {{"zone", SelectorOperator::kIn, {zone}}}}}});
+    others.emplace_back(
+        PersistentVolume{claim,
+                         NodeAffinity{{.on_labels = {{"zone", SelectorOperator::kIn, {zone}}}}},
+                         {},
+                         kDriver,
+                         claim});
   }
   for (int app = 0; app < 4; ++app)
     others.emplace_back(
@@ -205,6 +248,17 @@ std::vector<Pod> AnyWorkload(int app, int replicas, Reference& cluster) {
     pods.push_back(pod);
   }
   return pods;
+}
+
+void AddAnyNominees(Reference& cluster, std::initializer_list<int32_t> priorities) {
+  for (int i = OneOf({0, 0, 1, 2}); i > 0; --i) {
+    Pod& pod = cluster.nominees.emplace_back(
+        PodOn("", absl::StrCat("nominee-", i), absl::StrCat("cpu=", Between(1, 2))));
+    pod.nominated_node = cluster.nodes[Between(0, std::ssize(cluster.nodes) - 1)].name;
+    pod.priority = OneOf(priorities);
+    pod.profile.labels = PackedLabels(Labels{{"app", absl::StrCat(Between(0, 3))}});
+    if (OneIn(4)) pod.profile.claims = {kClaimOfMany};
+  }
 }
 
 std::vector<Pod> BindAtRandom(const std::vector<Pod>& pods, Reference& cluster) {

@@ -1,6 +1,6 @@
 // The table of clusters, and their metrics.
 
-#include "server/handlers/clusters.h"
+#include "server/shared_handlers/clusters.h"
 
 #include <prometheus/text_serializer.h>
 

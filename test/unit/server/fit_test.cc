@@ -1,6 +1,6 @@
 // What the differential test cannot show: reasons, sets, what-ifs and what is not modelled.
 
-#include "server/handlers/fit.h"
+#include "server/shared_handlers/fit.h"
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"

@@ -11,7 +11,7 @@
 #include "estimator_core/estimate/fit/fit.h"
 #include "estimator_core/scaling/down/scale_down.h"
 #include "estimator_core/snapshot/cluster_state.h"
-#include "server/handlers/clusters.h"
+#include "server/shared_handlers/clusters.h"
 #include "test/harness/builders.h"
 
 namespace plimsoll::test {

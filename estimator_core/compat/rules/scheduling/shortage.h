@@ -1,0 +1,3 @@
+#pragma once
+
+#include "estimator_core/constraints/shortage.h"

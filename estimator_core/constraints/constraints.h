@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "estimator_core/constraints/domain_rule.h"
+
+namespace plimsoll::internal {
+
+// All that the scheduling rules can say about where pods of one class may go. A trial works on
+// these forms alone, and knows nothing of the rule behind each.
+struct Constraints {
+  // Nodes that the pods can never use.
+  struct Barrier {
+    Reason reason;
+    NodeSet nodes;
+  };
+  // Something that takes one unit of a resource on a node, however many pods there use it. A
+  // shared volume takes one attach slot in this way.
+  struct SharedUse {
+    std::string resource;
+    // Unique within the resource.
+    std::string name;
+    // Whether it has its unit on the node already.
+    std::function<bool(Slot)> is_on;
+  };
+
+  std::vector<Barrier> barriers;
+  std::vector<DomainRule> rules;
+  // What each pod takes of the resources that rules supply, beside its own requests.
+  std::map<std::string, int64_t> uses;
+  std::vector<SharedUse> shared_uses;
+  // Set if the pods can use no node at all.
+  std::optional<Reason> impossible;
+  // A constraint here is not kube-scheduler's, which would place pods that then cannot start.
+  bool stricter_than_scheduler = false;
+
+  void Bar(Reason reason, NodeSet nodes) {
+    barriers.push_back({std::move(reason), std::move(nodes)});
+  }
+  // Bars those of `all` that are not `allowed`.
+  void KeepTo(Reason reason, const NodeSet& allowed, NodeSet all) {
+    all.Remove(allowed);
+    Bar(std::move(reason), std::move(all));
+  }
+  // The first reason stands.
+  void Forbid(std::optional<Reason> reason) {
+    if (!impossible) impossible = std::move(reason);
+  }
+};
+
+}  // namespace plimsoll::internal

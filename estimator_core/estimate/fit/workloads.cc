@@ -1,0 +1,52 @@
+#include "estimator_core/estimate/fit/workloads.h"
+
+#include <iterator>
+
+#include "estimator_core/rules/scheduling/node_affinity.h"
+#include "estimator_core/rules/set_aside.h"
+
+namespace plimsoll::internal {
+
+SortedPods AdmitWorkloads(const Snapshot& snapshot, absl::Span<const FitWorkload> workloads) {
+  SortedPods sorted;
+  sorted.pods.reserve(workloads.size());
+  for (const FitWorkload& each : workloads) {
+    sorted.groups.push_back({.pod = sorted.pods.size()});
+    sorted.pods.push_back(Admit(snapshot, each.name_space, each.pod));
+  }
+  return sorted;
+}
+
+std::vector<Candidates> CandidatesForSet(Trial& trial, absl::Span<const FitWorkload> workloads,
+                                         ShouldStop should_stop) {
+  std::vector<Wanted> wanted;
+  for (const FitWorkload& each : workloads) wanted.push_back({wanted.size(), each.replicas});
+  std::vector<Candidates> classes = trial.CandidatesFor(wanted, should_stop);
+  for (const Candidates& each : classes)
+    NoteSetAsideOn(trial.context().snapshot(), each.pods.eligible, trial.context().not_modelled());
+  return classes;
+}
+
+NodeSet NodesLeft(const Snapshot& snapshot, const FitQuestion& question, ShouldStop should_stop) {
+  NodeSet nodes = snapshot.nodes->All();
+  if (!question.without_nodes.empty())
+    nodes.Remove(
+        NodesMatchingAffinity(*snapshot.nodes, {.affinity = question.without_nodes}, should_stop));
+  return nodes;
+}
+
+std::vector<QuotaRoom> QuotasForSet(const RuleContext& context, const FitQuestion& question) {
+  std::map<std::string, std::vector<Component>> by_namespace;
+  for (size_t i = 0; i < question.workloads.size(); ++i) {
+    by_namespace[question.workloads[i].name_space].push_back(
+        {context.new_pods()[i].shape, question.workloads[i].replicas});
+  }
+  std::vector<QuotaRoom> quotas;
+  for (const auto& [name_space, components] : by_namespace) {
+    std::ranges::move(QuotaRooms(context.snapshot(), {name_space, components}, question.assumed),
+                      std::back_inserter(quotas));
+  }
+  return quotas;
+}
+
+}  // namespace plimsoll::internal

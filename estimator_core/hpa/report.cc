@@ -1,0 +1,133 @@
+#include "estimator_core/hpa/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "estimator_core/base/errors.h"
+#include "estimator_core/hpa/selection.h"
+#include "estimator_core/resources/saturating.h"
+
+namespace plimsoll::hpa {
+namespace {
+
+using Phase = ScaledPod::Phase;
+
+bool IsLive(const ScaledPod* pod) {
+  return !pod->is_terminating && pod->phase != Phase::kGone && pod->phase != Phase::kFailed &&
+         pod->phase != Phase::kSucceeded;
+}
+
+// A webhook may add containers to every pod, which the template does not show. The next pod is
+// taken to get the same ones as the newest.
+void AddInjectedContainers(Pods pods, PodResources& planned, std::vector<std::string>& warnings) {
+  const ScaledPod* newest = nullptr;
+  for (const ScaledPod* pod : pods) {
+    if (IsLive(pod) && (newest == nullptr || pod->started > newest->started)) newest = pod;
+  }
+  if (newest == nullptr) return;
+  for (const auto list : {&PodResources::containers, &PodResources::init_containers}) {
+    for (const ContainerResources& container : newest->resources.*list) {
+      if (std::ranges::count(planned.*list, container.name, &ContainerResources::name) > 0)
+        continue;
+      (planned.*list).push_back(container);
+      warnings.push_back(
+          absl::StrCat("Its pods have a container ", Quoted(container.name),
+                       " that its template lacks. The headroom assumes that new pods get it too."));
+    }
+  }
+}
+
+// By namespace and name of the target: the replicas that it needs to reach its maximum.
+using Lacking = std::map<std::pair<std::string, std::string>, FitWorkload>;
+
+// Sets the report's headroom, and adds the replicas that its target lacks to `wanted`. If the
+// target cannot be read, that becomes a warning. The only error is Fit's.
+absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should_stop,
+                          internal::HpaReport& report, Lacking& wanted) {
+  const Autoscaler& autoscaler = *report.autoscaler;
+  const absl::Status unknown =
+      autoscaler.target.ok() ? autoscaler.target->pod.status() : autoscaler.target.status();
+  if (!unknown.ok()) {
+    report.warnings.push_back(absl::StrCat("The headroom is unknown: ", unknown.message()));
+    return absl::OkStatus();
+  }
+  Headroom headroom{.placed = static_cast<int32_t>(std::ranges::count_if(
+                        pods, [](const ScaledPod* pod) { return pod->is_bound && IsLive(pod); }))};
+  const int32_t lacking = autoscaler.max_replicas - headroom.placed;
+  constexpr int32_t kWorthShowing = 100;
+  FitQuestion question{.workloads = {{autoscaler.name_space, *autoscaler.target->pod}},
+                       .detail = FitQuestion::Detail::kLimit,
+                       .most_to_place = std::max(lacking, kWorthShowing)};
+  FitWorkload& workload = question.workloads[0];
+  AddInjectedContainers(pods, workload.pod.resources, report.warnings);
+  PLIMSOLL_ASSIGN_OR_RETURN(headroom.more, Fit(snapshot, question, should_stop));
+  headroom.reachable = std::min(autoscaler.max_replicas,
+                                ClampToCount(int64_t{headroom.placed} + headroom.more.sets));
+  if (headroom.reachable < report.decision.recommended) {
+    report.warnings.push_back(absl::StrCat("It wants ", report.decision.recommended,
+                                           " replicas, but only ", headroom.reachable,
+                                           " can run."));
+  }
+  if (headroom.reachable < autoscaler.max_replicas) {
+    question.detail = FitQuestion::Detail::kAll;
+    PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer in_full, Fit(snapshot, question, should_stop));
+    for (const std::string& warning : in_full.warnings)
+      report.warnings.push_back("Its maximum is out of reach, but " + warning + ".");
+  }
+  report.headroom = std::move(headroom);
+
+  if (lacking > 0) {
+    workload.replicas = lacking;
+    FitWorkload& kept =
+        wanted.try_emplace({autoscaler.name_space, autoscaler.target_name}, std::move(workload))
+            .first->second;
+    kept.replicas = std::max<int64_t>(kept.replicas, lacking);
+  }
+  return absl::OkStatus();
+}
+
+// If one maximum is out of reach by itself, then all together are too. The joint placement may
+// still have succeeded, through a lucky order that the scheduler need not follow, so it is
+// overruled.
+void RequireEachAlone(internal::HpaReports& reports) {
+  for (const internal::HpaReport& report : reports.each) {
+    if (reports.together.limited_by || !report.headroom) continue;
+    if (report.headroom->reachable < report.autoscaler->max_replicas)
+      reports.together.limited_by = report.headroom->more.limited_by;
+  }
+}
+
+}  // namespace
+}  // namespace plimsoll::hpa
+
+namespace plimsoll::internal {
+
+absl::StatusOr<HpaReports> ReportOnHpas(const Snapshot& snapshot, const hpa::Inputs& inputs,
+                                        const std::string& name, const hpa::Settings& settings,
+                                        ShouldStop should_stop) {
+  const std::vector<hpa::Selection> selections = SelectPods(inputs.autoscalers, inputs.pods);
+  HpaReports reports;
+  hpa::Lacking wanted;
+  for (size_t i = 0; i < selections.size(); ++i) {
+    const hpa::Autoscaler& autoscaler = inputs.autoscalers[i];
+    if (!name.empty() && autoscaler.name != name) continue;
+    HpaReport& report = reports.each.emplace_back(HpaReport{
+        &autoscaler, Decide(autoscaler, selections[i].pods, selections[i].rival, settings)});
+    if (report.decision.reason == "AmbiguousSelector") report.warnings = report.decision.steps;
+    for (const hpa::Proposal& proposal : report.decision.proposals)
+      report.warnings.insert(report.warnings.end(), proposal.traps.begin(), proposal.traps.end());
+    PLIMSOLL_RETURN_IF_ERROR(
+        hpa::FindHeadroom(snapshot, selections[i].pods, should_stop, report, wanted));
+  }
+
+  std::vector<FitWorkload> workloads;
+  workloads.reserve(wanted.size());
+  for (auto& [target, workload] : wanted) workloads.push_back(std::move(workload));
+  PLIMSOLL_ASSIGN_OR_RETURN(reports.together,
+                            FitTogether(snapshot, std::move(workloads), should_stop));
+  hpa::RequireEachAlone(reports);
+  return reports;
+}
+
+}  // namespace plimsoll::internal

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "estimator_core/scaling/totals.h"
+#include "estimator_core/scaling/up/growth_policy.h"
+#include "estimator_core/scaling/up/node_pool.h"
+#include "estimator_core/search/first_fit.h"
+
+namespace plimsoll::internal {
+
+// Places pods on a trial, and adds the nodes that this takes. Pool i is the trial's template i.
+class NodeAdder {
+ public:
+  // `wanted` is in the order to place the classes. `existing_nodes` are the snapshot's nodes that
+  // may take pods, in order of slot. The references must outlive this.
+  NodeAdder(Trial& trial, const std::vector<NodePool>& pools, const scaling::GrowthPolicy& policy,
+            scaling::Totals totals, std::vector<Slot> existing_nodes,
+            const std::vector<Wanted>& wanted, ShouldStop should_stop);
+
+  void Run();
+
+  // With all the nodes there from the start, the rules allow each placement in its turn.
+  const std::vector<Placement>& log() const { return log_; }
+  // Slots below it are of existing and upcoming nodes. One above may have got no pod.
+  Slot first_added() const { return first_added_; }
+  // As the expanders first saw them, the best first.
+  const std::vector<scaling::Option>& first_options() const { return first_options_; }
+
+  // Why no more of the class fit on the nodes in the plan, or on one more node of the pool.
+  Reason WhyNotOnNodes(ClassId id);
+  Reason WhyNotOnNew(ClassId id, size_t pool);
+
+ private:
+  // The pods of one class that are still to be placed.
+  struct Task {
+    ClassId id;
+    int64_t left;
+    FirstFit search;
+    // It has affinity, so another task's pods may open nodes to it.
+    bool follows_others;
+  };
+
+  void PlaceOnExistingNodes();
+  int64_t Fill(Task& task);
+  void FillNodes();
+  void ExpectZones();
+  void Grow();
+  void PlaceAgain();
+  // True if that may have changed what a rule allows.
+  bool DropUnusedNodes();
+
+  std::vector<scaling::Option> Options(const std::vector<bool>& is_spent);
+  std::optional<scaling::Option> OptionFor(size_t pool, const std::vector<int64_t>& least);
+  std::vector<size_t> Ranked(std::vector<scaling::Option> options);
+  // Returns how many pods it placed.
+  int64_t GrowFor(Task& task, const std::vector<size_t>& team, const std::vector<size_t>& helpers);
+  std::optional<size_t> Choose(ClassId id, const std::vector<size_t>& team,
+                               const std::vector<size_t>& helpers);
+  int32_t Headroom(size_t pool) const;
+  bool HasRoomOnNew(ClassId id, size_t pool) const;
+  const DomainRule* ObstacleOnNew(ClassId id, size_t pool);
+  void AddNode(size_t pool);
+
+  Trial& trial_;
+  const std::vector<NodePool>& pools_;
+  const scaling::GrowthPolicy& policy_;
+  scaling::Totals totals_;
+  ShouldStop should_stop_;
+  std::mt19937_64 random_;
+  std::vector<Slot> nodes_;
+  std::vector<int32_t> sizes_;
+  std::vector<Task> tasks_;
+  std::vector<Placement> log_;
+  Slot first_added_ = 0;
+  std::vector<scaling::Option> first_options_;
+};
+
+}  // namespace plimsoll::internal

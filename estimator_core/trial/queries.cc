@@ -1,0 +1,196 @@
+// What a trial says about where pods can go.
+
+#include <set>
+
+#include "estimator_core/packing/domain_count.h"
+#include "estimator_core/trial/trial.h"
+
+namespace plimsoll::internal {
+
+std::vector<DomainRule>& Trial::RulesOf(ClassId id) {
+  std::vector<DomainRule>& rules = pods_[classes_[id].pod].constraints.rules;
+  for (DomainRule& rule : rules) rule.CatchUp(added_);
+  return rules;
+}
+
+void Trial::ForEachRule(absl::FunctionRef<void(DomainRule&)> visit) {
+  for (PodState& state : pods_) std::ranges::for_each(state.constraints.rules, visit);
+}
+
+bool Trial::IsOn(const SharedUse& use, Slot slot) const {
+  return shared_uses_added_.contains({use.resource, use.name, slot}) || use.is_on(slot);
+}
+
+const Constraints::SharedUse* Trial::ShortSharedUse(const Class& pods, Slot slot) const {
+  const PodState& state = pods_[pods.pod];
+  const std::vector<SharedUse>& uses = state.constraints.shared_uses;
+  // The uses are in order of resource. This is what remains of the present one.
+  int64_t left = 0;
+  for (size_t i = 0; i < uses.size(); ++i) {
+    const size_t column = state.shared_columns[i];
+    if (i == 0 || column != state.shared_columns[i - 1])
+      left = Free(column, slot) - AmountOf(pods.footprint, uses[i].resource);
+    if (left < std::ssize(uses) && !IsOn(uses[i], slot) && --left < 0) return &uses[i];
+  }
+  return nullptr;
+}
+
+const Reason* Trial::BarrierAt(const Class& pods, Slot slot) const {
+  for (const auto* barriers : {&pods_[pods.pod].constraints.barriers, &pods.barriers}) {
+    for (const Constraints::Barrier& barrier : *barriers) {
+      if (barrier.nodes.Contains(added_.OriginOf(slot))) return &barrier.reason;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<Reason> Trial::WhyNot(ClassId id, Slot slot) {
+  if (!HasRoom(classes_[id], slot)) return WhyNoRoom(id, slot);
+  const DomainRule* rule = RuleAgainst(RulesOf(id), slot);
+  return rule == nullptr ? std::nullopt : std::optional(rule->reason);
+}
+
+Reason Trial::WhyNoRoom(ClassId id, Slot slot) const {
+  const Class& pods = classes_[id];
+  if (pods.impossible) return *pods.impossible;
+  if (const Reason* barrier = BarrierAt(pods, slot)) return *barrier;
+  for (const Need& need : pods.needs) {
+    if (Free(need.column, slot) < need.amount) return room_.ShortageOf(column_names_[need.column]);
+  }
+  if (const SharedUse* use = ShortSharedUse(pods, slot)) return room_.ShortageOf(use->resource);
+  return {"noNodes", "", "a lack of nodes"};
+}
+
+Reason Trial::WhyNoRoom(ClassId id, const std::vector<Slot>& nodes) const {
+  const Class& pods = classes_[id];
+  if (pods.impossible) return *pods.impossible;
+  std::vector<int> short_of(pods.needs.size());
+  std::optional<Slot> any_eligible;
+  for (const Slot slot : nodes) {
+    if (!pods.eligible.Contains(added_.OriginOf(slot))) continue;
+    any_eligible = slot;
+    for (size_t i = 0; i < short_of.size(); ++i)
+      short_of[i] += Free(pods.needs[i].column, slot) < pods.needs[i].amount ? 1 : 0;
+  }
+  if (const auto most = std::ranges::max_element(short_of); *most > 0)
+    return room_.ShortageOf(pods.footprint[most - short_of.begin()].first);
+  if (any_eligible && pods.has_shared_uses) return WhyNoRoom(id, *any_eligible);
+
+  absl::flat_hash_map<const Reason*, int> barred;
+  const Reason* main = nullptr;
+  for (const Slot slot : nodes) {
+    const Reason* barrier = BarrierAt(pods, slot);
+    if (barrier == nullptr) continue;
+    const int count = ++barred[barrier];
+    if (main == nullptr || count > barred[main]) main = barrier;
+  }
+  return main != nullptr ? *main : Reason{"noNodes", "", "a lack of nodes"};
+}
+
+std::vector<Candidates> Trial::CandidatesFor(absl::Span<const Wanted> wanted,
+                                             ShouldStop should_stop) {
+  const auto counts_any = [&](const DomainRule& rule) {
+    return std::ranges::any_of(wanted, [&](const Wanted& each) {
+      return rule.counts_class[classes_[each.pod_class].pod];
+    });
+  };
+  std::vector<Candidates> all;
+  all.reserve(wanted.size());
+  for (const Wanted& each : wanted)
+    all.push_back(Narrow(each, wanted.size() == 1, counts_any, should_stop));
+  return all;
+}
+
+Candidates Trial::Narrow(const Wanted& wanted, bool is_alone,
+                         absl::FunctionRef<bool(const DomainRule&)> is_dynamic,
+                         ShouldStop should_stop) {
+  const Class& pods = classes_[wanted.pod_class];
+  const Constraints& common = pods_[pods.pod].constraints;
+  Candidates out{.id = wanted.pod_class,
+                 .pods = {pods.footprint, context_->present(), wanted.pods},
+                 .impossible = common.impossible};
+  NodeSet& nodes = out.pods.eligible;
+  size_t left = nodes.Count();
+  if (left == 0) out.impossible = Reason{"noNodes", "", "there are no nodes"};
+  const auto exclude = [&](const Reason& reason, const NodeSet& barred) {
+    nodes.Remove(barred);
+    const size_t excluded = left - nodes.Count();
+    if (excluded == 0) return;
+    out.excluded_nodes.emplace_back(reason, excluded);
+    left -= excluded;
+    if (left == 0 && !out.impossible) out.impossible = reason;
+  };
+  const auto exclude_if = [&](const Reason& reason, const auto& is_barred) {
+    NodeSet barred(room_.slots());
+    nodes.ForEach([&](Slot slot) {
+      if (is_barred(slot)) barred.Insert(slot);
+    });
+    exclude(reason, barred);
+  };
+  for (const auto* barriers : {&common.barriers, &pods.barriers}) {
+    for (const auto& [reason, barred] : *barriers) exclude(reason, barred);
+  }
+
+  nodes.Grow(room_.slots());
+  for (Slot slot = added_.first(); slot < added_.end(); ++slot) {
+    if (nodes.Contains(added_.OriginOf(slot))) nodes.Insert(slot);
+  }
+  for (size_t i = 0; i < templates_.size(); ++i) nodes.Erase(added_.SlotOfTemplate(i));
+  nodes.Remove(closed_);
+  left = nodes.Count();
+
+  std::set<std::string> shared_resources;
+  for (const SharedUse& use : common.shared_uses) {
+    if (!shared_resources.insert(use.resource).second || should_stop()) continue;
+    exclude_if(room_.ShortageOf(use.resource), [&](Slot slot) {
+      const SharedUse* lacking = ShortSharedUse(pods, slot);
+      return lacking != nullptr && lacking->resource == use.resource;
+    });
+  }
+  for (const DomainRule& rule : RulesOf(wanted.pod_class)) {
+    if (should_stop()) break;
+    const bool changes = is_dynamic(rule);
+    // More pods can lift a spread's floor, and another class's can bring a join to a new domain.
+    const bool may_relax = changes && (rule.is_spread() || (rule.is_join() && !is_alone));
+    exclude_if(rule.reason, [&](Slot slot) {
+      return may_relax ? rule.topology->domain_of[slot] == Topology::kNone : !rule.Allows(slot);
+    });
+    if (changes) out.rules.push_back(&rule);
+  }
+  return out;
+}
+
+Room Trial::RoomSeenBy(absl::Span<const Candidates> classes) const {
+  Room room = room_;
+  std::map<std::pair<absl::string_view, absl::string_view>, NodeSet> counted_on;
+  for (const Candidates& each : classes) {
+    for (const SharedUse& use : pods_[classes_[each.id].pod].constraints.shared_uses) {
+      NodeSet& counted =
+          counted_on.try_emplace({use.resource, use.name}, room.slots()).first->second;
+      const absl::Span<int64_t> free = room.Editable(use.resource);
+      each.pods.eligible.ForEach([&](Slot slot) {
+        if (!counted.Contains(slot) && !IsOn(use, slot) && free[slot] > 0) --free[slot];
+      });
+      counted.Add(each.pods.eligible);
+    }
+  }
+  return room;
+}
+
+std::optional<Filling> Trial::Count(const Candidates& only, int32_t limit) const {
+  if (!classes_[only.id].has_shared_uses) return CountByDomain(only.pods, only.rules, room_, limit);
+  return CountByDomain(only.pods, only.rules, RoomSeenBy({&only, 1}), limit);
+}
+
+NodeSet Trial::NodesThatEvictionMayOpen(ClassId id) {
+  NodeSet nodes = classes_[id].eligible;
+  for (const DomainRule& rule : RulesOf(id)) {
+    if (rule.eviction_lifts) continue;
+    classes_[id].eligible.ForEach([&](Slot slot) {
+      if (!rule.Allows(slot)) nodes.Erase(slot);
+    });
+  }
+  return nodes;
+}
+
+}  // namespace plimsoll::internal
