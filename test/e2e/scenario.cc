@@ -10,7 +10,8 @@ using nlohmann::json;
 
 constexpr const char* kHost = "kubernetes.io/hostname";
 constexpr const char* kZone = "topology.kubernetes.io/zone";
-constexpr const char* kDriver = "disk.example.com";
+// It has taken over from an in-tree plugin, so it attaches that plugin's disks too.
+constexpr const char* kDriver = "ebs.csi.aws.com";
 
 // Braces alone would be ambiguous for one element.
 json List(json item) { return json::array({std::move(item)}); }
@@ -26,15 +27,16 @@ class Generator {
     }
     AddPriorityClasses();
     for (int i = 0, count = Between(2, 6); i < count; ++i) AddNode(i);
-    has_storage_ = Chance(30);
+    has_storage_ = Chance(40);
     if (has_storage_) AddStorage();
-    for (int i = Between(0, 5); i > 0; --i) AddOtherPod(i, /*nominated=*/Chance(12));
+    for (int i = Between(0, 5); i > 0; --i) AddOtherPod(i, /*nominated=*/Chance(20));
     // After the other pods, which they could refuse.
     if (Chance(20)) AddLimitRange();
     for (int i = 0; i < 2; ++i) {
       if (Chance(15)) AddQuota(i);
     }
     MakeWorkload();
+    scenario_.new_node = Node("new");
     return std::move(scenario_);
   }
 
@@ -56,25 +58,33 @@ class Generator {
     return scenario_.objects.emplace_back(Scenario::Object{collection, std::move(body)});
   }
 
-  // None may preempt, as Fit assumes.
+  // With no kubelet, a preempted pod never leaves, so its preemptor counts as not fitting.
+  // Nominated pods have the classes that never preempt, lest kube-scheduler drop their nomination.
   void AddPriorityClasses() {
     for (const auto& [name, value] :
          {std::pair("low", -10), std::pair("level", 0), std::pair("high", 10)}) {
       Add("/apis/scheduling.k8s.io/v1/priorityclasses", name,
           {{"value", value},
-           {"preemptionPolicy", "Never"},
+           {"preemptionPolicy", Pick({"Never", "PreemptLowerPriority", "PreemptLowerPriority"})},
            {"globalDefault", value == 10 && Chance(20)}});
+      Add("/apis/scheduling.k8s.io/v1/priorityclasses", std::string("waiting-") + name,
+          {{"value", value}, {"preemptionPolicy", "Never"}});
     }
   }
 
   void AddNode(int index) {
     const std::string name = "n" + std::to_string(index);
+    Add("/api/v1/nodes", name, Node(name));
+    ++nodes_;
+  }
+
+  json Node(const std::string& name) {
     json node;
     json& labels = node["metadata"]["labels"];
     labels = {{kHost, prefix_ + name},
               {"pool", Pick({"web", "web", "batch"})},
               {"gen", Pick({"1", "2", "10"})}};
-    if (Chance(90)) labels[kZone] = AnyZone();
+    if (Chance(90)) labels["topology.ebs.csi.aws.com/zone"] = labels[kZone] = AnyZone();
     if (Chance(85)) labels["rack"] = Pick({"1", "2"});
     if (Chance(15)) {
       node["spec"]["taints"] =
@@ -86,8 +96,7 @@ class Generator {
                                   {"memory", Pick({"2Gi", "4Gi", "7G"})},
                                   {"pods", Between(3, 7)},
                                   {"example.com/gpu", Between(0, 3)}};
-    Add("/api/v1/nodes", name, node);
-    ++nodes_;
+    return node;
   }
 
   json ClaimSpec(const std::string& mode) {
@@ -108,7 +117,10 @@ class Generator {
           {"name", kDriver}, {"nodeID", "id"}, {"allocatable", {{"count", Between(0, 3)}}}};
       if (Chance(70))
         Add("/apis/storage.k8s.io/v1/csinodes", "n" + std::to_string(i),
-            {{"spec", {{"drivers", List(driver)}}}});
+            {{"metadata",
+              {{"annotations",
+                {{"storage.alpha.kubernetes.io/migrated-plugins", "kubernetes.io/aws-ebs"}}}}},
+             {"spec", {{"drivers", List(driver)}}}});
     }
     for (const std::string name : {"v0", "v1", "v2"}) {
       const std::string mode =
@@ -122,11 +134,52 @@ class Generator {
       if (Chance(20))
         volume["metadata"]["labels"][Pick({kZone, "failure-domain.beta.kubernetes.io/zone"})] =
             Pick({"a", "a__b"});
+      if (Chance(25)) MakeInTree(name, volume["spec"]);
       Add("/api/v1/persistentvolumes", name, volume);
+      if (Chance(20)) {
+        Add("/apis/storage.k8s.io/v1/volumeattachments", name,
+            {{"spec",
+              {{"attacher", kDriver},
+               {"nodeName", AnyNode()},
+               {"source", {{"persistentVolumeName", prefix_ + name}}}}}});
+      }
       json claim = {{"spec", ClaimSpec(mode)}};
       claim["spec"]["volumeName"] = prefix_ + name;
       if (Chance(95)) claim["metadata"]["annotations"]["pv.kubernetes.io/bind-completed"] = "yes";
       Add(InHome("persistentvolumeclaims"), name, claim);
+    }
+  }
+
+  void MakeInTree(const std::string& name, json& volume) {
+    volume.erase("csi");
+    volume["awsElasticBlockStore"]["volumeID"] = "vol-" + name;
+    if (!Chance(60)) return;
+    const json in_zone = {{"key", "failure-domain.beta.kubernetes.io/zone"},
+                          {"operator", "In"},
+                          {"values", List(AnyZone())}};
+    volume["nodeAffinity"]["required"]["nodeSelectorTerms"] =
+        List({{"matchExpressions", List(in_zone)}});
+  }
+
+  // Makes the claims of `spec` bind to these, and to no others.
+  void AddLocalVolumes(json& spec) {
+    Add("/apis/storage.k8s.io/v1/storageclasses", "local",
+        {{"provisioner", "kubernetes.io/no-provisioner"},
+         {"volumeBindingMode", "WaitForFirstConsumer"}});
+    spec["storageClassName"] = prefix_ + "local";
+    for (int i = Between(1, 6); i > 0; --i) {
+      json volume = {
+          {"accessModes",
+           List(Pick({"ReadWriteOnce", "ReadWriteOnce", "ReadWriteOnce", "ReadOnlyMany"}))},
+          {"capacity", {{"storage", Pick({"1Gi", "1Gi", "2Gi", "500Mi"})}}},
+          {"storageClassName", prefix_ + "local"},
+          {"local", {{"path", "/disk"}}}};
+      const json on_node = {{"key", kHost}, {"operator", "In"}, {"values", List(AnyNode())}};
+      volume["nodeAffinity"]["required"]["nodeSelectorTerms"] =
+          List({{"matchExpressions", List(on_node)}});
+      Add("/api/v1/persistentvolumes", "local" + std::to_string(i), {{"spec", volume}}).status = {
+          {"phase", "Available"}};
+      scenario_.local_volumes.push_back(prefix_ + "local" + std::to_string(i));
     }
   }
 
@@ -215,9 +268,14 @@ class Generator {
     pod["metadata"]["labels"] = {{"app", Pick({"web", "web", "db"})},
                                  {"revision", Pick({"1", "2"})}};
     pod["spec"]["priorityClassName"] =
-        prefix_ + (nominated ? Pick({"low", "level", "high"}) : "high");
+        prefix_ + (nominated ? "waiting-" : "") + Pick({"low", "level", "high"});
     if (Chance(20)) pod["spec"]["affinity"]["podAntiAffinity"] = Terms(70);
     if (has_storage_ && at_home && Chance(50)) pod["spec"]["volumes"] = SharedVolume();
+    if (has_storage_ && Chance(20)) {
+      pod["spec"]["volumes"].push_back(
+          {{"name", "disk"},
+           {"awsElasticBlockStore", {{"volumeID", "vol-p" + std::to_string(index)}}}});
+    }
     if (nominated) {
       pod["spec"]["nodeSelector"]["pool"] = "none";
     } else {
@@ -309,7 +367,9 @@ class Generator {
     if (Chance(28)) spec["affinity"]["podAntiAffinity"] = Terms(60);
     if (Chance(45)) AddSpread(spec);
     if (Chance(10)) AddRuntimeClass(spec);
-    if (Chance(25)) spec["priorityClassName"] = prefix_ + Pick({"low", "level", "high"});
+    if (Chance(35)) spec["priorityClassName"] = prefix_ + Pick({"low", "level", "high"});
+    if (Chance(3)) spec["priority"] = 10;
+    if (Chance(3)) spec["preemptionPolicy"] = "Never";
     if (Chance(10)) spec["activeDeadlineSeconds"] = 600;
     if (has_storage_ && Chance(55)) spec["volumes"] = SharedVolume();
 
@@ -318,8 +378,10 @@ class Generator {
     workload["spec"]["template"] = {{"metadata", {{"labels", {{"app", "web"}, {"revision", "2"}}}}},
                                     {"spec", spec}};
     if (has_storage_ && Chance(55)) {
+      json claim = ClaimSpec("ReadWriteOnce");
+      if (Chance(30)) AddLocalVolumes(claim);
       workload["spec"]["volumeClaimTemplates"] =
-          List({{"metadata", {{"name", "data"}}}, {"spec", ClaimSpec("ReadWriteOnce")}});
+          List({{"metadata", {{"name", "data"}}}, {"spec", claim}});
     }
   }
 

@@ -22,6 +22,10 @@ struct Scenario {
   std::vector<std::string> namespaces;
   // A StatefulSet.
   nlohmann::json workload;
+  // The names of the volumes that its claims must bind to, if any.
+  std::vector<std::string> local_volumes;
+  // What a node group would add.
+  nlohmann::json new_node;
 };
 
 // Names start with `prefix`, so that no scenario meets another's leftovers.
