@@ -119,6 +119,7 @@ plimsoll_tests(e2e e2e
   e2e/hpa_live_test.cc
   e2e/hpa_scenario.cc
   e2e/live_cluster_test.cc
+  e2e/pod_fields_test.cc
   e2e/scaling/expander_test.cc
   e2e/scaling/live_plans_test.cc
   e2e/scaling/members_test.cc

@@ -80,6 +80,6 @@ struct Workload {
 using ClusterObject =
     std::variant<Node, Pod, Workload, ResourceQuota, LimitRange, RuntimeClass, PriorityClass,
                  Namespace, Claim, PersistentVolume, StorageClass, CsiDriver, CsiNode, DaemonSet,
-                 DisruptionBudget, ExpanderPriorities>;
+                 DisruptionBudget, ExpanderPriorities, internal::VolumeAttachment>;
 
 }  // namespace plimsoll

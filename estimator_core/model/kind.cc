@@ -28,6 +28,7 @@ const KindNames& NamesOf(Kind kind) {
       {"apps", "DaemonSet", "daemonsets"},
       {"policy", "PodDisruptionBudget", "poddisruptionbudgets"},
       {"", "ConfigMap", "configmaps"},
+      {"storage.k8s.io", "VolumeAttachment", "volumeattachments"},
   }};
   return kNames.at(static_cast<size_t>(kind));
 }

@@ -42,10 +42,18 @@ struct Toleration {
   auto operator<=>(const Toleration&) const = default;
 };
 
+namespace internal {
+// A field of a node that only one rule reads is kept as a label, whose key is this and the field's
+// name. It is then indexed, and copied to new nodes, like any other. No real key has a space.
+inline constexpr absl::string_view kNodeFact = "field ";
+}  // namespace internal
+
 struct NodeConstraints {
   Labels node_selector;
   std::optional<NodeAffinity> affinity;
   std::vector<Toleration> tolerations;
+  // Other things that the pod's spec says, each of which only one rule reads: "FIELD=VALUE".
+  std::vector<std::string> facts;
 
   auto operator<=>(const NodeConstraints&) const = default;
 };

@@ -62,6 +62,8 @@ struct PodProfile {
   std::vector<PortUse> host_ports;
   // The names of its PersistentVolumeClaims.
   std::vector<std::string> claims;
+  // Disks that it mounts without a claim: the CSI driver that attaches each, and a name for it.
+  std::vector<std::pair<std::string, std::string>> disks;
 
   bool operator==(const PodProfile&) const = default;
 

@@ -53,6 +53,9 @@ struct PodTemplate {
   bool brings_namespace = false;
   // One of `not_modelled` that is so far from the model that no plan may place the pod, or "".
   std::string unplannable;
+  // What it says of these two itself. Admission refuses any other value than its class's.
+  std::optional<int32_t> stated_priority;
+  std::optional<bool> stated_preempts;
 
   bool operator==(const PodTemplate&) const = default;
 };
@@ -68,6 +71,8 @@ struct PodShape {
   std::vector<std::string> unspecified;
   // What its own claims add to quotas, by the quota's entry.
   ResourceList claim_charges;
+  // The next replicas of a StatefulSet that find their claims there, and so add none to quotas.
+  int64_t replicas_with_claims = 0;
 };
 
 struct Component {

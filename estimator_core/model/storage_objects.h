@@ -14,6 +14,44 @@ namespace plimsoll {
 // Who may mount a volume at one time.
 enum class Sharing : uint8_t { kManyNodes, kOneNode, kOnePod };
 
+namespace internal {
+
+// What a claim asks of a volume, or a volume offers, apart from its class and size.
+struct VolumeModes {
+  // A bit for each access mode.
+  uint8_t access = 0;
+  bool is_block = false;
+
+  bool operator==(const VolumeModes&) const = default;
+};
+
+// A volume that no claim is bound to.
+struct AvailableVolume {
+  std::string storage_class;
+  Quantity capacity;
+  // No access mode is set if the snapshot was saved without these details.
+  VolumeModes modes;
+  PackedLabels labels;
+  // "NAMESPACE/NAME" of the only claim that may have it, or "".
+  std::string reserved_for;
+
+  bool operator==(const AvailableVolume&) const = default;
+};
+
+// A volume that is attached to a node, whether or not a pod there uses it.
+struct VolumeAttachment {
+  static constexpr Kind kKind = Kind::kVolumeAttachment;
+
+  std::string name;
+  std::string driver;
+  std::string volume;
+  std::string node;
+
+  bool operator==(const VolumeAttachment&) const = default;
+};
+
+}  // namespace internal
+
 // A PersistentVolumeClaim, or a template of one.
 struct Claim {
   static constexpr Kind kKind = Kind::kPersistentVolumeClaim;
@@ -30,6 +68,9 @@ struct Claim {
   std::string selected_node;
   // Being deleted, or its volume is lost.
   bool unusable = false;
+  internal::VolumeModes modes;
+  // The labels that an existing volume must have.
+  LabelSelector selector;
 
   bool operator==(const Claim&) const = default;
 };
@@ -45,6 +86,9 @@ struct PersistentVolume {
   std::string handle;
   // "NAMESPACE/NAME", if it has a node affinity and says that it is bound.
   std::string claim;
+  // It is a disk of an in-tree plugin, from which `driver` has taken over.
+  bool is_in_tree = false;
+  std::optional<internal::AvailableVolume> available;
 
   bool operator==(const PersistentVolume&) const = default;
 };
@@ -77,6 +121,8 @@ struct CsiNode {
   std::string name;
   // How many volumes each driver can attach, for the drivers that have a limit.
   std::map<std::string, int32_t> attach_limits;
+  // The drivers that have taken over from an in-tree plugin on this node.
+  std::vector<std::string> migrated_drivers;
 
   bool operator==(const CsiNode&) const = default;
 };

@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "estimator_core/model/node_constraints.h"
 #include "estimator_core/model/pod_relations.h"
+#include "estimator_core/model/pod_shape.h"
 #include "estimator_core/resources/resource_list.h"
 
 namespace plimsoll {
@@ -51,6 +52,11 @@ struct StoredSpec {
   // A volume whose data would be lost with the node, or "".
   std::string local_volume;
   absl::Duration scale_up_delay;
+
+  // With the footprint, what a quota is charged for it.
+  ResourceList limits;
+  ScopeTraits traits;
+  bool best_effort = false;
 
   bool operator==(const StoredSpec&) const = default;
 

@@ -1,5 +1,7 @@
 #include "estimator_core/resources/pod_resources.h"
 
+#include <algorithm>
+
 #include "absl/functional/function_ref.h"
 
 namespace plimsoll {
@@ -53,6 +55,11 @@ ResourceList ContainerLimits(const PodResources& pod) {
 
 ResourceList PodRequests(const PodResources& pod) {
   ResourceList requests = WithPodLevel(ContainerRequests(pod), pod.pod_level_requests);
+  for (const auto& [resource, wanted] : pod.pod_level_requests) {
+    if (!pod.pod_level_granted || !IsPodLevelResource(resource)) continue;
+    const Quantity granted = pod.pod_level_granted->Get(resource);
+    requests[resource] = pod.resize_infeasible ? granted : std::max(granted, wanted);
+  }
   requests.Add(pod.overhead);
   return requests;
 }

@@ -33,6 +33,8 @@ struct PodResources {
   ResourceList overhead;
   // The kubelet has refused the resize that the containers' requests ask for.
   bool resize_infeasible = false;
+  // As `ContainerResources::granted`, for the pod-level requests.
+  std::optional<ResourceList> pod_level_granted;
 
   bool operator==(const PodResources&) const = default;
 };

@@ -39,6 +39,13 @@ bool RuleContext::Provide(const std::string& resource, absl::FunctionRef<Supply(
   return !entry->second.free.empty();
 }
 
+const NodeSet& RuleContext::Remembered(const std::string& name,
+                                       absl::FunctionRef<NodeSet()> work_out) {
+  const auto known = remembered_.find(name);
+  return known != remembered_.end() ? known->second
+                                    : remembered_.emplace(name, work_out()).first->second;
+}
+
 NodeSet RuleContext::NodeNamed(const std::string& name) const {
   return NodesMatching({.affinity = NodeAffinity{{.on_name = {{.values = {name}}}}}});
 }

@@ -78,6 +78,9 @@ class RuleContext {
   bool Provide(const std::string& resource, absl::FunctionRef<Supply()> work_out);
   const std::map<std::string, Supply>& supplies() const { return supplies_; }
 
+  // Nodes that a rule needs for many pods; `work_out` runs the first time that `name` is asked for.
+  const NodeSet& Remembered(const std::string& name, absl::FunctionRef<NodeSet()> work_out);
+
   std::vector<std::string>& not_modelled() { return not_modelled_; }
   // Those and the new pods' own, sorted, each once.
   std::vector<std::string> AllNotModelled() const;
@@ -105,6 +108,7 @@ class RuleContext {
   Topology by_node_;
   Topology as_one_;
   std::map<std::string, Supply> supplies_;
+  std::map<std::string, NodeSet> remembered_;
   bool noted_namespaces_ = false;
   const ShouldStop* should_stop_ = nullptr;
   uint32_t matches_ = 0;

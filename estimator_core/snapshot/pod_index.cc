@@ -25,7 +25,8 @@ void PodIndex::CountIdentity(Epoch now, const std::shared_ptr<const PodProfile>&
   PodGroups& in_namespace = by_namespace.Edit(now, identity->name_space);
   in_namespace.Count(now, identity, slot, change);
   if (in_namespace.empty()) by_namespace.Erase(now, identity->name_space);
-  if (!identity->claims.empty()) with_claims.Count(now, identity, slot, change);
+  if (!identity->claims.empty() || !identity->disks.empty())
+    with_claims.Count(now, identity, slot, change);
 }
 
 void PodIndex::CountDemands(Epoch now, const std::shared_ptr<const PodProfile>& demands, Slot slot,

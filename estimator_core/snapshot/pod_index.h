@@ -54,6 +54,7 @@ class PodGroups {
 struct PodIndex {
   // Identities.
   SharedMap<PodGroups> by_namespace;
+  // With claims, or with disks that need none.
   PodGroups with_claims;
   // Demands.
   PodGroups with_anti_affinity;

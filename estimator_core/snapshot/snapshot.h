@@ -63,7 +63,7 @@ using PerCatalogKind =
     std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>, Each<PriorityClass>,
                Each<Namespace>, Each<Claim>, Each<PersistentVolume>, Each<StorageClass>,
                Each<CsiDriver>, Each<CsiNode>, Each<DaemonSet>, Each<DisruptionBudget>,
-               Each<ExpanderPriorities>>;
+               Each<ExpanderPriorities>, Each<internal::VolumeAttachment>>;
 
 // One cluster at one moment. A published snapshot never changes, so any thread may read it.
 struct Snapshot {

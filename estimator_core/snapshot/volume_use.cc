@@ -23,15 +23,33 @@ Volumes VolumesOf(const Snapshot& snapshot, const std::string& name_space,
   return volumes;
 }
 
+Volumes internal::VolumesOfPod(const Snapshot& snapshot, const PodProfile& pod) {
+  Volumes volumes = VolumesOf(snapshot, pod.name_space, pod.claims);
+  volumes.insert(pod.disks.begin(), pod.disks.end());
+  return volumes;
+}
+
 const std::vector<Volumes>& AttachedVolumes(const Snapshot& snapshot) {
   return snapshot.attached_volumes.Get([&] {
     std::vector<Volumes> attached;
+    const auto on = [&](Slot slot) -> Volumes& {
+      if (slot >= attached.size()) attached.resize(slot + 1);
+      return attached[slot];
+    };
     snapshot.pods.with_claims.ForEach([&](const PodGroup& group) {
-      const Volumes volumes = VolumesOf(snapshot, group.profile->name_space, group.profile->claims);
-      for (const auto& [slot, count] : group.counts) {
-        if (slot >= attached.size()) attached.resize(slot + 1);
-        attached[slot].insert(volumes.begin(), volumes.end());
+      const Volumes volumes = internal::VolumesOfPod(snapshot, *group.profile);
+      for (const auto& [slot, count] : group.counts)
+        on(slot).insert(volumes.begin(), volumes.end());
+    });
+    // kube-scheduler counts an attachment only if its volume was made by a CSI driver.
+    snapshot.All<internal::VolumeAttachment>().ForEach([&](const auto& attachment) {
+      const PersistentVolume* volume = snapshot.All<PersistentVolume>().Find(attachment.volume);
+      const auto node = snapshot.nodes->by_name->find(attachment.node);
+      if (volume == nullptr || volume->driver.empty() || volume->is_in_tree ||
+          node == snapshot.nodes->by_name->end()) {
+        return;
       }
+      on(node->second).emplace(attachment.driver, volume->handle);
     });
     return attached;
   });

@@ -12,6 +12,11 @@ namespace plimsoll {
 Volumes VolumesOf(const Snapshot& snapshot, const std::string& name_space,
                   const std::vector<std::string>& claims);
 
+namespace internal {
+// Those of its claims, and its disks.
+Volumes VolumesOfPod(const Snapshot& snapshot, const PodProfile& pod);
+}  // namespace internal
+
 // These look at every pod with a claim, once for each snapshot.
 
 // By slot, up to the last that has any.

@@ -68,6 +68,7 @@ class SpecNumbers {
     if (!is_new) return known->second;
     StoredSpec rules = spec;
     rules.controller.reset();
+    rules.limits = {};
     return known->second = by_value_.try_emplace(std::move(rules), by_value_.size()).first->second;
   }
 

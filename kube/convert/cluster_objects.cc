@@ -16,6 +16,7 @@
 #include "kube/convert/metadata.h"
 #include "kube/convert/nodes.h"
 #include "kube/convert/pod_relations.h"
+#include "kube/convert/pod_template.h"
 #include "kube/convert/policy_objects.h"
 #include "kube/convert/resources.h"
 #include "kube/convert/scaling_objects.h"
@@ -38,13 +39,19 @@ std::vector<Owner> OwnersOf(const k8s::ObjectMeta& metadata) {
   return owners;
 }
 
-absl::Status ConvertRequests(const k8s::Pod& pod, ResourceList& out) {
+absl::Status ConvertRequests(const k8s::Pod& pod, Pod& out) {
   PodResources resources;
   absl::Status status = Within("spec", ConvertPodResources(pod.spec(), resources));
   status.Update(Within("status", ConvertResizeStatus(pod.status(), resources)));
   // The API server has done this already, but a pod written into a file by hand may lack it.
   if (pod.metadata().uid().empty()) DefaultRequestsFromLimits(resources);
-  out = PodRequests(resources);
+  out.requests = PodRequests(resources);
+  out.spec.limits = PodLimits(resources);
+  const auto asks_for = [&](absl::string_view name) {
+    return out.requests.Get(name) > resources.overhead.Get(name) ||
+           out.spec.limits.Get(name).positive();
+  };
+  out.spec.best_effort = !asks_for(kCpu) && !asks_for(kMemory);
   return status;
 }
 
@@ -85,9 +92,11 @@ absl::Status Convert(const k8s::Pod& pod, Pod& out) {
 
   const absl::Status count = Within("spec", CheckResourceCount(pod.spec(), pod.status()));
   status.Update(count);
-  status.Update(count.ok() ? ConvertRequests(pod, out.requests)
-                           : ConvertRequests(WithStandardResourcesOnly(pod), out.requests));
   out.spec = StoredSpecOf(pod);
+  out.spec.traits = ScopeTraitsOf(pod.spec());
+  out.profile.disks = DisksOf(pod);
+  status.Update(count.ok() ? ConvertRequests(pod, out)
+                           : ConvertRequests(WithStandardResourcesOnly(pod), out));
   if (!status.ok()) out.spec.unplannable = "a pod that cannot be read";
   out.times = TimesOf(pod);
   return status;
@@ -175,6 +184,8 @@ Attempt TryToRead(Kind kind, Decode decode) {
       return Read<k8s::CSIDriver>(decode, CsiDriver());
     case Kind::kCsiNode:
       return Read<k8s::CSINode>(decode, CsiNode());
+    case Kind::kVolumeAttachment:
+      return Read<k8s::VolumeAttachment>(decode, internal::VolumeAttachment());
     case Kind::kDaemonSet:
       return Read<k8s::DaemonSet>(decode, DaemonSet());
     case Kind::kPodDisruptionBudget:
@@ -220,7 +231,7 @@ bool IsNamespaced(Kind kind) {
   constexpr std::array kOthers = {
       Kind::kNode,          Kind::kNamespace,        Kind::kRuntimeClass,
       Kind::kPriorityClass, Kind::kPersistentVolume, Kind::kStorageClass,
-      Kind::kCsiDriver,     Kind::kCsiNode};
+      Kind::kCsiDriver,     Kind::kCsiNode,          Kind::kVolumeAttachment};
   return std::ranges::count(kOthers, kind) == 0;
 }
 

@@ -28,12 +28,15 @@ inline constexpr const char* kScaleUpDelayAnnotation =
 inline constexpr const char* kNoScaleDownAnnotation =
     "cluster-autoscaler.kubernetes.io/scale-down-disabled";
 
+inline constexpr const char* kMigratedPluginsAnnotation =
+    "storage.alpha.kubernetes.io/migrated-plugins";
 // A saved snapshot keeps no others.
-inline constexpr std::array<absl::string_view, 12> kAnnotationsRead = {
+inline constexpr std::array<absl::string_view, 13> kAnnotationsRead = {
     kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
     kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation,
     kMirrorAnnotation,          kDaemonAnnotation,        kSafeToEvictAnnotation,
-    kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation};
+    kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation,
+    kMigratedPluginsAnnotation};
 
 // Empty if absent.
 inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {

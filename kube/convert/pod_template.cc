@@ -111,6 +111,8 @@ void NoteWhatIsNotModelled(const k8s::PodSpec& spec, std::vector<std::string>& n
   if (std::ranges::any_of(spec.volumes(), IsDiskWithoutClaim))
     names.emplace_back("disks mounted without a claim");
   if (!spec.scheduling_gates().empty()) names.emplace_back("scheduling gates (schedulingGates)");
+  if (spec.has_workload_ref()) names.emplace_back("gang scheduling (workloadRef)");
+  if (spec.has_scheduling_group()) names.emplace_back("gang scheduling (schedulingGroup)");
   if (!UsesDefaultScheduler(spec))
     names.push_back("another scheduler (schedulerName " + Quoted(spec.scheduler_name()) + ")");
   if (std::ranges::any_of(spec.tolerations(), [](const auto& each) {
@@ -126,13 +128,12 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
   PLIMSOLL_RETURN_IF_ERROR(ConvertPodResources(spec, out.resources));
   PLIMSOLL_RETURN_IF_ERROR(ConvertConstraints(spec, out.constraints));
   PLIMSOLL_RETURN_IF_ERROR(ConvertRelations(spec, out));
-  out.traits = {.priority_class = spec.priority_class_name(),
-                .has_deadline = spec.has_active_deadline_seconds(),
-                .cross_namespace_affinity = CrossesNamespaces(spec.affinity().pod_affinity()) ||
-                                            CrossesNamespaces(spec.affinity().pod_anti_affinity())};
+  out.traits = ScopeTraitsOf(spec);
   out.runtime_class = spec.runtime_class_name();
   out.node_name = spec.node_name();
   out.preempts = spec.preemption_policy() != "Never";
+  if (!spec.preemption_policy().empty()) out.stated_preempts = out.preempts;
+  if (spec.has_priority()) out.stated_priority = spec.priority();
   if (!out.node_name.empty())
     out.not_modelled.emplace_back("the kubelet's own admission (nodeName)");
   NoteWhatIsNotModelled(spec, out.not_modelled);
@@ -142,6 +143,13 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
 }
 
 }  // namespace
+
+ScopeTraits ScopeTraitsOf(const k8s::PodSpec& spec) {
+  return {.priority_class = spec.priority_class_name(),
+          .has_deadline = spec.has_active_deadline_seconds(),
+          .cross_namespace_affinity = CrossesNamespaces(spec.affinity().pod_affinity()) ||
+                                      CrossesNamespaces(spec.affinity().pod_anti_affinity())};
+}
 
 absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTemplate& out) {
   out.labels.insert(pod_template.metadata().labels().begin(),

@@ -17,6 +17,8 @@ absl::Status ConvertPodTemplate(const k8s::PodTemplateSpec& pod_template, PodTem
 absl::Status ConvertClaimTemplates(absl::string_view field, const v1::Workload& workload,
                                    PodTemplate& out);
 
+ScopeTraits ScopeTraitsOf(const k8s::PodSpec& spec);
+
 // Of a pod that exists, what decides where a copy of it may go, apart from resources and claims.
 absl::Status ConvertStoredRules(const k8s::Pod& pod, PodTemplate& out);
 

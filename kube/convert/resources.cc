@@ -25,17 +25,21 @@ absl::Status AddContainer(const k8s::Container& container, std::vector<Container
   return ConvertRequirements(container.resources(), added.requests, added.limits);
 }
 
-absl::Status AddGranted(const k8s::PodStatus::OfContainer& status,
-                        std::vector<ContainerResources>& containers) {
-  const auto container = std::ranges::find(containers, status.name(), &ContainerResources::name);
-  if (!status.has_resources() || container == containers.end()) return absl::OkStatus();
+// From the status of a container or of a pod.
+absl::Status ConvertGranted(const auto& status, ResourceList& granted) {
   ResourceList applied;
-  ResourceList& granted = container->granted.emplace();
   absl::Status read =
       ConvertResources("resources.requests", status.resources().requests(), applied);
   read.Update(ConvertResources("allocatedResources", status.allocated_resources(), granted));
   granted.RaiseTo(applied);
   return read;
+}
+
+absl::Status AddGranted(const k8s::PodStatus::OfContainer& status,
+                        std::vector<ContainerResources>& containers) {
+  const auto container = std::ranges::find(containers, status.name(), &ContainerResources::name);
+  if (!status.has_resources() || container == containers.end()) return absl::OkStatus();
+  return ConvertGranted(status, container->granted.emplace());
 }
 
 }  // namespace
@@ -106,6 +110,8 @@ absl::Status ConvertPodResources(const k8s::PodSpec& spec, PodResources& out) {
 absl::Status ConvertResizeStatus(const k8s::PodStatus& status, PodResources& out) {
   const auto* pending = FindCondition(status, "PodResizePending");
   out.resize_infeasible = pending != nullptr && pending->reason() == "Infeasible";
+  if (status.has_resources() && !out.pod_level_requests.empty())
+    PLIMSOLL_RETURN_IF_ERROR(ConvertGranted(status, out.pod_level_granted.emplace()));
   PLIMSOLL_RETURN_IF_ERROR(
       ForEachItem("initContainerStatuses", status.init_container_statuses(),
                   [&](const auto& each) { return AddGranted(each, out.init_containers); }));

@@ -41,6 +41,8 @@ std::unique_ptr<google::protobuf::Message> NewMessageFor(Kind kind) {
       return std::make_unique<k8s::CSIDriver>();
     case Kind::kCsiNode:
       return std::make_unique<k8s::CSINode>();
+    case Kind::kVolumeAttachment:
+      return std::make_unique<k8s::VolumeAttachment>();
     case Kind::kDaemonSet:
       return std::make_unique<k8s::DaemonSet>();
     case Kind::kPodDisruptionBudget:

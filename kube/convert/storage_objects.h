@@ -12,5 +12,9 @@ absl::Status Convert(const k8s::PersistentVolume& volume, PersistentVolume& out)
 absl::Status Convert(const k8s::StorageClass& storage, StorageClass& out);
 absl::Status Convert(const k8s::CSIDriver& driver, CsiDriver& out);
 absl::Status Convert(const k8s::CSINode& node, CsiNode& out);
+absl::Status Convert(const k8s::VolumeAttachment& attachment, internal::VolumeAttachment& out);
+
+// See PodProfile::disks.
+std::vector<std::pair<std::string, std::string>> DisksOf(const k8s::Pod& pod);
 
 }  // namespace plimsoll::kube

@@ -6,6 +6,34 @@
 #include "estimator_core/rules/set_aside.h"
 
 namespace plimsoll::internal {
+namespace {
+
+// A terminating pod is left out, since its quota may have let go of it already.
+PodSet PodsOnRemovedNodes(const RuleContext& context, const std::string& name_space) {
+  const Snapshot& snapshot = context.snapshot();
+  if (snapshot.All<ResourceQuota>().Under(name_space).empty()) return {};
+  NodeSet removed = context.index().All();
+  removed.Remove(context.present());
+  absl::flat_hash_map<const StoredSpec*, int64_t> counts;
+  removed.ForEach([&](Slot slot) {
+    for (const StoredPod& pod : snapshot.PodsOn(slot)) {
+      if (pod.identity->name_space == name_space && !pod.identity->terminating)
+        ++counts[pod.spec.get()];
+    }
+  });
+  PodSet pods;
+  for (const auto& [spec, count] : counts) {
+    PodShape shape{
+        .limits = spec->limits, .traits = spec->traits, .best_effort = spec->best_effort};
+    for (const auto& [resource, amount] : spec->footprint)
+      shape.requests[resource] =
+          resource == kCpu ? Quantity::FromMillis(amount) : Quantity::FromUnits(amount);
+    pods.components.push_back({std::move(shape), count});
+  }
+  return pods;
+}
+
+}  // namespace
 
 SortedPods AdmitWorkloads(const Snapshot& snapshot, absl::Span<const FitWorkload> workloads) {
   SortedPods sorted;
@@ -43,7 +71,8 @@ std::vector<QuotaRoom> QuotasForSet(const RuleContext& context, const FitQuestio
   }
   std::vector<QuotaRoom> quotas;
   for (const auto& [name_space, components] : by_namespace) {
-    std::ranges::move(QuotaRooms(context.snapshot(), {name_space, components}, question.assumed),
+    std::ranges::move(QuotaRoomsWithout(context.snapshot(), {name_space, components},
+                                        question.assumed, PodsOnRemovedNodes(context, name_space)),
                       std::back_inserter(quotas));
   }
   return quotas;

@@ -57,6 +57,7 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
   admitted.shape = ShapeOf(pod);
   admitted.footprint = PodFootprint(admitted.shape.requests);
   admitted.shape.claim_charges = std::move(claim_charges);
+  admitted.shape.replicas_with_claims = internal::ReplicasWithClaims(snapshot, name_space, pod);
   admitted.profile = {.name_space = name_space,
                       .labels = PackedLabels(pod.labels),
                       .anti_affinity = pod.anti_affinity,

@@ -39,8 +39,20 @@ Refusal ApplyPriorityClass(const Snapshot& snapshot, PodTemplate& pod, int32_t& 
   if (!known)
     return Missing(snapshot, Kind::kPriorityClass, "priorityClass", name, pod.not_modelled);
   priority = *known;
-  if (const auto* its_class = snapshot.All<PriorityClass>().Find(name))
-    pod.preempts &= its_class->preempts;
+  const auto* its_class = snapshot.All<PriorityClass>().Find(name);
+  const bool class_preempts = its_class == nullptr || its_class->preempts;
+  pod.preempts &= class_preempts;
+  if (name.empty() && snapshot.Hides(Kind::kPriorityClass)) return std::nullopt;
+  const auto contradicts = [&](absl::string_view field) {
+    return Reason{
+        "priorityClass", name,
+        absl::StrCat("the API server would refuse the pod: it sets a ", field,
+                     name.empty() ? " and has no PriorityClass that gives it"
+                                  : " that is not that of PriorityClass " + Quoted(name))};
+  };
+  if (pod.stated_priority.value_or(priority) != priority) return contradicts("priority");
+  if (pod.stated_preempts.value_or(class_preempts) != class_preempts)
+    return contradicts("preemptionPolicy");
   return std::nullopt;
 }
 

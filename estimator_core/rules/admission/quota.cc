@@ -92,12 +92,23 @@ bool LeavesUnspecified(const ResourceQuota& quota, const std::string& entry, con
   });
 }
 
+// The first sets, whose claims exist, add nothing to an entry that is about claims.
+int64_t SetsAlreadyCharged(const std::string& entry, const PodSet& pods) {
+  std::optional<int64_t> sets;
+  for (const auto& [shape, replicas] : pods.components) {
+    if (replicas > 0 && shape.claim_charges.Has(entry))
+      sets = std::min(sets.value_or(kMaxCount), shape.replicas_with_claims / replicas);
+  }
+  return sets.value_or(0);
+}
+
 void AddRooms(const ResourceQuota& quota, const PodSet& wanted, absl::Span<const PodSet> assumed,
-              std::vector<QuotaRoom>& rooms) {
+              const PodSet& gone, std::vector<QuotaRoom>& rooms) {
   for (const auto& [entry, hard] : quota.hard) {
     const std::optional<Quantity> per_set = ChargeFor(quota, entry, wanted);
     if (!per_set) continue;
-    Quantity left = hard - quota.used.Get(entry);
+    const Quantity freed = ChargeFor(quota, entry, gone).value_or(Quantity());
+    Quantity left = hard - std::max(quota.used.Get(entry) - freed, Quantity());
     for (const PodSet& pods : assumed) {
       if (pods.name_space != wanted.name_space) continue;
       left = left - ChargeFor(quota, entry, pods).value_or(Quantity());
@@ -108,7 +119,8 @@ void AddRooms(const ResourceQuota& quota, const PodSet& wanted, absl::Span<const
     } else if (!quota.used.Has(entry)) {
       room.refusal = "the quota controller has not counted its use yet";
     } else if (per_set->positive()) {
-      room.sets = ClampToCount(left.millis() / per_set->millis());
+      room.sets =
+          ClampToCount(room.left.millis() / per_set->millis() + SetsAlreadyCharged(entry, wanted));
     } else {
       // Even an overdrawn entry stops only the pods that add to it.
       continue;
@@ -121,9 +133,15 @@ void AddRooms(const ResourceQuota& quota, const PodSet& wanted, absl::Span<const
 
 std::vector<QuotaRoom> QuotaRooms(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed) {
+  return internal::QuotaRoomsWithout(snapshot, wanted, assumed, {});
+}
+
+std::vector<QuotaRoom> internal::QuotaRoomsWithout(const Snapshot& snapshot, const PodSet& wanted,
+                                                   absl::Span<const PodSet> assumed,
+                                                   const PodSet& gone) {
   std::vector<QuotaRoom> rooms;
   for (const auto& quota : snapshot.All<ResourceQuota>().Under(wanted.name_space)) {
-    AddRooms(*quota, wanted, assumed, rooms);
+    AddRooms(*quota, wanted, assumed, gone, rooms);
   }
   return rooms;
 }

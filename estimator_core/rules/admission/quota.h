@@ -30,6 +30,12 @@ Reason ReasonFor(const QuotaRoom& quota);
 std::vector<QuotaRoom> QuotaRooms(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed);
 
+namespace internal {
+// The same once the pods of `gone`, which the quotas count now, have been deleted.
+std::vector<QuotaRoom> QuotaRoomsWithout(const Snapshot& snapshot, const PodSet& wanted,
+                                         absl::Span<const PodSet> assumed, const PodSet& gone);
+}  // namespace internal
+
 // How many copies of `wanted` its namespace's ResourceQuotas admit, after the `assumed` pods of
 // that namespace. kMaxCount if none limits it.
 int32_t SetsAllowedByQuotas(const Snapshot& snapshot, const PodSet& wanted,

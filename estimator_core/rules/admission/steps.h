@@ -26,6 +26,12 @@ Refusal ApplyRuntimeClass(const Snapshot& snapshot, PodTemplate& pod);
 ResourceList ApplyStorageClasses(const Snapshot& snapshot, const std::string& name_space,
                                  PodTemplate& pod);
 
+namespace internal {
+// See PodShape::replicas_with_claims.
+int64_t ReplicasWithClaims(const Snapshot& snapshot, const std::string& name_space,
+                           const PodTemplate& pod);
+}  // namespace internal
+
 // Folds `matchLabelKeys` and `mismatchLabelKeys` into their selectors.
 void ApplyLabelKeys(PodTemplate& pod);
 

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/rules/admission/steps.h"
+#include "estimator_core/snapshot/volume_use.h"
 
 namespace plimsoll {
 namespace {
@@ -49,6 +51,23 @@ ResourceList ApplyStorageClasses(const Snapshot& snapshot, const std::string& na
     }
   }
   return charges;
+}
+
+// The controller makes replicas in order of ordinal, so this stops at the first that lacks a claim.
+int64_t internal::ReplicasWithClaims(const Snapshot& snapshot, const std::string& name_space,
+                                     const PodTemplate& pod) {
+  const std::vector<std::string>& prefixes = pod.reusable_claim_prefixes;
+  if (prefixes.empty() || prefixes.size() < pod.own_claims.size()) return 0;
+  for (int64_t ordinal = 0, replicas = 0;; ++ordinal) {
+    bool is_running = false;
+    for (const std::string& prefix : prefixes) {
+      const std::string key = absl::StrCat(name_space, "/", prefix, ordinal);
+      const Claim* claim = snapshot.All<Claim>().Find(key);
+      if (claim == nullptr || claim->unusable) return replicas;
+      is_running |= !UnusedClaims(snapshot).contains(key);
+    }
+    if (!is_running) ++replicas;
+  }
 }
 
 }  // namespace plimsoll

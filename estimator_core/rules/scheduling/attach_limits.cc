@@ -3,11 +3,13 @@
 #include "estimator_core/rules/scheduling/attach_limits.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/constraints/shortage.h"
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/missing.h"
+#include "estimator_core/rules/scheduling/claims.h"
 #include "estimator_core/rules/table.h"
 #include "estimator_core/snapshot/volume_use.h"
 
@@ -26,8 +28,7 @@ std::map<Slot, Volumes> VolumesWithNominees(const RuleContext& context, int32_t 
   std::map<Slot, Volumes> volumes;
   for (const auto& [nominee, slot] : context.NomineesAhead(priority)) {
     volumes.try_emplace(slot, VolumesOn(snapshot, slot))
-        .first->second.merge(
-            VolumesOf(snapshot, nominee->profile.name_space, nominee->profile.claims));
+        .first->second.merge(VolumesOfPod(snapshot, nominee->profile));
   }
   return volumes;
 }
@@ -62,12 +63,26 @@ std::set<Slot> NodesAwaiting(const RuleContext& context, const Volumes::value_ty
   return nodes;
 }
 
+// The drivers of the volumes that a claim from the template may get.
+std::set<std::string> DriversFor(const Snapshot& snapshot, const AdmittedPod& pod,
+                                 const Claim& claim) {
+  if (!NeedsExistingVolume(snapshot, claim))
+    return {snapshot.All<StorageClass>().Find(*claim.storage_class)->provisioner};
+  std::set<std::string> drivers;
+  if (const auto volumes = VolumesOpenTo(snapshot, pod, claim)) {
+    for (const PersistentVolume* volume : *volumes) drivers.insert(volume->driver);
+  }
+  drivers.erase("");
+  return drivers;
+}
+
 void UseAttachSlots(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
   const Snapshot& snapshot = context.snapshot();
   for (const Claim& claim : pod.spec.own_claims) {
-    const auto* storage = snapshot.All<StorageClass>().Find(claim.storage_class.value_or(""));
-    if (storage == nullptr || storage->provisioner.empty()) continue;
-    if (const auto resource = AttachResource(context, storage->provisioner)) ++out.uses[*resource];
+    if (context.HasStopped()) return;
+    for (const std::string& driver : DriversFor(snapshot, pod, claim)) {
+      if (const auto resource = AttachResource(context, driver)) ++out.uses[*resource];
+    }
   }
   for (const auto& volume : VolumesOf(snapshot, pod.profile.name_space, pod.profile.claims)) {
     const std::optional<std::string> resource = AttachResource(context, volume.first);
@@ -98,23 +113,19 @@ Column FreeAttachSlots(RuleContext& context, const std::string& driver, int32_t 
 
   const std::map<Slot, Volumes> with_nominees = VolumesWithNominees(context, priority);
   Column free;
-  const auto limit = [&](Slot slot, const CsiNode* node) {
+  ForEachCsiNode(context, [&](Slot slot, const CsiNode& node) {
     const std::optional<int64_t> left = AttachSlotsLeft(
-        node, driver,
+        &node, driver,
         with_nominees.contains(slot) ? with_nominees.at(slot) : VolumesOn(snapshot, slot));
     if (!left) return;
     free.resize(context.index().slots, kMaxCount);
     free[slot] = std::max<int64_t>(*left, 0);
-  };
-  snapshot.All<CsiNode>().ForEach([&](const CsiNode& node) {
-    const auto slot = context.index().by_name->find(node.name);
-    if (slot != context.index().by_name->end()) limit(slot->second, &node);
   });
   for (const auto& [slot, like] : context.templates()) {
     if (like.empty())
       context.not_modelled().emplace_back("the attach limits of node groups that have no node");
-    limit(slot, snapshot.All<CsiNode>().Find(like));
   }
+  if (!free.empty()) NoteIfHidden(snapshot, Kind::kVolumeAttachment, context.not_modelled());
   return free;
 }
 

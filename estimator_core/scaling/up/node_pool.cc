@@ -26,6 +26,11 @@ StoredNode Completed(Node node, const NodeGroup& group, const Member* model) {
        {std::pair("kubernetes.io/os", "linux"), std::pair("kubernetes.io/arch", "amd64")})
     node.labels.emplace(key,
                         model != nullptr ? model->node->labels.Find(key).value_or(usual) : usual);
+  if (model != nullptr) {
+    model->node->labels.ForEach([&](const PackedLabels::Label& label) {
+      if (absl::StartsWith(label.first, kNodeFact)) node.labels.emplace(label);
+    });
+  }
   constexpr int64_t kDefaultMaxPods = 110;
   if (!node.allocatable.Has(kPods)) node.allocatable[kPods] = Quantity::FromUnits(kDefaultMaxPods);
   node.capacity.FillFrom(node.allocatable);

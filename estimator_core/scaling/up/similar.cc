@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "estimator_core/scaling/up/node_pool.h"
 
 namespace plimsoll::internal {
@@ -54,6 +55,8 @@ bool AreSimilar(const NodePool& a, const NodePool& b,
   }
   const auto compared = [&](const NodeTemplate& of_pool) {
     Labels labels = of_pool.node.labels.Unpacked();
+    std::erase_if(labels,
+                  [](const auto& label) { return absl::StartsWith(label.first, kNodeFact); });
     for (const char* key : kIgnoredLabels) labels.erase(key);
     for (const std::string& key : ignored_labels) labels.erase(key);
     // What tells the groups' members apart is their pool label.

@@ -24,8 +24,8 @@ void ExpectToHold(const std::string& folder) {
 }
 
 TEST(FaultCases, Hold) {
-  for (const std::string set :
-       {"fault-cases/gates", "fault-cases/files", "fault-cases/plans", "fault-cases/agreement"}) {
+  for (const std::string set : {"fault-cases/gates", "fault-cases/files", "fault-cases/plans",
+                                "fault-cases/agreement", "fault-cases/counts"}) {
     const std::vector<std::string> names = RecordedCaseNames("", set);
     EXPECT_THAT(names, testing::Not(testing::IsEmpty()));
     for (const std::string& name : names) ExpectToHold(RecordedFolder(set, name));

@@ -82,6 +82,9 @@ std::vector<Odd> OddObjects() {
       {"storage.k8s.io/v1", "csidrivers", false, "spec: {attachRequired: false}"},
       {"storage.k8s.io/v1", "csinodes", false,
        "spec: {drivers: [{name: a, nodeID: a, allocatable: {}}]}"},
+      {"storage.k8s.io/v1", "volumeattachments", false,
+       "spec: {attacher: a, nodeName: a, source: {inlineVolumeSpec: {accessModes: [ReadWriteOnce], "
+       "csi: {driver: a, volumeHandle: a}}}}"},
       {"scheduling.k8s.io/v1", "priorityclasses", false, "value: -2147483648"},
       {"policy/v1", "poddisruptionbudgets", true, "spec: {selector: {}, maxUnavailable: 0%}"},
       {"apps/v1", "deployments", true, replicated},

@@ -199,8 +199,7 @@ PROPERTY(HpaDecision, StaysInBoundsIgnoresPodOrderAndGrowsWithLoad) {
   RC_ASSERT(web.Desired() >= desired);
 }
 
-internal::HpaReports Reports(const std::vector<ClusterObject>& cluster,
-                                            const hpa::Inputs& inputs) {
+internal::HpaReports Reports(const std::vector<ClusterObject>& cluster, const hpa::Inputs& inputs) {
   return internal::ReportOnHpas(*SnapshotOf(cluster), inputs, "", {.now = kNow},
                                 [] { return false; })
       .value();

@@ -94,6 +94,8 @@ TEST(Fit, TakesATemplateAtEachLimitAndRefusesOnePastIt) {
 }
 
 TEST(Fit, NamesWhatLimitsTheCount) {
+  const std::string gold = Object("scheduling.k8s.io/v1", "PriorityClass",
+                                  "metadata: {name: gold}, value: 7, preemptionPolicy: Never");
   const std::string spread =
       "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, "
       "whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]";
@@ -129,6 +131,13 @@ TEST(Fit, NamesWhatLimitsTheCount) {
        "0 exact, validation hugepages-2Mi"},
       {"priorityClassName: gold", "", "0 exact, priorityClass gold"},
       {"priorityClassName: system-node-critical", "", "9 exact, resource cpu"},
+      {"priority: 0, preemptionPolicy: PreemptLowerPriority", "", "9 exact, resource cpu"},
+      {"priority: 5", "", "0 exact, priorityClass "},
+      {"priorityClassName: gold, priority: 7, preemptionPolicy: Never", gold,
+       "9 exact, resource cpu"},
+      {"priorityClassName: gold, priority: 8", gold, "0 exact, priorityClass gold"},
+      {"priorityClassName: gold, preemptionPolicy: PreemptLowerPriority", gold,
+       "0 exact, priorityClass gold"},
       {"runtimeClassName: kata", "", "0 exact, runtimeClass kata"},
       {"volumes: [{persistentVolumeClaim: {claimName: data}}]", "", "0 exact, volume data"},
   };
@@ -188,6 +197,73 @@ TEST(Fit, AClaimTemplateReplacesItsNamesakeAndCountsForTheMigratedDriver) {
                      "metadata: {name: a1}, "
                      "spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 1}}]}"));
   EXPECT_EQ(Summary(answer), "6 exact, resource cpu");
+}
+
+std::string ClaimTemplate(const std::string& more = "") {
+  return absl::Substitute(
+      "volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disks, "
+      "accessModes: "
+      "[ReadWriteOnce], resources: {requests: {storage: 2Gi}}, $0}}]",
+      more);
+}
+
+TEST(Fit, ClaimsThatNoProvisionerServesShareOutTheAvailableVolumes) {
+  int number = 0;
+  const auto volume = [&](const std::string& more, const std::string& size = "2Gi") {
+    return Object(
+        "v1", "PersistentVolume",
+        absl::Substitute("metadata: {name: v$0}, spec: {storageClassName: disks, accessModes: "
+                         "[ReadWriteOnce], capacity: {storage: $1}, $2}",
+                         number++, size, more));
+  };
+  const auto in = [&](const char* key, const char* value) {
+    return volume(
+        absl::Substitute("nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: "
+                         "[{key: $0, operator: In, values: [$1]}]}]}}",
+                         key, value));
+  };
+  const std::string by_hand =
+      Object("storage.k8s.io/v1", "StorageClass",
+             "metadata: {name: disks}, provisioner: kubernetes.io/no-provisioner, "
+             "volumeBindingMode: WaitForFirstConsumer");
+  const auto ask = [](const std::string& objects, const std::string& more = "") {
+    return Summary(Ask(Set("web", "", ClaimTemplate(more)), objects));
+  };
+  EXPECT_EQ(ask(volume("") + volume("") + volume("", "1Gi") + volume("volumeMode: Block") +
+                volume("claimRef: {namespace: default, name: other}")),
+            "2 exact, volume data");
+  EXPECT_EQ(ask(by_hand + volume(""), "selector: {matchLabels: {fast: 'yes'}}"),
+            "0 exact, volume data");
+  // a2 has room for two pods.
+  EXPECT_EQ(
+      ask(by_hand + in("host", "a2") + in("host", "a2") + in("host", "a2") + in("host", "b1")),
+      "3 exact, volume data");
+  EXPECT_EQ(ask(by_hand + in("zone", "a")), "1 inexact, volume data");
+  EXPECT_EQ(ask(volume("claimRef: {namespace: default, name: data-web-0}")),
+            "1 inexact, volume data");
+  // A snapshot that was saved without the volumes' details cannot tell.
+  EXPECT_EQ(ask(by_hand + Object("v1", "PersistentVolume", "metadata: {name: old}")),
+            "9 inexact, resource cpu");
+}
+
+TEST(Fit, OnlyTheNextReplicasLeftoverClaimsAreFreeOfQuota) {
+  const auto ask = [](std::initializer_list<int> ordinals) {
+    std::string objects = Object("storage.k8s.io/v1", "StorageClass",
+                                 "metadata: {name: disks}, provisioner: a.io/disk") +
+                          Object("v1", "ResourceQuota",
+                                 "metadata: {name: q}, status: {hard: {persistentvolumeclaims: 3}, "
+                                 "used: {persistentvolumeclaims: 3}}") +
+                          Object("v1", "Pod",
+                                 "metadata: {name: web-0}, spec: {nodeName: a1, volumes: "
+                                 "[{persistentVolumeClaim: {claimName: data-web-0}}]}");
+    for (const int ordinal : ordinals)
+      objects += Object("v1", "PersistentVolumeClaim",
+                        absl::StrCat("metadata: {name: data-web-", ordinal, "}"));
+    return Ask(Set("web", "", ClaimTemplate()), objects)->replicas();
+  };
+  EXPECT_EQ(ask({0, 1, 2}), 2);
+  EXPECT_EQ(ask({0, 1, 5}), 1);
+  EXPECT_EQ(ask({0, 2, 3}), 0);
 }
 
 TEST(Fit, ListsWhatItDoesNotModel) {
