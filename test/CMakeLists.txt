@@ -107,6 +107,7 @@ plimsoll_tests(e2e e2e
   e2e/deploy/examples_test.cc
   e2e/deploy/pod.cc
   e2e/deploy/programs_test.cc
+  e2e/declared_features_test.cc
   e2e/descheduler_test.cc
   e2e/differential_test.cc
   e2e/election_test.cc

@@ -25,6 +25,7 @@ struct SchedulingRule {
   RULE(NodeNameRule)                    \
   RULE(TaintRule)                       \
   RULE(NodeAffinityRule)                \
+  RULE(DeclaredFeaturesRule)            \
   RULE(HostPortRule)                    \
   RULE(VolumeBindingRule)               \
   RULE(ClaimSharingRule)                \

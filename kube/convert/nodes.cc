@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/scaling/node_taints.h"
 #include "kube/convert/field_error.h"
@@ -32,6 +33,9 @@ NodeCondition ConditionOf(const k8s::Node& node) {
 absl::Status Convert(const k8s::Node& node, Node& out) {
   out.name = node.metadata().name();
   out.labels.insert(node.metadata().labels().begin(), node.metadata().labels().end());
+  if (const auto& features = node.status().declared_features(); !features.empty())
+    out.labels[absl::StrCat(internal::kNodeFact, "declaredFeatures")] =
+        absl::StrJoin(features, ",");
   out.cordoned = node.spec().unschedulable();
   out.condition = ConditionOf(node);
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("spec.taints", node.spec().taints(), [&](const auto& taint) {

@@ -77,7 +77,21 @@ absl::Status CheckContainers(const k8s::PodSpec& spec) {
   return CheckResourceNames(spec.resources(), /*pod_level=*/true);
 }
 
+std::vector<std::string> FactsOf(const k8s::PodSpec& spec) {
+  std::vector<std::string> facts;
+  if (spec.host_network() && !spec.host_users())
+    facts.emplace_back("hostNetwork,hostUsers=true,false");
+  for (const auto* containers : {&spec.init_containers(), &spec.containers()}) {
+    for (const k8s::Container& container : *containers) {
+      for (const auto& rule : container.restart_policy_rules())
+        facts.push_back("restartPolicyRules=" + rule.action());
+    }
+  }
+  return facts;
+}
+
 absl::Status ConvertConstraints(const k8s::PodSpec& spec, NodeConstraints& out) {
+  out.facts = FactsOf(spec);
   out.node_selector.insert(spec.node_selector().begin(), spec.node_selector().end());
   if (spec.affinity().node_affinity().has_required()) {
     PLIMSOLL_RETURN_IF_ERROR(Within(

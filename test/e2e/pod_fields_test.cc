@@ -23,14 +23,14 @@ struct FieldsOfType {
 std::vector<FieldsOfType> KnownFields() {
   return {
       {k8s::PodSpec::descriptor(),
-       "activeDeadlineSeconds affinity containers hostNetwork initContainers nodeName "
+       "activeDeadlineSeconds affinity containers hostNetwork hostUsers initContainers nodeName "
        "nodeSelector overhead preemptionPolicy priority priorityClassName resources "
        "runtimeClassName terminationGracePeriodSeconds tolerations topologySpreadConstraints "
        "volumes",
        // Ephemeral containers have no resources, and only the kubelet looks at `os`. What Pod
        // Security admission makes of the security fields is reported for the namespace.
        "automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers "
-       "hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os "
+       "hostAliases hostIPC hostPID hostname hostnameOverride imagePullSecrets os "
        "readinessGates "
        "restartPolicy securityContext serviceAccount serviceAccountName setHostnameAsFQDN "
        "shareProcessNamespace subdomain",
@@ -39,9 +39,9 @@ std::vector<FieldsOfType> KnownFields() {
         {"schedulingGates", R"([{"name": "wait"}])"},
         {"schedulingGroup", R"({"podGroupName": "gang"})"},
         {"workloadRef", R"({"name": "job", "podGroup": "gang"})"}}},
-      {k8s::Container::descriptor(), "name ports resources restartPolicy",
+      {k8s::Container::descriptor(), "name ports resources restartPolicy restartPolicyRules",
        "args command env envFrom image imagePullPolicy lifecycle livenessProbe readinessProbe "
-       "resizePolicy restartPolicyRules securityContext startupProbe stdin stdinOnce "
+       "resizePolicy securityContext startupProbe stdin stdinOnce "
        "terminationMessagePath "
        "terminationMessagePolicy tty volumeDevices volumeMounts workingDir"}};
 }
