@@ -21,6 +21,7 @@ void DomainRule::FindLowest() {
 bool DomainRule::KeepsSkew(Slot slot, int32_t domain) const {
   const int64_t with_pod = counts[domain] + (counts_self ? 1 : 0);
   if (with_pod - Floor() > max_skew) return false;
+  if (nominated.empty()) return true;
   const auto waiting = nominated.find(slot);
   if (waiting == nominated.end()) return true;
 

@@ -113,10 +113,10 @@ struct DomainRule {
   // kAvoid. Any other number than 1 needs a topology of one domain.
   int64_t most_pods = 1;
 
-  // kJoin: the rule is open whenever `counted_pods` is 0. That number includes the pods on counted
-  // nodes that have no domain.
-  bool may_start = false;
+  // In all domains, and on counted nodes that have none.
   int64_t counted_pods = 0;
+  // kJoin: the rule is open whenever that is 0.
+  bool may_start = false;
 
   // The pods that the rule is for are counted once they are placed.
   bool counts_own = false;

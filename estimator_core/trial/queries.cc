@@ -6,6 +6,22 @@
 #include "estimator_core/trial/trial.h"
 
 namespace plimsoll::internal {
+namespace {
+
+// These two spare a look at each node in the usual cases.
+
+// A spread counts only nodes that have a domain.
+bool CountsAll(const DomainRule& rule, NodeSet nodes) {
+  if (!rule.is_spread() || rule.counted_nodes.words().size() != nodes.words().size()) return false;
+  nodes.Remove(rule.counted_nodes);
+  return nodes.Count() == 0;
+}
+
+bool HasNothingToAvoid(const DomainRule& rule) {
+  return rule.type == DomainRule::Type::kAvoid && rule.counted_pods == 0 && rule.most_pods > 0;
+}
+
+}  // namespace
 
 std::vector<DomainRule>& Trial::RulesOf(ClassId id) {
   std::vector<DomainRule>& rules = pods_[classes_[id].pod].constraints.rules;
@@ -152,10 +168,11 @@ Candidates Trial::Narrow(const Wanted& wanted, bool is_alone,
     const bool changes = is_dynamic(rule);
     // More pods can lift a spread's floor, and another class's can bring a join to a new domain.
     const bool may_relax = changes && (rule.is_spread() || (rule.is_join() && !is_alone));
+    if (changes) out.rules.push_back(&rule);
+    if (may_relax ? CountsAll(rule, nodes) : HasNothingToAvoid(rule)) continue;
     exclude_if(rule.reason, [&](Slot slot) {
       return may_relax ? rule.topology->domain_of[slot] == Topology::kNone : !rule.Allows(slot);
     });
-    if (changes) out.rules.push_back(&rule);
   }
   return out;
 }

@@ -57,8 +57,8 @@ class FreeTable {
 
   // Places as many as fit, up to `wanted`, and returns that number.
   int64_t Fill(const SetPart& part, size_t node, int64_t wanted) {
-    const int64_t count = Fits(part, node, wanted);
-    Place(part, node, count);
+    const int64_t count = wanted == 0 ? 0 : Fits(part, node, wanted);
+    if (count != 0) Place(part, node, count);
     return count;
   }
 

@@ -24,7 +24,7 @@ void AvoidHostPorts(RuleContext& context, const AdmittedPod& pod, Constraints& o
       if (takes_it(*group.profile)) context.Count(group, rule);
     });
     for (const auto& [nominee, slot] : context.NomineesAhead(pod.priority)) {
-      if (takes_it(nominee->profile)) ++rule.counts[slot];
+      if (takes_it(nominee->profile)) rule.Count(slot, 1);
     }
     context.CountNewPods(takes_it, rule);
     out.rules.push_back(std::move(rule));
