@@ -21,11 +21,18 @@ struct Constraints {
   // Something that takes one unit of a resource on a node, however many pods there use it. A
   // shared volume takes one attach slot in this way.
   struct SharedUse {
+    enum class State : uint8_t {
+      kAbsent,
+      // It has its unit on the node, but the first pod is let on only if one more is free.
+      kIdle,
+      kInUse,
+    };
+
     std::string resource;
     // Unique within the resource.
     std::string name;
-    // Whether it has its unit on the node already.
-    std::function<bool(Slot)> is_on;
+    // Before any pod is placed.
+    std::function<State(Slot)> state_on;
   };
 
   std::vector<Barrier> barriers;

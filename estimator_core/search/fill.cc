@@ -14,12 +14,11 @@ namespace {
 // As many as the Fit call takes in one set.
 constexpr size_t kMostClassesInSet = 64;
 
-// Packing sees resources only. It takes all shared uses to be on every node, which is safe as long
-// as no two classes compete for the last units.
+// Packing sees nothing but what each pod takes.
 bool CanBePacked(const Trial& trial, absl::Span<const Candidates> classes) {
-  return std::ranges::all_of(classes, [](const Candidates& each) { return each.rules.empty(); }) &&
-         std::ranges::count_if(
-             classes, [&](const Candidates& each) { return trial[each.id].has_shared_uses; }) <= 1;
+  return std::ranges::all_of(classes, [&](const Candidates& each) {
+    return each.rules.empty() && !trial[each.id].has_shared_uses;
+  });
 }
 
 std::vector<PodClass> PodsOf(absl::Span<const Candidates> classes) {
@@ -32,7 +31,7 @@ int32_t PlacePacked(Trial& trial, absl::Span<const Candidates> classes, int32_t 
                     std::optional<int32_t> sets_to_place, ShouldStop should_stop,
                     std::vector<Placement>& log) {
   return PackAndPlaceSets(
-      trial.RoomSeenBy(classes), PodsOf(classes), limit, should_stop, sets_to_place,
+      trial.room(), PodsOf(classes), limit, should_stop, sets_to_place,
       [&](size_t i, Slot slot, int64_t pods) {
         log.push_back({classes[i].id, slot, trial.Place(classes[i].id, slot, pods)});
       });

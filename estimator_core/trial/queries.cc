@@ -33,8 +33,9 @@ void Trial::ForEachRule(absl::FunctionRef<void(DomainRule&)> visit) {
   for (PodState& state : pods_) std::ranges::for_each(state.constraints.rules, visit);
 }
 
-bool Trial::IsOn(const SharedUse& use, Slot slot) const {
-  return shared_uses_added_.contains({use.resource, use.name, slot}) || use.is_on(slot);
+Constraints::SharedUse::State Trial::StateOf(const SharedUse& use, Slot slot) const {
+  return shared_uses_added_.contains({use.resource, use.name, slot}) ? SharedUse::State::kInUse
+                                                                     : use.state_on(slot);
 }
 
 const Constraints::SharedUse* Trial::ShortSharedUse(const Class& pods, Slot slot) const {
@@ -46,7 +47,8 @@ const Constraints::SharedUse* Trial::ShortSharedUse(const Class& pods, Slot slot
     const size_t column = state.shared_columns[i];
     if (i == 0 || column != state.shared_columns[i - 1])
       left = Free(column, slot) - AmountOf(pods.footprint, uses[i].resource);
-    if (left < std::ssize(uses) && !IsOn(uses[i], slot) && --left < 0) return &uses[i];
+    if (left < std::ssize(uses) && StateOf(uses[i], slot) != SharedUse::State::kInUse && --left < 0)
+      return &uses[i];
   }
   return nullptr;
 }
@@ -186,7 +188,9 @@ Room Trial::RoomSeenBy(absl::Span<const Candidates> classes) const {
           counted_on.try_emplace({use.resource, use.name}, room.slots()).first->second;
       const absl::Span<int64_t> free = room.Editable(use.resource);
       each.pods.eligible.ForEach([&](Slot slot) {
-        if (!counted.Contains(slot) && !IsOn(use, slot) && free[slot] > 0) --free[slot];
+        if (!counted.Contains(slot) && StateOf(use, slot) == SharedUse::State::kAbsent &&
+            free[slot] > 0)
+          --free[slot];
       });
       counted.Add(each.pods.eligible);
     }

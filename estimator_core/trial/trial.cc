@@ -47,14 +47,16 @@ int64_t Trial::Place(ClassId id, Slot slot, int64_t wanted) {
   PodState& state = pods_[pods.pod];
   for (size_t i = 0; i < state.shared_columns.size(); ++i) {
     const SharedUse& use = state.constraints.shared_uses[i];
-    if (IsOn(use, slot)) continue;
+    const SharedUse::State before = StateOf(use, slot);
+    if (before == SharedUse::State::kInUse) continue;
+    const int64_t units = before == SharedUse::State::kAbsent ? 1 : 0;
     const SharedKey key = {use.resource, use.name, slot};
     shared_uses_added_.insert(key);
-    --editable_[state.shared_columns[i]][slot];
-    OnRollBack([key, slot, column = state.shared_columns[i]](Trial& trial) {
+    editable_[state.shared_columns[i]][slot] -= units;
+    OnRollBack([key, slot, units, column = state.shared_columns[i]](Trial& trial) {
       trial.shared_uses_added_.erase(key);
       trial.OwnColumns();
-      ++trial.editable_[column][slot];
+      trial.editable_[column][slot] += units;
     });
   }
   int64_t count = pods.limits_itself ? 1 : wanted;

@@ -246,7 +246,7 @@ class Trial {
   absl::int128& DebtOn(const std::string& resource, Slot slot);
   void Apply(ClassId id, Slot slot, int64_t count);
 
-  bool IsOn(const SharedUse& use, Slot slot) const;
+  SharedUse::State StateOf(const SharedUse& use, Slot slot) const;
   // The first shared use that the node lacks the resource for, beside one pod's own needs.
   const SharedUse* ShortSharedUse(const Class& pods, Slot slot) const;
   const Reason* BarrierAt(const Class& pods, Slot slot) const;

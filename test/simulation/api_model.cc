@@ -78,9 +78,9 @@ class ApiModel final : public kube::JsonApi {
   }
 
   absl::StatusOr<ApiJson> Update(const std::string& path, const ApiJson& object) override {
-    const auto [resource, name] = TargetOf(path);
     if (world_.Conflicts()) return absl::AbortedError("the object has been modified");
-    return Write([&, &resource = resource, &name = name] {
+    return Write([&] {
+      const auto [resource, name] = TargetOf(path);
       if (resource == "machinedeployments") {
         world_.SetTarget(world_.GroupNamed(name), object["spec"]["replicas"]);
         return absl::OkStatus();

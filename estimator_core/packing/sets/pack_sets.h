@@ -18,7 +18,8 @@ int32_t PackSets(const Room& room, absl::Span<const PodClass> classes, int32_t l
 
 namespace internal {
 // As PackSets, and calls place(position in `classes`, slot, pods) for a packing of those sets. With
-// `sets_to_place` it places exactly that many, or none if fewer fit.
+// `sets_to_place` it places exactly that many, or none if fewer fit. It no longer reads `room` by
+// then.
 using PlacePods = absl::FunctionRef<void(size_t, Slot, int64_t)>;
 int32_t PackAndPlaceSets(const Room& room, absl::Span<const PodClass> classes, int32_t limit,
                          ShouldStop should_stop, std::optional<int32_t> sets_to_place,

@@ -76,7 +76,16 @@ std::set<std::string> DriversFor(const Snapshot& snapshot, const AdmittedPod& po
   return drivers;
 }
 
+// kube-scheduler counts a volume twice for a new pod if it is attached and no pod mounts it.
+bool IsMountedOn(const Snapshot& snapshot, Slot slot, const Volumes::value_type& volume) {
+  return snapshot.All<VolumeAttachment>().empty() ||
+         std::ranges::any_of(snapshot.PodsOn(slot), [&](const StoredPod& pod) {
+           return VolumesOfPod(snapshot, *pod.identity).contains(volume);
+         });
+}
+
 void UseAttachSlots(RuleContext& context, const AdmittedPod& pod, Constraints& out) {
+  using State = Constraints::SharedUse::State;
   const Snapshot& snapshot = context.snapshot();
   for (const Claim& claim : pod.spec.own_claims) {
     if (context.HasStopped()) return;
@@ -90,7 +99,9 @@ void UseAttachSlots(RuleContext& context, const AdmittedPod& pod, Constraints& o
     out.shared_uses.push_back(
         {*resource, volume.second,
          [&snapshot, volume, awaiting = NodesAwaiting(context, volume)](Slot slot) {
-           return VolumesOn(snapshot, slot).contains(volume) || awaiting.contains(slot);
+           if (VolumesOn(snapshot, slot).contains(volume))
+             return IsMountedOn(snapshot, slot, volume) ? State::kInUse : State::kIdle;
+           return awaiting.contains(slot) ? State::kInUse : State::kAbsent;
          }});
   }
 }

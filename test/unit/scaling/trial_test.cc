@@ -188,6 +188,11 @@ PROPERTY(Trial, AllowsWhatTheReferenceAllowsAfterAnyChangesAndRollbacks) {
   Twins twins;
   ChangeAndCompare(twins, 0);
   for (const Pod& pod : twins.state.waiting) twins.CompareCount(pod);
+  {
+    const Trial::Checkpoint checkpoint(*twins.trial);
+    twins.trial->ChangeRoom([](Room& room) { std::ranges::fill(room.Editable(kPods), 0); });
+    twins.trial->AddNode(0);
+  }
   twins.Compare();
 }
 

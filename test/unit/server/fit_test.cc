@@ -246,6 +246,33 @@ TEST(Fit, ClaimsThatNoProvisionerServesShareOutTheAvailableVolumes) {
             "9 inexact, resource cpu");
 }
 
+TEST(Fit, AnAttachedVolumeThatNoPodMountsNeedsASecondSlotForItsFirstPod) {
+  const auto ask = [](int limit, const std::string& more = "") {
+    const std::string objects =
+        Object("storage.k8s.io/v1", "CSINode",
+               absl::Substitute(
+                   "metadata: {name: a1}, spec: {drivers: [{name: d, allocatable: {count: $0}}]}",
+                   limit)) +
+        Object("v1", "PersistentVolume",
+               "metadata: {name: v}, spec: {csi: {driver: d, volumeHandle: v}}") +
+        Object("v1", "PersistentVolumeClaim",
+               "metadata: {name: c}, spec: {accessModes: [ReadWriteMany], volumeName: v}, status: "
+               "{phase: Bound}") +
+        Object("storage.k8s.io/v1", "VolumeAttachment",
+               "metadata: {name: a}, spec: {attacher: d, nodeName: a1, source: "
+               "{persistentVolumeName: v}}");
+    return Summary(Ask(
+        Set("web", "nodeSelector: {host: a1}, volumes: [{persistentVolumeClaim: {claimName: c}}]"),
+        objects + more));
+  };
+  EXPECT_EQ(ask(1), "0 exact, attachLimit d");
+  EXPECT_EQ(ask(2), "4 exact, resource cpu");
+  EXPECT_EQ(ask(1, Object("v1", "Pod",
+                          "metadata: {name: p}, spec: {nodeName: a1, volumes: "
+                          "[{persistentVolumeClaim: {claimName: c}}]}")),
+            "4 exact, resource cpu");
+}
+
 TEST(Fit, OnlyTheNextReplicasLeftoverClaimsAreFreeOfQuota) {
   const auto ask = [](std::initializer_list<int> ordinals) {
     std::string objects = Object("storage.k8s.io/v1", "StorageClass",

@@ -98,9 +98,9 @@ inline std::map<std::string, Column> AddAttachLimits(Scene& scene, const Admitte
     Column& column = left_of(use.resource.substr(kVolumesOf.size()));
     NodeSet full = scene.index().None();
     scene.present().ForEach([&](Slot slot) {
-      if (use.is_on(slot)) return;
-      if (column[slot] == 0) full.Insert(slot);
-      column[slot] = std::max<int64_t>(column[slot] - 1, 0);
+      using State = internal::Constraints::SharedUse::State;
+      if (column[slot] == 0 && use.state_on(slot) != State::kInUse) full.Insert(slot);
+      if (column[slot] > 0 && use.state_on(slot) == State::kAbsent) --column[slot];
     });
     conditions.Bar(ShortageOf(use.resource), std::move(full));
   }
