@@ -65,14 +65,16 @@ Amounts CommonAmounts(const Voters& voters, Amounts StoredNode::* which) {
 
 // Its daemons and attach limits stand for the group's, so it is one with the usual number of
 // daemons.
-const Member* MostUsual(const Snapshot& snapshot, Voters voters) {
+const Member* MostUsual(const Snapshot& snapshot, const Voters& voters) {
   const auto daemons = [&](const Member* each) {
     return std::ranges::count_if(snapshot.PodsOn(each->slot), [](const StoredPod& pod) {
       return pod.spec->role != StoredSpec::Role::kOrdinary;
     });
   };
-  std::ranges::stable_sort(voters, {}, daemons);
-  return voters[voters.size() / 2];
+  std::vector<std::pair<int64_t, size_t>> order;
+  for (const Member* each : voters) order.emplace_back(daemons(each), order.size());
+  std::ranges::sort(order);
+  return voters[order[order.size() / 2].second];
 }
 
 }  // namespace

@@ -8,17 +8,37 @@
 namespace plimsoll::internal {
 namespace {
 
-// These two spare a look at each node in the usual cases.
-
-// A spread counts only nodes that have a domain.
-bool CountsAll(const DomainRule& rule, NodeSet nodes) {
-  if (!rule.is_spread() || rule.counted_nodes.words().size() != nodes.words().size()) return false;
-  nodes.Remove(rule.counted_nodes);
-  return nodes.Count() == 0;
+NodeSet ThoseThat(const NodeSet& nodes, const auto& test) {
+  NodeSet found(nodes.words().size() * kSlotsPerBlock);
+  nodes.ForEach([&](Slot slot) {
+    if (test(slot)) found.Insert(slot);
+  });
+  return found;
 }
 
-bool HasNothingToAvoid(const DomainRule& rule) {
-  return rule.type == DomainRule::Type::kAvoid && rule.counted_pods == 0 && rule.most_pods > 0;
+NodeSet WithoutDomain(const DomainRule& rule, NodeSet nodes) {
+  // A spread counts only nodes that have a domain, which spares a look at most.
+  if (rule.is_spread() && rule.counted_nodes.words().size() == nodes.words().size())
+    nodes.Remove(rule.counted_nodes);
+  return ThoseThat(nodes,
+                   [&](Slot slot) { return rule.topology->domain_of[slot] == Topology::kNone; });
+}
+
+NodeSet NotAllowed(const DomainRule& rule, const NodeSet& nodes) {
+  if (rule.type == DomainRule::Type::kAvoid && rule.counted_pods < rule.most_pods)
+    return NodeSet(nodes.words().size() * kSlotsPerBlock);
+  return ThoseThat(nodes, [&](Slot slot) { return !rule.Allows(slot); });
+}
+
+void Exclude(const Reason& reason, const NodeSet& barred, Candidates& out) {
+  NodeSet& nodes = out.pods.eligible;
+  if (std::ranges::all_of(barred.words(), [](uint64_t word) { return word == 0; })) return;
+  const size_t before = nodes.Count();
+  nodes.Remove(barred);
+  const size_t left = nodes.Count();
+  if (left == before) return;
+  out.excluded_nodes.emplace_back(reason, before - left);
+  if (left == 0 && !out.impossible) out.impossible = reason;
 }
 
 }  // namespace
@@ -47,8 +67,8 @@ const Constraints::SharedUse* Trial::ShortSharedUse(const Class& pods, Slot slot
     const size_t column = state.shared_columns[i];
     if (i == 0 || column != state.shared_columns[i - 1])
       left = Free(column, slot) - AmountOf(pods.footprint, uses[i].resource);
-    if (left < std::ssize(uses) && StateOf(uses[i], slot) != SharedUse::State::kInUse && --left < 0)
-      return &uses[i];
+    if (left >= std::ssize(uses) || StateOf(uses[i], slot) == SharedUse::State::kInUse) continue;
+    if (--left < 0) return &uses[i];
   }
   return nullptr;
 }
@@ -128,55 +148,39 @@ Candidates Trial::Narrow(const Wanted& wanted, bool is_alone,
                  .pods = {pods.footprint, context_->present(), wanted.pods},
                  .impossible = common.impossible};
   NodeSet& nodes = out.pods.eligible;
-  size_t left = nodes.Count();
-  if (left == 0) out.impossible = Reason{"noNodes", "", "there are no nodes"};
-  const auto exclude = [&](const Reason& reason, const NodeSet& barred) {
-    nodes.Remove(barred);
-    const size_t excluded = left - nodes.Count();
-    if (excluded == 0) return;
-    out.excluded_nodes.emplace_back(reason, excluded);
-    left -= excluded;
-    if (left == 0 && !out.impossible) out.impossible = reason;
-  };
-  const auto exclude_if = [&](const Reason& reason, const auto& is_barred) {
-    NodeSet barred(room_.slots());
-    nodes.ForEach([&](Slot slot) {
-      if (is_barred(slot)) barred.Insert(slot);
-    });
-    exclude(reason, barred);
-  };
+  if (nodes.Count() == 0) out.impossible = Reason{"noNodes", "", "there are no nodes"};
   for (const auto* barriers : {&common.barriers, &pods.barriers}) {
-    for (const auto& [reason, barred] : *barriers) exclude(reason, barred);
+    for (const auto& [reason, barred] : *barriers) Exclude(reason, barred, out);
   }
+  ReplaceTemplatesByCopies(nodes);
+  nodes.Remove(closed_);
 
+  std::set<std::string> shared_resources;
+  for (const SharedUse& use : common.shared_uses) {
+    if (!shared_resources.insert(use.resource).second || should_stop()) continue;
+    const auto lacks_it = [&](Slot slot) {
+      const SharedUse* lacking = ShortSharedUse(pods, slot);
+      return lacking != nullptr && lacking->resource == use.resource;
+    };
+    Exclude(room_.ShortageOf(use.resource), ThoseThat(nodes, lacks_it), out);
+  }
+  for (const DomainRule& rule : RulesOf(wanted.pod_class)) {
+    if (should_stop()) break;
+    const bool changes = is_dynamic(rule);
+    if (changes) out.rules.push_back(&rule);
+    // More pods can lift a spread's floor, and another class's can bring a join to a new domain.
+    const bool may_relax = changes && (rule.is_spread() || (rule.is_join() && !is_alone));
+    Exclude(rule.reason, may_relax ? WithoutDomain(rule, nodes) : NotAllowed(rule, nodes), out);
+  }
+  return out;
+}
+
+void Trial::ReplaceTemplatesByCopies(NodeSet& nodes) const {
   nodes.Grow(room_.slots());
   for (Slot slot = added_.first(); slot < added_.end(); ++slot) {
     if (nodes.Contains(added_.OriginOf(slot))) nodes.Insert(slot);
   }
   for (size_t i = 0; i < templates_.size(); ++i) nodes.Erase(added_.SlotOfTemplate(i));
-  nodes.Remove(closed_);
-  left = nodes.Count();
-
-  std::set<std::string> shared_resources;
-  for (const SharedUse& use : common.shared_uses) {
-    if (!shared_resources.insert(use.resource).second || should_stop()) continue;
-    exclude_if(room_.ShortageOf(use.resource), [&](Slot slot) {
-      const SharedUse* lacking = ShortSharedUse(pods, slot);
-      return lacking != nullptr && lacking->resource == use.resource;
-    });
-  }
-  for (const DomainRule& rule : RulesOf(wanted.pod_class)) {
-    if (should_stop()) break;
-    const bool changes = is_dynamic(rule);
-    // More pods can lift a spread's floor, and another class's can bring a join to a new domain.
-    const bool may_relax = changes && (rule.is_spread() || (rule.is_join() && !is_alone));
-    if (changes) out.rules.push_back(&rule);
-    if (may_relax ? CountsAll(rule, nodes) : HasNothingToAvoid(rule)) continue;
-    exclude_if(rule.reason, [&](Slot slot) {
-      return may_relax ? rule.topology->domain_of[slot] == Topology::kNone : !rule.Allows(slot);
-    });
-  }
-  return out;
 }
 
 Room Trial::RoomSeenBy(absl::Span<const Candidates> classes) const {

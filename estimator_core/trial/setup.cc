@@ -97,7 +97,7 @@ void Trial::SetConstraints(size_t pod, Constraints constraints) {
   PodState& state = pods_[pod];
   state.is_prepared = true;
   state.constraints = std::move(constraints);
-  std::ranges::stable_sort(state.constraints.shared_uses, {}, &SharedUse::resource);
+  std::ranges::sort(state.constraints.shared_uses, {}, &SharedUse::resource);
   for (const SharedUse& use : state.constraints.shared_uses)
     state.shared_columns.push_back(ColumnOf(use.resource));
 

@@ -249,6 +249,7 @@ class Trial {
   SharedUse::State StateOf(const SharedUse& use, Slot slot) const;
   // The first shared use that the node lacks the resource for, beside one pod's own needs.
   const SharedUse* ShortSharedUse(const Class& pods, Slot slot) const;
+  void ReplaceTemplatesByCopies(NodeSet& nodes) const;
   const Reason* BarrierAt(const Class& pods, Slot slot) const;
   // The ids of the node's tracked pods, from the first up to the second.
   std::pair<PodId, PodId> PodsOn(Slot slot);

@@ -32,7 +32,7 @@ std::optional<Address> AddressIn(absl::string_view host) {
   return address;
 }
 
-bool IsVersion4(Address address) { return address >> 32 == 0xffff; }
+bool IsVersion4(Address address) { return (address >> 32) == 0xffff; }
 
 bool IsInRange(Address address, absl::string_view range) {
   const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(range, '/');
@@ -41,7 +41,7 @@ bool IsInRange(Address address, absl::string_view range) {
   int bits = 0;
   if (!first || !absl::SimpleAtoi(parts.second, &bits) || bits < 0 || bits > width) return false;
   return IsVersion4(address) == IsVersion4(*first) &&
-         (bits == 0 || (address ^ *first) >> (width - bits) == 0);
+         (bits == 0 || ((address ^ *first) >> (width - bits)) == 0);
 }
 
 // "example.com" stands for that host and those below it, ".example.com" and "*.example.com" only

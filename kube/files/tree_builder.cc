@@ -9,8 +9,6 @@
 
 namespace plimsoll::kube {
 
-using Type = YamlNode::Type;
-
 bool TreeBuilder::Fail(size_t line, absl::string_view problem) {
   status_ = ErrorAtLine(line, problem);
   return false;
@@ -38,7 +36,7 @@ inline NodeArena& TreeBuilder::arena() {
   return list_ != nullptr && open_anchors_.empty() ? queue_.arena() : of_document_;
 }
 
-inline YamlNode& TreeBuilder::NewNode(Type type, size_t line) {
+inline YamlNode& TreeBuilder::NewNode(YamlNode::Type type, size_t line) {
   YamlNode& node = *arena().NewNode();
   node.type = type;
   node.line = line;
@@ -47,9 +45,9 @@ inline YamlNode& TreeBuilder::NewNode(Type type, size_t line) {
 }
 
 void TreeBuilder::KeepAnchoredScalar(absl::string_view text, bool is_plain, size_t line) {
-  YamlNode& node =
-      *of_document_.NewNode() = {is_plain && SpellsNull(text) ? Type::kNull : Type::kScalar,
-                                 is_plain, line, line, of_document_.Keep(text)};
+  YamlNode& node = *of_document_.NewNode() = {
+      is_plain && SpellsNull(text) ? YamlNode::Type::kNull : YamlNode::Type::kScalar, is_plain,
+      line, line, of_document_.Keep(text)};
   anchors_[std::exchange(anchor_, "")] = {&node, {1, text.size()}};
 }
 
@@ -83,7 +81,8 @@ bool TreeBuilder::Key(absl::string_view text, bool is_plain, size_t line) {
 bool TreeBuilder::Scalar(absl::string_view text, bool is_plain, size_t line) {
   if (!anchor_.empty()) KeepAnchoredScalar(text, is_plain, line);
   if (skipped_ > 0) return true;
-  YamlNode& node = NewNode(is_plain && SpellsNull(text) ? Type::kNull : Type::kScalar, line);
+  YamlNode& node =
+      NewNode(is_plain && SpellsNull(text) ? YamlNode::Type::kNull : YamlNode::Type::kScalar, line);
   node.is_plain = is_plain;
   if (!Account({1, text.size()}, open_.size(), line)) return false;
   node.text = arena().Keep(text);
@@ -97,16 +96,16 @@ bool TreeBuilder::StartsItems() const {
   return kind == fields_.end() || absl::EndsWith(kind->field.second->text, "List");
 }
 
-bool TreeBuilder::Start(Type type, size_t line) {
+bool TreeBuilder::Start(YamlNode::Type type, size_t line) {
   if (expects_key_) return Fail(line, "a key must be text; is this a template not yet rendered?");
   if (skipped_ > 0 || (open_.size() == kMaxYamlDepth && dialect_ != Dialect::kStandard &&
-                       open_[0].node->type == Type::kMapping)) {
+                       open_[0].node->type == YamlNode::Type::kMapping)) {
     anchor_.clear();
     return ++skipped_ < kMaxSkippedDepth ||
            Fail(line, absl::StrCat("nested more than ", kMaxSkippedDepth, " levels deep"));
   }
-  Open opened{.first = type == Type::kMapping ? fields_.size() : items_.size(),
-              .is_streamed = type == Type::kSequence && StartsItems()};
+  Open opened{.first = type == YamlNode::Type::kMapping ? fields_.size() : items_.size(),
+              .is_streamed = type == YamlNode::Type::kSequence && StartsItems()};
   if (!anchor_.empty() && !opened.is_streamed) {
     opened.is_anchored = true;
     open_anchors_.push_back({anchor_, extent_, std::exchange(deepest_, open_.size())});
@@ -120,11 +119,11 @@ bool TreeBuilder::Start(Type type, size_t line) {
     of_list_ = extent_;
   }
   open_.push_back(opened);
-  expects_key_ = type == Type::kMapping;
+  expects_key_ = type == YamlNode::Type::kMapping;
   return Account({1, 0}, open_.size() - 1, line);
 }
 
-bool TreeBuilder::StartInJson(Type type, size_t line) {
+bool TreeBuilder::StartInJson(YamlNode::Type type, size_t line) {
   const auto is_its_key = [&](absl::string_view key) { return IsSameKey(key, open_.back().key); };
   if (dialect_ != Dialect::kDump || skipped_ > 0 || open_.empty() ||
       std::ranges::none_of(kNeverRead, is_its_key))
@@ -134,7 +133,8 @@ bool TreeBuilder::StartInJson(Type type, size_t line) {
 }
 
 bool TreeBuilder::End() {
-  if (skipped_ > 0) return --skipped_ > 0 || Attach(NewNode(Type::kNull, open_.back().node->line));
+  if (skipped_ > 0)
+    return --skipped_ > 0 || Attach(NewNode(YamlNode::Type::kNull, open_.back().node->line));
   const Open ended = open_.back();
   open_.pop_back();
   if (ended.is_streamed) {
@@ -142,7 +142,7 @@ bool TreeBuilder::End() {
     expects_key_ = true;
     return (status_ = queue_.Drain()).ok();
   }
-  if (ended.node->type == Type::kMapping) {
+  if (ended.node->type == YamlNode::Type::kMapping) {
     FinishMapping(ended.first, *ended.node);
     fields_.resize(ended.first);
   } else {
@@ -208,7 +208,7 @@ bool TreeBuilder::Alias(absl::string_view name, size_t line) {
                                    kMaxAliasGain, " times as large"));
   }
   if (!expects_key_) return Attach(*value);
-  if (value->type == Type::kSequence || value->type == Type::kMapping)
+  if (value->type == YamlNode::Type::kSequence || value->type == YamlNode::Type::kMapping)
     return Fail(line, "a key must be text");
   return Key(value->text, /*is_plain=*/false, line);
 }
@@ -216,7 +216,7 @@ bool TreeBuilder::Alias(absl::string_view name, size_t line) {
 inline bool TreeBuilder::Attach(const YamlNode& value) {
   if (open_.empty()) return FinishDocument(value);
   const Open& holder = open_.back();
-  expects_key_ = holder.node->type == Type::kMapping;
+  expects_key_ = holder.node->type == YamlNode::Type::kMapping;
   if (holder.key_merges) return Merge(value);
   if (expects_key_) {
     fields_.emplace_back().field = {holder.key, &value};
@@ -234,17 +234,18 @@ inline bool TreeBuilder::Attach(const YamlNode& value) {
 // Of several sources, the earlier wins.
 bool TreeBuilder::Merge(const YamlNode& source) {
   std::vector<const YamlNode*> sources(source.items.begin(), source.items.end());
-  if (source.type != Type::kSequence) sources = {&source};
+  if (source.type != YamlNode::Type::kSequence) sources = {&source};
   if (dialect_ != Dialect::kStandard) std::ranges::reverse(sources);
   for (const YamlNode* each : sources) {
-    if (each->type != Type::kMapping) return Fail(open_.back().key_line, "<< takes mappings only");
+    if (each->type != YamlNode::Type::kMapping)
+      return Fail(open_.back().key_line, "<< takes mappings only");
     for (const YamlNode::Field& field : each->fields) fields_.push_back({field, true});
   }
   return true;
 }
 
 bool TreeBuilder::FinishDocument(const YamlNode& document) {
-  if (document.type != Type::kNull) status_ = visit_(document, nullptr);
+  if (document.type != YamlNode::Type::kNull) status_ = visit_(document, nullptr);
   input_.StartObject();
   anchors_.clear();
   of_document_.Clear();

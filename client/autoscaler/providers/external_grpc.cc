@@ -166,17 +166,21 @@ class ExternalGrpc final : public Provider {
     return reply.group().id();
   }
 
+  // One instance that has no node, if there is any, is under null.
+  static std::map<NodePointer, std::pair<const Group*, Instance*>> InstancesByNode(
+      Listing& listing) {
+    std::map<NodePointer, std::pair<const Group*, Instance*>> instances;
+    for (Group& group : listing.groups) {
+      for (Instance& instance : group.instances) instances[instance.node] = {&group, &instance};
+    }
+    return instances;
+  }
+
   // NodeGroupForNode decides a node's group. It is asked again only while the lists disagree, or
   // for a node in none while some instance lacks a node.
   absl::Status SortNodes(const Nodes& nodes, Listing& listing) {
-    std::map<NodePointer, std::pair<const Group*, Instance*>> listed;
-    bool awaits_nodes = false;
-    for (Group& group : listing.groups) {
-      for (Instance& instance : group.instances) {
-        if (instance.node) listed[instance.node] = {&group, &instance};
-        awaits_nodes |= !instance.node;
-      }
-    }
+    auto listed = InstancesByNode(listing);
+    const bool awaits_nodes = listed.contains(nullptr);
     std::map<std::string, std::string> homes;
     std::map<std::string, Nodes> unlisted;
     for (const NodePointer& node : nodes) {
@@ -194,7 +198,8 @@ class ExternalGrpc final : public Provider {
         if (instance != nullptr) instance->can_be_deleted = false;
         continue;
       }
-      if ((homes[node->uid()] = *home) == by_list) continue;
+      homes[node->uid()] = *home;
+      if (*home == by_list) continue;
       if (instance != nullptr)
         *instance = {.id = instance->id,
                      .is_being_deleted = instance->is_being_deleted,

@@ -38,7 +38,7 @@ class Machines {
 
   // False for a set that is no group, since a MachineDeployment owns it. Add all before Machines.
   bool AddSet(const kube::ApiJson& set);
-  void AddMachine(const kube::ApiJson& machine);
+  void AddMachine(const kube::ApiJson& object);
 
   // Fewer replicas could then cost another set's Machine.
   bool IsRollingOut(const std::string& group) const {

@@ -67,7 +67,8 @@ std::vector<Reason> LimitsOnNodes(const Filling& filling, absl::Span<const Candi
     const Reason first =
         filling.stopped_by ? *filling.stopped_by : ScarcestResourceOfSet(classes, room);
     if (limits.empty()) limits.push_back(first);
-    std::ranges::stable_partition(limits, [&](const Reason& each) { return each == first; });
+    if (const auto it = std::ranges::find(limits, first); it != limits.end())
+      std::rotate(limits.begin(), it, it + 1);
   }
   return limits;
 }

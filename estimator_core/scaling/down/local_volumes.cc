@@ -6,20 +6,32 @@
 
 namespace plimsoll::internal {
 
+namespace {
+
+// The names or host names by which the volume's affinity ties it to one node. Drivers have keys of
+// their own, such as openebs.io/nodename, whose value is the node's name.
+std::vector<std::string> NodesNamedBy(const Snapshot& snapshot, const PersistentVolume& volume) {
+  std::vector<std::string> names;
+  if (!volume.node_affinity || volume.node_affinity->size() != 1) return names;
+  const NodeSelectorTerm& term = volume.node_affinity->front();
+  for (const auto* requirements : {&term.on_labels, &term.on_name}) {
+    for (const Requirement& each : *requirements) {
+      if (each.op != SelectorOperator::kIn || each.values.size() != 1) continue;
+      if (each.key == kHostnameLabel || snapshot.nodes->by_name->contains(each.values[0]))
+        names.push_back(each.values[0]);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
 LocalVolumes::LocalVolumes(const Snapshot& snapshot) {
-  // Drivers have keys of their own, such as openebs.io/nodename, whose value is the node's name.
   const auto add = [&](const PersistentVolume& volume, const Claim* claim) {
-    if (!volume.node_affinity || volume.node_affinity->size() != 1) return;
-    const NodeSelectorTerm& term = volume.node_affinity->front();
-    for (const auto* requirements : {&term.on_labels, &term.on_name}) {
-      for (const Requirement& each : *requirements) {
-        if (each.op != SelectorOperator::kIn || each.values.size() != 1) continue;
-        if (each.key != kHostnameLabel && !snapshot.nodes->by_name->contains(each.values[0]))
-          continue;
-        by_node_[each.values[0]].push_back(
-            {volume.name,
-             claim != nullptr ? absl::StrCat(claim->name_space, "/", claim->name) : volume.claim});
-      }
+    for (const std::string& node : NodesNamedBy(snapshot, volume)) {
+      by_node_[node].emplace_back(
+          volume.name,
+          claim != nullptr ? absl::StrCat(claim->name_space, "/", claim->name) : volume.claim);
     }
   };
   // Either side may say that the two are bound.
