@@ -76,3 +76,7 @@ target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
   PRIVATE absl::cleanup CURL::libcurl PkgConfig::rapidjson PkgConfig::re2 PkgConfig::yaml
           ZLIB::ZLIB)
+if(PLIMSOLL_SANITIZE STREQUAL "address")
+  target_compile_options(plimsoll_kube PRIVATE
+    -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer-ignores.txt)
+endif()
