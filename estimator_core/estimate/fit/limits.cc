@@ -14,6 +14,16 @@ constexpr size_t kMostLimits = 16;
 // A rule has ended the count. Another ties with it if the count is the same without the first.
 Obstacles RulesThatTie(Candidates only, const Filling& filling, const Room& room,
                        ShouldStop should_stop) {
+  // The arithmetic applies a spread after all rules but caps on the total. If it has lowered the
+  // count of single pods, the count without it is higher, and there is no need to work that out.
+  const auto is_cause = [&](const DomainRule* rule) {
+    return rule->is_spread() && rule->reason == filling.stopped_by;
+  };
+  const auto is_cap = [](const DomainRule* rule) { return rule->most_pods != 1; };
+  if (only.pods.replicas == 1 && std::ranges::any_of(only.rules, is_cause) &&
+      std::ranges::none_of(only.rules, is_cap))
+    return {.rules = {*filling.stopped_by}};
+
   Obstacles obstacles;
   for (std::optional<Reason> last = filling.stopped_by; last;) {
     obstacles.rules.push_back(*last);
