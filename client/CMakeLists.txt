@@ -20,11 +20,15 @@ plimsoll_program(plimsoll
   cli/hpa_command.cc
   cli/hpa_output.cc
   cli/main.cc
+  cli/outcome_output.cc
   cli/plan_output.cc
   cli/progress.cc
+  cli/rollout_command.cc
   cli/scale_down_command.cc
   cli/scale_up_command.cc
   cli/snapshot_command.cc
+  cli/survive_command.cc
+  cli/survive_output.cc
   cli/terminal.cc
   cli/unschedulable_command.cc
   cli/workload_options.cc)

@@ -71,6 +71,17 @@ plimsoll_library(plimsoll_core
   search/emptiest_first.cc
   search/fill.cc
   search/first_fit.cc
+  search/node_scorer.cc
+  search/prospects.cc
+  search/why_unschedulable.cc
+  simulation/every_course.cc
+  simulation/owners.cc
+  simulation/population.cc
+  simulation/preemptor.cc
+  simulation/quota_ledger.cc
+  simulation/simulation.cc
+  simulation/victims.cc
+  snapshot/amended.cc
   snapshot/bound_pods.cc
   snapshot/cluster_state.cc
   snapshot/node_index.cc
@@ -82,12 +93,27 @@ plimsoll_library(plimsoll_core
   trial/pod_list.cc
   trial/queries.cc
   trial/setup.cc
-  trial/trial.cc)
+  trial/trial.cc
+  trial/victims.cc
+  what_if/loss.cc
+  what_if/make_whole.cc
+  what_if/node_lifecycle.cc
+  what_if/pending.cc
+  what_if/preempt.cc
+  what_if/rollout/apply.cc
+  what_if/rollout/certainty.cc
+  what_if/rollout/daemon_set.cc
+  what_if/rollout/deployment.cc
+  what_if/rollout/rollout.cc
+  what_if/rollout/stateful_set.cc
+  what_if/rollout/update.cc
+  what_if/suggestions.cc
+  what_if/survive.cc)
 target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
-  PRIVATE absl::cleanup hwy::hwy)
+  PRIVATE absl::cleanup absl::hash hwy::hwy)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 # Highway includes each of these once for each instruction set.

@@ -57,6 +57,10 @@ plimsoll_library(plimsoll_kube
   hpa/read_live.cc
   hpa/spec.cc
   hpa/version1.cc
+  release/convert.cc
+  release/deployed.cc
+  release/release_files.cc
+  release/template_digest.cc
   scaling/node_groups.cc
   scaling/node_groups_file.cc
   scaling/priorities.cc
@@ -74,8 +78,8 @@ plimsoll_library(plimsoll_kube
   write/leader_elector.cc)
 target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
-  PRIVATE absl::cleanup CURL::libcurl PkgConfig::rapidjson PkgConfig::re2 PkgConfig::yaml
-          ZLIB::ZLIB)
+  PRIVATE absl::cleanup CURL::libcurl OpenSSL::Crypto PkgConfig::rapidjson PkgConfig::re2
+          PkgConfig::yaml ZLIB::ZLIB)
 if(PLIMSOLL_SANITIZE STREQUAL "address")
   target_compile_options(plimsoll_kube PRIVATE
     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer-ignores.txt)

@@ -8,8 +8,10 @@ target_include_directories(plimsoll_clusters PUBLIC ${PROJECT_BINARY_DIR}/includ
 plimsoll_library(plimsoll_shared_handlers
   shared_handlers/fit.cc
   shared_handlers/hpa.cc
+  shared_handlers/rollout.cc
   shared_handlers/scale_down.cc
   shared_handlers/scale_up.cc
+  shared_handlers/survive.cc
   shared_handlers/unschedulable.cc)
 target_link_libraries(plimsoll_shared_handlers PUBLIC plimsoll_clusters plimsoll_kube)
 

@@ -10,6 +10,7 @@
 #include "estimator_core/base/errors.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/hpa/read_live.h"
+#include "kube/release/deployed.h"
 #include "server/follow/feeds.h"
 #include "server/follow/fleet.h"
 #include "server/rpc/rpc_server.h"
@@ -68,9 +69,15 @@ const char* RescanUntilStopped(const std::string& dir, Fleet& fleet, kube::Event
 
 absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metrics) {
   ClusterFeed feed(options.cluster_name, clusters, metrics.AddCluster(options.cluster_name));
+  const auto deployed = std::make_shared<internal::Deployed>();
+  const auto add_deployed = [&](const kube::Manifest& manifest) {
+    deployed->Add(manifest);
+    return absl::OkStatus();
+  };
   PLIMSOLL_ASSIGN_OR_RETURN(
       std::vector<std::string> warnings,
-      kube::ReadDump(options.snapshot_files, options.KindsToRead(), feed.sink()));
+      kube::ReadDump(options.snapshot_files, options.KindsToRead(), feed.sink(), add_deployed));
+  clusters.SetDeployedReader(options.cluster_name, internal::ReaderOf(deployed));
   feed.OnCurrent();
   clusters.SetHpaReader(
       options.cluster_name,

@@ -7,7 +7,6 @@
 
 #include "estimator_core/base/errors.h"
 #include "kube/api/kubeconfig_dir.h"
-#include "kube/watch/list_once.h"
 
 namespace plimsoll::cli {
 namespace {
@@ -16,13 +15,14 @@ using Members = std::vector<AllClusters::Member>;
 using Opened = absl::StatusOr<std::shared_ptr<client::Estimator>>;
 
 AllClusters::Member ListedOnce(const std::string& name,
-                               const absl::StatusOr<kube::Connection>& connection) {
+                               const absl::StatusOr<kube::Connection>& connection,
+                               const Needs& needs) {
   return {name, [=]() -> Opened {
             PLIMSOLL_RETURN_IF_ERROR(connection.status());
-            const std::vector<Kind> kinds = Needs::KindsForFit();
+
             return OpenLocally(name, /*needs_nodes=*/true,
-                               [&](kube::ObjectSink& sink, kube::HpaObjects& /*hpas*/) {
-                                 return kube::ListOnce(*connection, kinds, sink);
+                               [&](kube::ObjectSink& sink, Extras& extras) {
+                                 return ReadLive(*connection, needs, sink, extras);
                                });
           }};
 }
@@ -35,16 +35,17 @@ absl::Status AddServed(const EstimatorSource& source, Members& members) {
   return absl::OkStatus();
 }
 
-absl::Status AddFiles(const std::string& dir, Members& members) {
+absl::Status AddFiles(const std::string& dir, const Needs& needs, Members& members) {
   PLIMSOLL_ASSIGN_OR_RETURN(const kube::ClusterFiles files, kube::LoadKubeconfigDir(dir));
-  for (const auto& [name, file] : files) members.push_back(ListedOnce(name, file.connection));
+  for (const auto& [name, file] : files)
+    members.push_back(ListedOnce(name, file.connection, needs));
   return absl::OkStatus();
 }
 
-absl::Status AddContexts(const std::string& kubeconfig, Members& members) {
+absl::Status AddContexts(const std::string& kubeconfig, const Needs& needs, Members& members) {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto contexts, kube::ContextsIn(kubeconfig));
   for (const std::string& name : contexts)
-    members.push_back(ListedOnce(name, kube::LoadKubeconfig({kubeconfig, name})));
+    members.push_back(ListedOnce(name, kube::LoadKubeconfig({kubeconfig, name}), needs));
   return absl::OkStatus();
 }
 
@@ -74,14 +75,15 @@ void AllClusters::Validate(const ClusterSource& cluster, const EstimatorSource& 
 }
 
 absl::StatusOr<Members> AllClusters::List(const ClusterSource& cluster,
-                                          const EstimatorSource& estimator) const {
+                                          const EstimatorSource& estimator,
+                                          const Needs& needs) const {
   Members members;
   if (!estimator.address.empty()) {
     PLIMSOLL_RETURN_IF_ERROR(AddServed(estimator, members));
   } else if (!dir.empty()) {
-    PLIMSOLL_RETURN_IF_ERROR(AddFiles(dir, members));
+    PLIMSOLL_RETURN_IF_ERROR(AddFiles(dir, needs, members));
   } else {
-    PLIMSOLL_RETURN_IF_ERROR(AddContexts(cluster.kubeconfig.path, members));
+    PLIMSOLL_RETURN_IF_ERROR(AddContexts(cluster.kubeconfig.path, needs, members));
   }
   if (members.empty()) return absl::NotFoundError("--all-clusters: there is no cluster");
   return members;

@@ -26,7 +26,8 @@ struct AllClusters {
                 Problems& problems) const;
   // In order of name, and never empty.
   absl::StatusOr<std::vector<Member>> List(const ClusterSource& cluster,
-                                           const EstimatorSource& estimator) const;
+                                           const EstimatorSource& estimator,
+                                           const Needs& needs) const;
 };
 
 // Calls work(0) to work(count - 1), several at a time, so that a slow cluster holds up no other.

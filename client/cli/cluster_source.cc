@@ -54,25 +54,39 @@ absl::StatusOr<std::string> ClusterSource::DefaultNamespace() const {
   return connection.name_space.empty() ? "default" : connection.name_space;
 }
 
-absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink,
-                                 kube::HpaObjects& hpas) const {
-  Progress progress(sink);
-  if (!snapshot_files.empty()) {
-    const auto add_hpas = [&](const kube::Manifest& manifest) {
-      return needs.hpas ? hpas.Add(manifest) : absl::OkStatus();
-    };
-    PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
-                              kube::ReadDump(snapshot_files, needs.kinds, progress, add_hpas));
-    std::ranges::for_each(warnings, DoubtDump);
-    return absl::OkStatus();
-  }
-  PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
+absl::Status ReadLive(const kube::Connection& connection, const Needs& needs,
+                      kube::ObjectSink& sink, Extras& extras) {
+  const kube::RateLimiter unlimited(0, 0);
   // These first, or a pod placed meanwhile would count both as placed and as room.
   if (needs.hpas) {
-    PLIMSOLL_ASSIGN_OR_RETURN(hpas, kube::ReadLiveHpas(connection, kube::RateLimiter(0, 0),
-                                                       *needs.hpas, [] { return false; }));
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        extras.hpas, kube::ReadLiveHpas(connection, unlimited, *needs.hpas, internal::NeverStop));
   }
-  return kube::ListOnce(std::move(connection), needs.kinds, progress, needs.scope);
+  PLIMSOLL_RETURN_IF_ERROR(kube::ListOnce(connection, needs.kinds, sink, needs.scope));
+  if (needs.deployed) {
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        extras.deployed,
+        internal::ReadDeployed(connection, unlimited, *needs.deployed, internal::NeverStop));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink, Extras& extras) const {
+  Progress progress(sink);
+  if (snapshot_files.empty()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(const kube::Connection connection, kube::LoadKubeconfig(kubeconfig));
+    return ReadLive(connection, needs, progress, extras);
+  }
+  const auto deployed = std::make_shared<internal::Deployed>();
+  extras.deployed = deployed;
+  const auto add_extras = [&](const kube::Manifest& manifest) {
+    if (needs.deployed) deployed->Add(manifest);
+    return needs.hpas ? extras.hpas.Add(manifest) : absl::OkStatus();
+  };
+  PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
+                            kube::ReadDump(snapshot_files, needs.kinds, progress, add_extras));
+  std::ranges::for_each(warnings, DoubtDump);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::string& name_space,
@@ -97,6 +111,12 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
 std::vector<Kind> Needs::KindsForFit() {
   std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
   std::erase_if(kinds, [](Kind kind) { return IsOwnerKind(kind) || IsOnlyForPlans(kind); });
+  return kinds;
+}
+
+std::vector<Kind> Needs::KindsForWhatIf() {
+  std::vector<Kind> kinds(kAllKinds.begin(), kAllKinds.end());
+  std::erase(kinds, Kind::kConfigMap);
   return kinds;
 }
 

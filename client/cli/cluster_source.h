@@ -1,12 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "kube/api/kubeconfig.h"
 #include "kube/hpa/read_live.h"
+#include "kube/release/deployed.h"
 #include "kube/watch/kind_collection.h"
 #include "kube/watch/object_sink.h"
 #include "proto/plimsoll/v1/workload.pb.h"
@@ -17,6 +20,8 @@ namespace plimsoll::cli {
 // What a command needs of a cluster. By default, all that bears on what fits.
 struct Needs {
   static std::vector<Kind> KindsForFit();
+  // For a question that moves pods, and so needs their controllers and budgets too.
+  static std::vector<Kind> KindsForWhatIf();
 
   std::vector<Kind> kinds = KindsForFit();
   // Narrows what a live cluster is asked for.
@@ -24,7 +29,18 @@ struct Needs {
   std::optional<kube::HpaScope> hpas;
   // The answer is about the nodes that there are, so a dump with none is suspect.
   bool needs_nodes = true;
+  // The namespaces whose workloads' templates are needed. Empty for all.
+  std::optional<std::set<std::string>> deployed;
 };
+
+// What a command has read beside the objects of a snapshot.
+struct Extras {
+  kube::HpaObjects hpas;
+  std::shared_ptr<const internal::Deployed> deployed = std::make_shared<internal::Deployed>();
+};
+
+absl::Status ReadLive(const kube::Connection& connection, const Needs& needs,
+                      kube::ObjectSink& sink, Extras& extras);
 
 // Where a command reads objects: a dump, or else the kubeconfig's cluster.
 struct ClusterSource {
@@ -38,7 +54,7 @@ struct ClusterSource {
 
   // The kubeconfig context's, or "default".
   absl::StatusOr<std::string> DefaultNamespace() const;
-  absl::Status Read(const Needs& needs, kube::ObjectSink& sink, kube::HpaObjects& hpas) const;
+  absl::Status Read(const Needs& needs, kube::ObjectSink& sink, Extras& extras) const;
   // Requires: valid names.
   absl::StatusOr<v1::Workload> FindWorkload(Kind kind, const std::string& name_space,
                                             const std::string& name) const;

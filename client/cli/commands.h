@@ -8,9 +8,11 @@ namespace plimsoll::cli {
 
 int RunFit(const std::vector<std::string>& arguments);
 int RunHpa(const std::vector<std::string>& arguments);
+int RunRollout(const std::vector<std::string>& arguments);
 int RunScaleDown(const std::vector<std::string>& arguments);
 int RunScaleUp(const std::vector<std::string>& arguments);
 int RunSnapshot(const std::vector<std::string>& arguments);
+int RunSurvive(const std::vector<std::string>& arguments);
 int RunUnschedulable(const std::vector<std::string>& arguments);
 
 }  // namespace plimsoll::cli

@@ -10,7 +10,7 @@
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/scaling.h"
-#include "server/shared_handlers/unschedulable.h"
+#include "server/shared_handlers/what_if.h"
 #include "support/grpc_logs.h"
 
 namespace plimsoll::cli {
@@ -28,15 +28,15 @@ void WarnOfSetAside(const Snapshot& snapshot, const std::string& cluster) {
 
 class LocalEstimator final : public client::Estimator {
  public:
-  // `hpas` serve one call.
-  LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot,
-                 kube::HpaObjects hpas)
-      : hpas_(std::move(hpas)) {
+  // The autoscalers serve one call.
+  LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot, Extras extras)
+      : hpas_(std::move(extras.hpas)) {
     clusters_.Publish(name.empty() ? "local" : name, std::move(snapshot));
     clusters_.SetHpaReader(clusters_.OrSole(""),
                            [this](const kube::HpaScope& /*scope*/, ShouldStop /*should_stop*/) {
                              return std::exchange(hpas_, {});
                            });
+    clusters_.SetDeployedReader(clusters_.OrSole(""), internal::ReaderOf(extras.deployed));
   }
 
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& request) override {
@@ -44,7 +44,7 @@ class LocalEstimator final : public client::Estimator {
   }
   absl::StatusOr<v1::ListUnschedulableResponse> ListUnschedulable(
       const v1::ListUnschedulableRequest& request) override {
-    return server::ListUnschedulable(clusters_, request, absl::Now());
+    return internal::AnswerUnschedulable(clusters_, request, absl::Now(), kNever);
   }
   absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(
       const v1::ExplainHpasRequest& request) override {
@@ -58,6 +58,12 @@ class LocalEstimator final : public client::Estimator {
       const v1::PlanScaleDownRequest& request) override {
     return server::PlanScaleDown(clusters_, request, absl::Now(), kNever);
   }
+  absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& request) override {
+    return internal::AnswerSurvive(clusters_, request, absl::Now(), kNever);
+  }
+  absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& request) override {
+    return internal::AnswerRollout(clusters_, request, kNever);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
  private:
@@ -69,15 +75,15 @@ class LocalEstimator final : public client::Estimator {
 
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
     const std::string& name, bool needs_nodes,
-    absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read) {
+    absl::FunctionRef<absl::Status(kube::ObjectSink&, Extras&)> read) {
   kube::StateSink sink;
-  kube::HpaObjects hpas;
-  PLIMSOLL_RETURN_IF_ERROR(read(sink, hpas));
+  Extras extras;
+  PLIMSOLL_RETURN_IF_ERROR(read(sink, extras));
   std::shared_ptr<const Snapshot> snapshot = sink.Publish();
   for (const std::string& gap : kube::GapsIn(*snapshot, needs_nodes))
     Warn(name.empty() ? gap : absl::StrCat(name, ": ", gap));
   WarnOfSetAside(*snapshot, name);
-  return std::make_unique<LocalEstimator>(name, std::move(snapshot), std::move(hpas));
+  return std::make_unique<LocalEstimator>(name, std::move(snapshot), std::move(extras));
 }
 
 void EstimatorSource::AddFlags(FlagSet& flags) {
@@ -94,10 +100,9 @@ absl::StatusOr<std::unique_ptr<client::Estimator>> EstimatorSource::Open(
     RouteGrpcLogs(/*min_verbosity=*/1);
     return client::Connect(address, client);
   }
-  return OpenLocally(cluster_name, needs.needs_nodes,
-                     [&](kube::ObjectSink& sink, kube::HpaObjects& hpas) {
-                       return cluster.Read(needs, sink, hpas);
-                     });
+  return OpenLocally(cluster_name, needs.needs_nodes, [&](kube::ObjectSink& sink, Extras& extras) {
+    return cluster.Read(needs, sink, extras);
+  });
 }
 
 void EstimatorSource::ValidateAsOnlySource(const ClusterSource& cluster, Problems& problems) const {

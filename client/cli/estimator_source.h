@@ -12,7 +12,7 @@ namespace plimsoll::cli {
 // The server's handlers in this process, for the cluster that `read` supplies. `name` may be empty.
 absl::StatusOr<std::unique_ptr<client::Estimator>> OpenLocally(
     const std::string& name, bool needs_nodes,
-    absl::FunctionRef<absl::Status(kube::ObjectSink&, kube::HpaObjects&)> read);
+    absl::FunctionRef<absl::Status(kube::ObjectSink&, Extras&)> read);
 
 // Where a command gets its answers: a running estimator, or else the server's handlers in this
 // process.

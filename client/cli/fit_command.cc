@@ -9,6 +9,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/estimator_source.h"
 #include "client/cli/fit_result.h"
+#include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
 #include "client/cli/workload_options.h"
 #include "kube/convert/selectors.h"
@@ -24,6 +25,8 @@ constexpr const char* kFitHelp =
   plimsoll fit deployment/web -n shop --explain
   plimsoll fit --cpu 2 --memory 4Gi --per-label topology.kubernetes.io/zone
   helm template shop ./chart | plimsoll fit -f - --together --require 1
+  plimsoll fit --gpu 8 --cpu 32
+  plimsoll fit -f training.yaml --preempt
   plimsoll fit statefulset/db --without-nodes topology.kubernetes.io/zone=zone-a
   plimsoll fit -f deployment.yaml --all-clusters --estimator-address HOST
 
@@ -34,7 +37,9 @@ struct FitOptions {
   WorkloadOptions workloads;
   bool together = false;
   std::vector<std::string> without_nodes;
+  bool preempt = false;
   int required = 0;
+  SuggestOption suggest;
   bool strict = false;
   std::string output;
   bool explain = false;
@@ -51,7 +56,10 @@ struct FitOptions {
               "Count whole sets of all the workloads, each with its replicas");
     flags.AddList("--without-nodes", "SELECTOR", without_nodes,
                   "Count as if the nodes with these labels were gone. May be repeated");
-    flags.Add("--require", required, "Exit with 1 if fewer than this many fit");
+    flags.Add("--preempt", preempt,
+              "Count as if pods of a lower priority were evicted to make room");
+    flags.Add("--require", required,
+              "Exit with 1 if fewer than this many fit, and say what would help");
     flags.Add("--strict", strict, "Exit with 2 if any count is not exact");
     flags.Section("The answer");
     flags.Add("-o,--output", output, "json or yaml, for programs");
@@ -60,9 +68,14 @@ struct FitOptions {
         "Add the nodes that each rule excludes, how the request adds up, and stranded capacity");
     flags.Add("--per-node", per_node, "Add the new replicas on each node");
     flags.Add("--per-label", per_label, "Add the new replicas for each value of this node label");
+    suggest.AddFlag(flags);
     cluster.AddFlags(flags);
     estimator.AddFlags(flags);
     all_clusters.AddFlags(flags);
+  }
+
+  Needs NeedsOfCluster() const {
+    return preempt ? Needs{.kinds = Needs::KindsForWhatIf()} : Needs();
   }
 
   void Validate(Problems& problems) const {
@@ -116,20 +129,27 @@ absl::Status Ask(const FitOptions& options, client::Estimator& estimator, FitRes
   request.mutable_without_nodes()->Add(options.without_nodes.begin(), options.without_nodes.end());
   if (options.per_node) request.set_per_node(true);
   if (!options.per_label.empty()) request.set_per_label(options.per_label);
+  request.set_preempt(options.preempt);
+  request.set_required(options.required);
+  request.set_suggest_seconds(options.suggest.seconds());
   PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator.Fit(request));
+  if (options.preempt && !result.answer.has_without_preemption())
+    return absl::UnimplementedError("this estimator is too old for --preempt");
   return absl::OkStatus();
 }
 
 absl::Status AskOneCluster(const FitOptions& options, std::vector<FitResult>& results) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator,
+                            options.estimator.Open(options.cluster, options.NeedsOfCluster()));
   for (FitResult& result : results) PLIMSOLL_RETURN_IF_ERROR(Ask(options, *estimator, result));
   return absl::OkStatus();
 }
 
 // Turns the questions into one of each for every cluster.
 absl::Status AskAllClusters(const FitOptions& options, std::vector<FitResult>& results) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto members,
-                            options.all_clusters.List(options.cluster, options.estimator));
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      const auto members,
+      options.all_clusters.List(options.cluster, options.estimator, options.NeedsOfCluster()));
   const std::vector<FitResult> questions = results;
   results.resize(members.size() * questions.size());
   ForEachAtOnce(members.size(), [&](size_t member) {
@@ -184,9 +204,10 @@ std::string TextOf(const FitOptions& options, const std::vector<FitResult>& resu
                         options.per_node ? "NODE" : options.per_label};
   std::vector<std::string> parts;
   if (options.all_clusters.wanted) parts.push_back(FormatAsClusterTable(results));
-  const bool wants_details = parts.empty() || style.explain || !style.placement_by.empty();
+  const bool wants_details =
+      parts.empty() || style.explain || !style.placement_by.empty() || options.preempt;
   for (const FitResult& result : results) {
-    if (!wants_details || !result.problem.ok()) continue;
+    if (!result.problem.ok() || (!wants_details && result.answer.suggestions().empty())) continue;
     parts.push_back((result.cluster.empty() ? "" : "Cluster " + Printable(result.cluster) + "\n") +
                     FormatAsText(result, style));
   }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "client/cli/fit_result.h"
+#include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
 #include "support/log.h"
 
@@ -59,6 +60,12 @@ Json AnswerIn(const FitResult& result) {
                {"warnings", ListOf(answer.warnings())},
                {"nodes", answer.nodes()},
                {"nodesRemoved", answer.nodes_removed()}});
+  if (answer.has_without_preemption()) {
+    item["withoutPreemption"] = answer.without_preemption();
+    item.update(VictimsAsDocument(answer.victims()));
+  }
+  if (!answer.suggestions().empty())
+    item["suggestions"] = SuggestionsAsDocument(answer.suggestions());
   if (answer.freshness().stale())
     item["staleSeconds"] = std::floor(answer.freshness().age_seconds());
   for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.workloads); ++i) {

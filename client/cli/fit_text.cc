@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/fit_result.h"
+#include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/resources/format.h"
 #include "support/log.h"
@@ -57,9 +58,12 @@ std::string Verdict(const FitResult& result, const TextStyle& style) {
   const std::string count =
       absl::StrCat(answer.replicas(), " more ", result.of_sets ? "set" : "replica",
                    answer.replicas() == 1 ? " fits" : "s fit");
-  std::string text =
-      absl::StrCat(who, ": ", Painted(count, answer.replicas() > 0 ? kBold : kRed, style),
-                   "\nLimited by ", Printable(answer.limited_by().message()), "\n");
+  std::string text = absl::StrCat(
+      who, ": ", Painted(count, answer.replicas() > 0 ? kBold : kRed, style),
+      answer.has_without_preemption()
+          ? absl::StrCat(" with preemption, and ", answer.without_preemption(), " without")
+          : "",
+      "\nLimited by ", Printable(answer.limited_by().message()), "\n");
   if (answer.nodes_removed() > 0) {
     absl::StrAppend(&text, "Without ", answer.nodes_removed(), " of ",
                     answer.nodes() + answer.nodes_removed(),
@@ -164,7 +168,11 @@ std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
 
 std::string FormatAsText(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
-  std::string text = absl::StrCat(Verdict(result, style), "\n", RoomTable(result, style));
+  // That table is of the room that is free now, which says little once pods are evicted.
+  std::string text = absl::StrCat(Verdict(result, style),
+                                  answer.victims().pods() > 0 ? VictimsAsText(answer.victims())
+                                                              : "\n" + RoomTable(result, style),
+                                  SuggestionsAsText("", answer.suggestions()));
   for (int i = 0; style.explain && i < answer.workloads_size() && i < std::ssize(result.workloads);
        ++i) {
     if (result.of_sets)

@@ -17,10 +17,12 @@ Usage: plimsoll COMMAND [OPTIONS]
 
 Commands:
   fit            How many more replicas of a workload fit, and why no more
+  survive        Which pods would be stranded if nodes were lost or drained
+  rollout        Whether a release would roll out, and where it would stick
   hpa            What autoscalers will ask for and why, and whether their maximums fit
   scale-up       Which node groups to grow, so that pods fit
   scale-down     Which nodes can go, and why each other node stays
-  unschedulable  How many of a workload's pods fit nowhere, and the scheduler's reasons
+  unschedulable  Which pods fit nowhere, why, and what would help
   snapshot       Save what estimates need of a cluster
   version        Print the version
 
@@ -50,12 +52,11 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
-  const Commands commands = {{"fit", plimsoll::cli::RunFit},
-                             {"hpa", plimsoll::cli::RunHpa},
-                             {"scale-down", plimsoll::cli::RunScaleDown},
-                             {"scale-up", plimsoll::cli::RunScaleUp},
-                             {"snapshot", plimsoll::cli::RunSnapshot},
-                             {"unschedulable", plimsoll::cli::RunUnschedulable}};
+  const Commands commands = {
+      {"fit", plimsoll::cli::RunFit},          {"hpa", plimsoll::cli::RunHpa},
+      {"rollout", plimsoll::cli::RunRollout},  {"scale-down", plimsoll::cli::RunScaleDown},
+      {"scale-up", plimsoll::cli::RunScaleUp}, {"snapshot", plimsoll::cli::RunSnapshot},
+      {"survive", plimsoll::cli::RunSurvive},  {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto name = FindCommand(arguments, commands);
   const std::string command = name == arguments.end() ? arguments[0] : *name;

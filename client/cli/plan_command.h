@@ -43,14 +43,13 @@ struct PlanCommand {
     estimator.ValidateAsOnlySource(cluster, problems);
   }
 
-  // Adds the cluster's name and the groups to the request.
-  absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request,
-                                                             bool needs_nodes) const {
+  // Adds the cluster's name and the groups to the request, and all kinds to `needs`.
+  absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request, Needs needs) const {
     request.set_cluster(estimator.cluster_name);
     PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_node_groups(),
                               kube::LoadNodeGroups(node_groups_file));
-    return estimator.Open(
-        cluster, {.kinds = {kAllKinds.begin(), kAllKinds.end()}, .needs_nodes = needs_nodes});
+    needs.kinds = {kAllKinds.begin(), kAllKinds.end()};
+    return estimator.Open(cluster, needs);
   }
 };
 

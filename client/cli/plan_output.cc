@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/words.h"
 #include "support/log.h"
@@ -52,12 +53,6 @@ std::string Ignored(const v1::PlanScaleUpResponse& plan) {
   return text;
 }
 
-Json WithReason(Json entry, const v1::Reason& reason) {
-  entry.update(
-      {{"reason", reason.rule()}, {"subject", reason.subject()}, {"message", reason.message()}});
-  return entry;
-}
-
 Json EntryFor(const v1::PlanScaleUpResponse::Unplaced& pods) {
   Json entry = WithReason({{"namespace", pods.namespace_()},
                            {"owner", pods.owner()},
@@ -103,6 +98,9 @@ std::string AsText(const v1::PlanScaleUpResponse& plan) {
                          ? "Add no nodes\n"
                          : absl::StrCat("Add ", Counted(nodes, "node"), " for ",
                                         Counted(pods, "pod"), "\n\n", FormatTable(rows), "\n");
+  if (plan.has_hpa_replicas())
+    text = absl::StrCat("The autoscalers lack ", Counted(plan.hpa_replicas(), "replica"),
+                        " to their maximums\n", text);
   for (const auto& [count, words] :
        {std::pair(plan.pods_on_existing_nodes(), "On existing nodes: "),
         std::pair(plan.pods_on_upcoming_nodes(), "On nodes that are on their way: ")}) {
@@ -148,16 +146,19 @@ Json AsDocument(const v1::PlanScaleUpResponse& plan) {
                 {"pods", each.pods()},
                 {"waste", each.waste()}};
   };
-  return {{"increases", ListOf(plan.increases(), increase)},
-          {"unplacedPods", plan.unplaced_pods()},
-          {"unplaced", ListOf(plan.unplaced(), [](const auto& each) { return EntryFor(each); })},
-          {"podsOnExistingNodes", plan.pods_on_existing_nodes()},
-          {"podsOnUpcomingNodes", plan.pods_on_upcoming_nodes()},
-          {"ignoredPods",
-           std::map<std::string, int>(plan.ignored_pods().begin(), plan.ignored_pods().end())},
-          {"options", ListOf(plan.options(), option)},
-          {"notModelled", ListOf(plan.not_modelled())},
-          {"warnings", ListOf(plan.warnings())}};
+  Json document = {
+      {"increases", ListOf(plan.increases(), increase)},
+      {"unplacedPods", plan.unplaced_pods()},
+      {"unplaced", ListOf(plan.unplaced(), [](const auto& each) { return EntryFor(each); })},
+      {"podsOnExistingNodes", plan.pods_on_existing_nodes()},
+      {"podsOnUpcomingNodes", plan.pods_on_upcoming_nodes()},
+      {"ignoredPods",
+       std::map<std::string, int>(plan.ignored_pods().begin(), plan.ignored_pods().end())},
+      {"options", ListOf(plan.options(), option)},
+      {"notModelled", ListOf(plan.not_modelled())},
+      {"warnings", ListOf(plan.warnings())}};
+  if (plan.has_hpa_replicas()) document["hpaReplicas"] = plan.hpa_replicas();
+  return document;
 }
 
 Json AsDocument(const v1::PlanScaleDownResponse& plan) {

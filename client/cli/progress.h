@@ -20,6 +20,7 @@ class Progress final : public kube::ListSink {
   }
   void FinishList(Kind kind) override { sink_.FinishList(kind); }
   void Hide(Kind kind) override { sink_.Hide(kind); }
+  void NoteLackOfPolicies() override { sink_.NoteLackOfPolicies(); }
   bool NeedsOnlyMetadata(Kind kind) const override { return sink_.NeedsOnlyMetadata(kind); }
 
  private:

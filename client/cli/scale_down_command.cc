@@ -18,7 +18,7 @@ With names, only those nodes may go. It changes nothing.
 
 absl::StatusOr<v1::PlanScaleDownResponse> Ask(const PlanCommand& options,
                                               v1::PlanScaleDownRequest request) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, /*needs_nodes=*/true));
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, {}));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleDownResponse plan, estimator->PlanScaleDown(request));
   for (const std::string& name : request.only_nodes()) {
     const auto is_it = [&](const auto& node) { return node.name() == name; };

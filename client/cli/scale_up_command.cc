@@ -17,6 +17,7 @@ cluster's unschedulable pods, unless workloads are given. It changes nothing.
 
   plimsoll scale-up --node-groups groups.yaml
   plimsoll scale-up --node-groups groups.yaml -f web.yaml --replicas 200 --expander price
+  plimsoll scale-up --node-groups groups.yaml --hpa-max -n shop
 )";
 
 template <typename Number>
@@ -30,6 +31,7 @@ auto Into(std::optional<Number>& target) {
 struct ScaleUpOptions : PlanCommand {
   WorkloadOptions workloads;
   std::optional<int32_t> replicas;
+  bool hpa_max = false;
   std::optional<uint64_t> seed;
   std::string priorities_file;
   std::string priorities_namespace = "kube-system";
@@ -39,6 +41,8 @@ struct ScaleUpOptions : PlanCommand {
     workloads.AddFlags(flags);
     flags.AddEach("--replicas", "N", Into(replicas),
                   "How many new pods of the workload. Default: its own replicas");
+    flags.Add("--hpa-max", hpa_max,
+              "Plan for every HorizontalPodAutoscaler at its maximum, or those of -n");
     plan.AddScaleUpFlags(flags);
     flags.AddEach("--seed", "N", Into(seed),
                   "For the random expander, and to break ties by chance");
@@ -50,8 +54,13 @@ struct ScaleUpOptions : PlanCommand {
 
   void ValidateAll(Problems& problems) const {
     Validate(problems);
-    if (workloads.NamesAny() || replicas || !workloads.name_space.empty())
+    if (hpa_max) {
+      if (workloads.NamesAny() || replicas)
+        problems.emplace_back("--hpa-max: takes no workloads and no --replicas");
+      if (!workloads.name_space.empty()) kube::RequireName("-n", workloads.name_space, problems);
+    } else if (workloads.NamesAny() || replicas || !workloads.name_space.empty()) {
       workloads.Validate(problems);
+    }
     if (replicas && *replicas <= 0) problems.emplace_back("--replicas: must be positive");
     if (!workloads.references.empty() && !estimator.address.empty())
       problems.emplace_back("with --estimator-address, give workloads by -f");
@@ -87,8 +96,17 @@ absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options, Gate&
                               kube::LoadPriorities(options.priorities_file));
   }
   if (options.workloads.NamesAny()) PLIMSOLL_RETURN_IF_ERROR(AddWorkloads(options, gate, request));
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, /*needs_nodes=*/false));
-  return estimator->PlanScaleUp(request);
+  Needs needs{.needs_nodes = false};
+  if (options.hpa_max) {
+    request.set_hpa_max(true);
+    request.set_hpa_namespace(options.workloads.name_space);
+    needs.hpas = {options.workloads.name_space};
+  }
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, needs));
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleUpResponse plan, estimator->PlanScaleUp(request));
+  if (options.hpa_max && !plan.has_hpa_replicas())
+    return absl::UnimplementedError("this estimator is too old for --hpa-max");
+  return plan;
 }
 
 }  // namespace

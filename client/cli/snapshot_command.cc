@@ -15,7 +15,8 @@ namespace {
 
 constexpr const char* kSnapshotHelp =
     R"(Saves what estimates need of a cluster, for --snapshot to read. It holds names, labels,
-resources and scheduling rules, and no environment values, commands or images.
+resources, scheduling rules and a hash of each pod template, and no environment values, commands
+or images.
 
   plimsoll snapshot > cluster.yaml
   plimsoll snapshot cluster.json
@@ -49,12 +50,14 @@ int RunSnapshot(const std::vector<std::string>& arguments) {
 
   kube::SnapshotWriter writer(output == "json");
   Needs needs{.kinds = {kAllKinds.begin(), kAllKinds.end()},
-              .scope = {.with_finished_pods = with_hpas}};
+              .scope = {.with_finished_pods = with_hpas},
+              .deployed = std::set<std::string>()};
   if (with_hpas) needs.hpas = {.with_pods = false};
-  kube::HpaObjects hpas;
-  if (const absl::Status status = cluster.Read(needs, writer, hpas); !status.ok())
+  Extras extras;
+  if (const absl::Status status = cluster.Read(needs, writer, extras); !status.ok())
     return Fail(status.message());
-  for (const kube::Json& manifest : hpas.ToManifests()) writer.AddOther(manifest);
+  for (const kube::Json& manifest : extras.hpas.ToManifests()) writer.AddOther(manifest);
+  for (const kube::Json& manifest : extras.deployed->ToManifests()) writer.AddOther(manifest);
   for (const Kind kind : writer.hidden())
     Warn(absl::StrCat("not allowed to read ", NamesOf(kind).plural, "; the snapshot says so"));
   if (files.empty() || files[0] == "-") {

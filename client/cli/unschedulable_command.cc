@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "client/cli/commands.h"
 #include "client/cli/estimator_source.h"
+#include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
 #include "client/cli/workload_options.h"
 #include "estimator_core/base/errors.h"
@@ -21,16 +22,19 @@ using Response = v1::ListUnschedulableResponse;
 
 constexpr const char* kUnschedulableHelp =
     R"(Prints how many of a workload's pods the descheduler would count as unschedulable, and
-kube-scheduler's reasons.
+kube-scheduler's reasons. With -A it does so for every workload, and says what would help.
 
   plimsoll unschedulable deployment/web -n shop
   plimsoll unschedulable Rollout.argoproj.io/web --unschedulable-threshold 0s
+  plimsoll unschedulable -A
 )";
 
 struct UnschedulableOptions {
   std::vector<std::string> references;
   std::string name_space;
   absl::Duration threshold = absl::Minutes(5);
+  bool all_namespaces = false;
+  SuggestOption suggest;
   std::string output;
   ClusterSource cluster;
   EstimatorSource estimator;
@@ -38,6 +42,8 @@ struct UnschedulableOptions {
   void AddFlags(FlagSet& flags) {
     flags.AddArguments(references);
     flags.Add("-n,--namespace", name_space, "Default: the kubeconfig context's");
+    flags.Add("-A,--all-namespaces", all_namespaces, "Every workload that has unschedulable pods");
+    suggest.AddFlag(flags);
     flags.Add("--unschedulable-threshold", threshold,
               "A pod counts once it has been unschedulable for longer than this");
     flags.Add("-o,--output", output, "json or yaml, for programs");
@@ -46,8 +52,9 @@ struct UnschedulableOptions {
   }
 
   void Validate(Problems& problems) const {
-    if (JoinKindAndNames(references).size() != 1)
-      problems.emplace_back("give one workload, such as deployment/web");
+    if (JoinKindAndNames(references).size() != (all_namespaces ? 0 : 1))
+      problems.emplace_back("give one workload, such as deployment/web, or else -A");
+    if (all_namespaces && !name_space.empty()) problems.emplace_back("choose one of -n and -A");
     if (!name_space.empty()) kube::RequireName("-n", name_space, problems);
     if (threshold < absl::ZeroDuration())
       problems.emplace_back("--unschedulable-threshold: must not be negative");
@@ -57,14 +64,19 @@ struct UnschedulableOptions {
 };
 
 absl::StatusOr<Request> RequestFor(const UnschedulableOptions& options) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const Reference workload,
-                            ParseReference(JoinKindAndNames(options.references)[0]));
   Request request;
   request.set_cluster(options.estimator.cluster_name);
+  request.set_threshold_seconds(absl::ToDoubleSeconds(options.threshold));
+  if (options.all_namespaces) {
+    request.set_all_workloads(true);
+    request.set_suggest_seconds(options.suggest.seconds());
+    return request;
+  }
+  PLIMSOLL_ASSIGN_OR_RETURN(const Reference workload,
+                            ParseReference(JoinKindAndNames(options.references)[0]));
   request.set_group(workload.type.group);
   request.set_kind(workload.type.kind);
   request.set_name(workload.name);
-  request.set_threshold_seconds(absl::ToDoubleSeconds(options.threshold));
   PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_namespace_(),
                             options.estimator.NamespaceOr(options.name_space, options.cluster));
   return request;
@@ -73,6 +85,7 @@ absl::StatusOr<Request> RequestFor(const UnschedulableOptions& options) {
 absl::StatusOr<Response> Ask(const UnschedulableOptions& options, const Request& request) {
   std::vector<Kind> kinds(kOwnerKinds.begin(), kOwnerKinds.end());
   kinds.push_back(Kind::kPod);
+  if (options.all_namespaces) kinds = Needs::KindsForWhatIf();
   PLIMSOLL_ASSIGN_OR_RETURN(
       const auto estimator,
       options.estimator.Open(
@@ -124,11 +137,46 @@ std::string TextOf(const Request& request, const Response& response, absl::Durat
   return text;
 }
 
+kube::Json DocumentOfAll(const Request& request, const Response& response) {
+  const auto workload = [](const Response::Workload& each) {
+    kube::Json entry = WorkloadEntry(each);
+    entry.update({{"unschedulableReplicas", each.replicas()},
+                  {"tooRecent", each.too_recent()},
+                  {"since", kube::FormatTimestamp(absl::FromUnixSeconds(each.since()))},
+                  {"schedulerMessage", each.message()}});
+    if (each.has_reason()) entry = WithReason(entry, each.reason());
+    entry["suggestions"] = SuggestionsAsDocument(each.suggestions());
+    return entry;
+  };
+  return {{"thresholdSeconds", request.threshold_seconds()},
+          {"unschedulableReplicas", response.replicas()},
+          {"tooRecent", response.too_recent()},
+          {"workloads", ListOf(response.workloads(), workload)},
+          {"warnings", ListOf(response.warnings())}};
+}
+
+std::string TextOfAll(const Response& response, absl::Duration threshold) {
+  if (response.workloads().empty()) return "No pod is unschedulable\n";
+  std::vector<std::vector<std::string>> rows = {
+      {"WORKLOAD", "PODS", "FOR OVER " + absl::FormatDuration(threshold), "LIMITED BY"}};
+  std::string help;
+  for (const Response::Workload& each : response.workloads()) {
+    const bool is_explained =
+        each.has_reason() && each.reason().rule() != "fits" && each.reason().rule() != "daemon";
+    rows.push_back({WorkloadTitle(each), absl::StrCat(each.replicas() + each.too_recent()),
+                    absl::StrCat(each.replicas()),
+                    Printable(is_explained ? each.reason().message()
+                                           : "the scheduler says: " + each.message())});
+    help += SuggestionsAsText(WorkloadTitle(each), each.suggestions());
+  }
+  return FormatTable(rows) + help;
+}
+
 }  // namespace
 
 int RunUnschedulable(const std::vector<std::string>& arguments) {
   UnschedulableOptions options;
-  FlagSet flags("plimsoll unschedulable KIND/NAME", kUnschedulableHelp);
+  FlagSet flags("plimsoll unschedulable [KIND/NAME]", kUnschedulableHelp);
   options.AddFlags(flags);
   const auto validate = [&](Problems& problems) { options.Validate(problems); };
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
@@ -137,9 +185,15 @@ int RunUnschedulable(const std::vector<std::string>& arguments) {
   if (!request.ok()) return Fail(request.status().message());
   const absl::StatusOr<Response> response = Ask(options, *request);
   if (!response.ok()) return Fail(response.status().message());
-  std::cout << (options.output.empty()
-                    ? TextOf(*request, *response, options.threshold)
-                    : FormatDocument(DocumentOf(*request, *response), options.output));
+  std::ranges::for_each(response->warnings(), Warn);
+  if (!options.output.empty()) {
+    std::cout << FormatDocument(options.all_namespaces ? DocumentOfAll(*request, *response)
+                                                       : DocumentOf(*request, *response),
+                                options.output);
+  } else {
+    std::cout << (options.all_namespaces ? TextOfAll(*response, options.threshold)
+                                         : TextOf(*request, *response, options.threshold));
+  }
   return FlushOutput(0);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -33,15 +34,50 @@ absl::StatusOr<WorkloadManifest> Find(const std::string& text, const std::string
   return WorkloadManifest{*kind, std::move(workload)};
 }
 
-WorkloadManifest PodWith(const std::string& cpu, const std::string& memory) {
+// What the flags ask for: each flag, the resource that it is about, and the amount.
+struct FlagRequest {
+  std::string flag;
+  std::string resource;
+  std::string amount;
+};
+
+std::vector<FlagRequest> RequestsIn(const WorkloadOptions& options) {
+  std::vector<FlagRequest> requests = {{"--cpu", "cpu", options.cpu},
+                                       {"--memory", "memory", options.memory},
+                                       {"--gpu", "nvidia.com/gpu", options.gpus}};
+  std::erase_if(requests, [](const FlagRequest& each) { return each.amount.empty(); });
+  for (const std::string& text : options.resources) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('=', 1));
+    requests.push_back({"--resource", parts.first, parts.second});
+  }
+  return requests;
+}
+
+// Empty if there is none.
+std::string ProblemWith(const FlagRequest& request) {
+  const std::string& name = request.resource;
+  if (name.empty() || request.amount.empty()) return "must be NAME=AMOUNT, such as amd.com/gpu=1";
+  if (!IsPodLevelResource(name) && name != kEphemeralStorage && !absl::StrContains(name, '/'))
+    return Quoted(name) + " is not cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME";
+  const absl::StatusOr<Quantity> amount = Quantity::Parse(request.amount);
+  if (!amount.ok()) return std::string(amount.status().message());
+  if (amount->negative()) return "must not be negative";
+  return IsExtendedResource(name) && amount->millis() % 1000 != 0 ? "must be a whole number" : "";
+}
+
+WorkloadManifest PodWith(const std::vector<FlagRequest>& requests) {
   WorkloadManifest pod{Kind::kPod};
   pod.workload.set_replicas(1);
   k8s::Container& container =
       *pod.workload.mutable_pod_template()->mutable_spec()->add_containers();
   container.set_name("main");
-  auto& requests = *container.mutable_resources()->mutable_requests();
-  if (!cpu.empty()) requests["cpu"].set_string(cpu);
-  if (!memory.empty()) requests["memory"].set_string(memory);
+  k8s::ResourceRequirements& resources = *container.mutable_resources();
+  for (const auto& [flag, resource, amount] : requests) {
+    (*resources.mutable_requests())[resource].set_string(amount);
+    // The API server takes these only with an equal limit.
+    if (IsExtendedResource(resource) || IsHugePages(resource))
+      (*resources.mutable_limits())[resource].set_string(amount);
+  }
   return pod;
 }
 
@@ -56,12 +92,7 @@ std::vector<std::string> PathsIn(const std::string& value) {
 
 absl::StatusOr<kube::WorkloadFiles> LoadFiles(const WorkloadOptions& options, Gate& gate) {
   kube::WorkloadFiles loaded;
-  for (const std::string& value : options.files) {
-    for (const std::string& path : PathsIn(value))
-      PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(path, loaded, options.is_recursive));
-  }
-  for (const std::string& folder : options.kustomizations)
-    PLIMSOLL_RETURN_IF_ERROR(kube::LoadKustomization(folder, loaded));
+  PLIMSOLL_RETURN_IF_ERROR(options.ReadFiles(loaded));
   if (!loaded.skipped_kinds.empty()) {
     loaded.remarks.push_back(
         {kube::Remark::Weight::kDoubt,
@@ -71,7 +102,7 @@ absl::StatusOr<kube::WorkloadFiles> LoadFiles(const WorkloadOptions& options, Ga
   gate.Add(loaded.remarks);
   if (!options.NamesFiles() || !loaded.workloads.empty()) return loaded;
   return absl::InvalidArgumentError(absl::StrCat(
-      absl::StrJoin(options.files.empty() ? options.kustomizations : options.files, ", "),
+      options.NamesOfFiles(),
       ": holds no Pod, Deployment, ReplicaSet, ReplicationController, StatefulSet, Job or "
       "CronJob"));
 }
@@ -129,31 +160,52 @@ absl::StatusOr<Reference> ParseReference(const std::string& text) {
   return Reference{std::move(type), parts.second};
 }
 
-void WorkloadOptions::AddFlags(FlagSet& flags) {
+void WorkloadOptions::AddFileFlags(FlagSet& flags) {
   flags.Section("Which workloads");
-  flags.AddArguments(references);
   flags.AddList("-f,--filename", "FILE", files,
                 "A manifest, a directory of them, or - for standard input. May be repeated");
   flags.Add("-R,--recursive", is_recursive, "Read the subdirectories of those directories too");
   flags.AddList("-k,--kustomize", "DIR", kustomizations, "What `kubectl kustomize DIR` prints");
-  flags.Add("--cpu", cpu, "A pod that requests this much CPU, such as 2 or 500m");
-  flags.Add("--memory", memory, "A pod that requests this much memory, such as 4Gi");
   flags.Add("-n,--namespace", name_space, "For workloads that name none");
 }
 
+void WorkloadOptions::AddFlags(FlagSet& flags) {
+  AddFileFlags(flags);
+  flags.AddArguments(references);
+  flags.Add("--cpu", cpu, "A pod that requests this much CPU, such as 2 or 500m");
+  flags.Add("--memory", memory, "A pod that requests this much memory, such as 4Gi");
+  flags.Add("--gpu", gpus, "A pod that requests this many of nvidia.com/gpu");
+  flags.AddList("--resource", "NAME=AMOUNT", resources,
+                "A pod that requests this much of any resource. May be repeated");
+}
+
 void WorkloadOptions::Validate(Problems& problems) const {
-  const bool describes_pod = !cpu.empty() || !memory.empty();
-  if (describes_pod == (NamesFiles() || !references.empty())) {
+  if (DescribesPod() == (NamesFiles() || !references.empty())) {
     problems.emplace_back(
         "give workloads, as in -f web.yaml or deployment/web, or else --cpu and --memory");
   }
   if (!name_space.empty()) kube::RequireName("-n", name_space, problems);
-  for (const auto& [flag, text] : {std::pair("--cpu: ", cpu), std::pair("--memory: ", memory)}) {
-    const absl::StatusOr<Quantity> quantity = text.empty() ? Quantity() : Quantity::Parse(text);
-    if (quantity.ok() && !quantity->negative()) continue;
-    problems.push_back(
-        absl::StrCat(flag, quantity.ok() ? "must not be negative" : quantity.status().message()));
+  std::set<std::string> seen;
+  for (const FlagRequest& request : RequestsIn(*this)) {
+    std::string problem = ProblemWith(request);
+    if (problem.empty() && !seen.insert(request.resource).second)
+      problem = Quoted(request.resource) + " is asked for twice";
+    if (!problem.empty()) problems.push_back(absl::StrCat(request.flag, ": ", problem));
   }
+}
+
+absl::Status WorkloadOptions::ReadFiles(kube::WorkloadFiles& out) const {
+  for (const std::string& value : files) {
+    for (const std::string& path : PathsIn(value))
+      PLIMSOLL_RETURN_IF_ERROR(kube::LoadWorkloads(path, out, is_recursive));
+  }
+  for (const std::string& folder : kustomizations)
+    PLIMSOLL_RETURN_IF_ERROR(kube::LoadKustomization(folder, out));
+  return absl::OkStatus();
+}
+
+std::string WorkloadOptions::NamesOfFiles() const {
+  return absl::StrJoin(files.empty() ? kustomizations : files, ", ");
 }
 
 absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const ClusterSource& cluster,
@@ -169,7 +221,7 @@ absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const Cluste
   for (const std::string& reference : JoinKindAndNames(references)) {
     PLIMSOLL_ASSIGN_OR_RETURN(manifests.emplace_back(), Find(reference, home, cluster));
   }
-  if (manifests.empty()) manifests.push_back(PodWith(cpu, memory));
+  if (manifests.empty()) manifests.push_back(PodWith(RequestsIn(*this)));
 
   for (auto& [kind, workload, is_helm_test] : manifests) {
     if (workload.namespace_().empty()) workload.set_namespace_(home);

@@ -31,14 +31,24 @@ struct WorkloadOptions {
   std::vector<std::string> references;
   std::string cpu;
   std::string memory;
+  std::string gpus;
+  // Such as "example.com/fpga=1".
+  std::vector<std::string> resources;
   std::string name_space;
 
   void AddFlags(FlagSet& flags);
+  // Only those that name files, and -n.
+  void AddFileFlags(FlagSet& flags);
   void Validate(Problems& problems) const;
   bool NamesFiles() const { return !files.empty() || !kustomizations.empty(); }
-  bool NamesAny() const {
-    return NamesFiles() || !references.empty() || !cpu.empty() || !memory.empty();
+  bool DescribesPod() const {
+    return !cpu.empty() || !memory.empty() || !gpus.empty() || !resources.empty();
   }
+  bool NamesAny() const { return NamesFiles() || !references.empty() || DescribesPod(); }
+
+  absl::Status ReadFiles(kube::WorkloadFiles& out) const;
+  // For a message.
+  std::string NamesOfFiles() const;
 
   // Each has its namespace set. Without `ask_kubeconfig`, the default one is "default". `gate` is
   // told what the files hold that they leave out.

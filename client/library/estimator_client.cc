@@ -33,6 +33,12 @@ class RemoteEstimator final : public Estimator {
       const v1::PlanScaleDownRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleDown, request, timeout_);
   }
+  absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::Survive, request, timeout_);
+  }
+  absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::Rollout, request, timeout_);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
     return CallUnary(*channel_, &v1::Estimator::Stub::ListClusters, v1::ListClustersRequest(),
                      timeout_);

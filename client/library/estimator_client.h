@@ -25,6 +25,13 @@ class Estimator {
   virtual absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
       const v1::PlanScaleDownRequest& request) = 0;
   virtual absl::StatusOr<v1::ListClustersResponse> ListClusters() = 0;
+  // These have bodies, so that a class that was written without them still compiles.
+  virtual absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& /*request*/) {
+    return absl::UnimplementedError("Survive");
+  }
+  virtual absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& /*request*/) {
+    return absl::UnimplementedError("Rollout");
+  }
 };
 
 // Over a Channel, whose arguments these are. The result is for any number of threads.

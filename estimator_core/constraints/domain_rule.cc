@@ -83,7 +83,9 @@ bool DomainRule::SetCounted(Slot slot, bool is_counted, const internal::AddedNod
     return true;
   }
   counted_nodes.Erase(slot);
-  for (Slot other = 0; other < nodes.end() && !topology->is_per_node; ++other) {
+  // It starts at the next node, since a whole zone is usually taken out in order of slot.
+  for (Slot step = 1; step < nodes.end() && !topology->is_per_node; ++step) {
+    const Slot other = (slot + step) % nodes.end();
     const bool is_node = other < nodes.first_template() || other >= nodes.first();
     if (is_node && topology->domain_of[other] == domain && counted_nodes.Contains(other))
       return true;

@@ -41,26 +41,48 @@ void AddInjectedContainers(Pods pods, PodResources& planned, std::vector<std::st
 // By namespace and name of the target: the replicas that it needs to reach its maximum.
 using Lacking = std::map<std::pair<std::string, std::string>, FitWorkload>;
 
+absl::Status WhyUnknown(const Autoscaler& autoscaler) {
+  return autoscaler.target.ok() ? autoscaler.target->pod.status() : autoscaler.target.status();
+}
+
+int32_t PlacedAmong(Pods pods) {
+  return static_cast<int32_t>(std::ranges::count_if(
+      pods, [](const ScaledPod* pod) { return pod->is_bound && IsLive(pod); }));
+}
+
+// One more replica of the target, which must be known.
+FitWorkload NextReplicaOf(const Autoscaler& autoscaler, Pods pods,
+                          std::vector<std::string>& warnings) {
+  FitWorkload workload{autoscaler.name_space, *autoscaler.target->pod};
+  AddInjectedContainers(pods, workload.pod.resources, warnings);
+  return workload;
+}
+
+// Of two autoscalers with one target, the higher maximum counts.
+void AddLacking(const Autoscaler& autoscaler, Pods pods, FitWorkload replica, Lacking& wanted) {
+  const int32_t lacking = autoscaler.max_replicas - PlacedAmong(pods);
+  if (lacking <= 0) return;
+  FitWorkload& kept =
+      wanted.try_emplace({autoscaler.name_space, autoscaler.target_name}, std::move(replica))
+          .first->second;
+  kept.replicas = std::max<int64_t>(kept.replicas, lacking);
+}
+
 // Sets the report's headroom, and adds the replicas that its target lacks to `wanted`. If the
 // target cannot be read, that becomes a warning. The only error is Fit's.
 absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should_stop,
                           internal::HpaReport& report, Lacking& wanted) {
   const Autoscaler& autoscaler = *report.autoscaler;
-  const absl::Status unknown =
-      autoscaler.target.ok() ? autoscaler.target->pod.status() : autoscaler.target.status();
-  if (!unknown.ok()) {
+  if (const absl::Status unknown = WhyUnknown(autoscaler); !unknown.ok()) {
     report.warnings.push_back(absl::StrCat("The headroom is unknown: ", unknown.message()));
     return absl::OkStatus();
   }
-  Headroom headroom{.placed = static_cast<int32_t>(std::ranges::count_if(
-                        pods, [](const ScaledPod* pod) { return pod->is_bound && IsLive(pod); }))};
-  const int32_t lacking = autoscaler.max_replicas - headroom.placed;
+  Headroom headroom{.placed = PlacedAmong(pods)};
   constexpr int32_t kWorthShowing = 100;
-  FitQuestion question{.workloads = {{autoscaler.name_space, *autoscaler.target->pod}},
-                       .detail = FitQuestion::Detail::kLimit,
-                       .most_to_place = std::max(lacking, kWorthShowing)};
-  FitWorkload& workload = question.workloads[0];
-  AddInjectedContainers(pods, workload.pod.resources, report.warnings);
+  FitQuestion question{
+      .workloads = {NextReplicaOf(autoscaler, pods, report.warnings)},
+      .detail = FitQuestion::Detail::kLimit,
+      .most_to_place = std::max(autoscaler.max_replicas - headroom.placed, kWorthShowing)};
   PLIMSOLL_ASSIGN_OR_RETURN(headroom.more, Fit(snapshot, question, should_stop));
   headroom.reachable = std::min(autoscaler.max_replicas,
                                 ClampToCount(int64_t{headroom.placed} + headroom.more.sets));
@@ -76,14 +98,7 @@ absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should
       report.warnings.push_back("Its maximum is out of reach, but " + warning + ".");
   }
   report.headroom = std::move(headroom);
-
-  if (lacking > 0) {
-    workload.replicas = lacking;
-    FitWorkload& kept =
-        wanted.try_emplace({autoscaler.name_space, autoscaler.target_name}, std::move(workload))
-            .first->second;
-    kept.replicas = std::max<int64_t>(kept.replicas, lacking);
-  }
+  AddLacking(autoscaler, pods, std::move(question.workloads[0]), wanted);
   return absl::OkStatus();
 }
 
@@ -102,6 +117,29 @@ void RequireEachAlone(internal::HpaReports& reports) {
 }  // namespace plimsoll::hpa
 
 namespace plimsoll::internal {
+
+LackingReplicas ReplicasToMaximums(const hpa::Inputs& inputs) {
+  const std::vector<hpa::Selection> selections = SelectPods(inputs.autoscalers, inputs.pods);
+  LackingReplicas lacking;
+  hpa::Lacking wanted;
+  std::vector<std::string> warnings;
+  for (size_t i = 0; i < selections.size(); ++i) {
+    const hpa::Autoscaler& autoscaler = inputs.autoscalers[i];
+    if (const absl::Status unknown = hpa::WhyUnknown(autoscaler); !unknown.ok()) {
+      lacking.not_modelled.push_back(absl::StrCat(
+          "the target of HorizontalPodAutoscaler ",
+          Quoted(autoscaler.name_space + "/" + autoscaler.name), " (", unknown.message(), ")"));
+      continue;
+    }
+    hpa::AddLacking(autoscaler, selections[i].pods,
+                    hpa::NextReplicaOf(autoscaler, selections[i].pods, warnings), wanted);
+  }
+  for (auto& [target, workload] : wanted) {
+    lacking.names.push_back(target.second);
+    lacking.workloads.push_back(std::move(workload));
+  }
+  return lacking;
+}
 
 absl::StatusOr<HpaReports> ReportOnHpas(const Snapshot& snapshot, const hpa::Inputs& inputs,
                                         const std::string& name, const hpa::Settings& settings,

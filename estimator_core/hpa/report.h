@@ -44,6 +44,16 @@ struct HpaReports {
   TogetherAnswer together;
 };
 
+// The replicas that autoscalers' targets lack to their maximums.
+struct LackingReplicas {
+  std::vector<FitWorkload> workloads;
+  // Of each of those, such as "Deployment/web".
+  std::vector<std::string> names;
+  // The targets that cannot be read.
+  std::vector<std::string> not_modelled;
+};
+LackingReplicas ReplicasToMaximums(const hpa::Inputs& inputs);
+
 // For the autoscalers called `name`, or all if that is empty. The result refers to `inputs`. The
 // only error is DEADLINE_EXCEEDED, after `should_stop`.
 absl::StatusOr<HpaReports> ReportOnHpas(const Snapshot& snapshot, const hpa::Inputs& inputs,

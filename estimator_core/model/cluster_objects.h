@@ -73,6 +73,12 @@ struct Workload {
   int64_t revision = 0;
   // Of a ReplicaSet or a ReplicationController.
   int32_t replicas = 1;
+  // A StatefulSet that makes a pod without waiting for the lower ordinals to be ready.
+  bool is_parallel = false;
+  // A Job that replaces a pod only once it has ended, and not while it terminates.
+  bool waits_for_failure = false;
+  // A Job fails once more of its pods than this have.
+  std::optional<int32_t> failures_left;
 
   bool operator==(const Workload&) const = default;
 };

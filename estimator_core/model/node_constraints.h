@@ -38,6 +38,8 @@ struct Toleration {
   std::optional<std::string> key;
   std::optional<std::string> value;
   std::optional<TaintEffect> effect;
+  // It has tolerationSeconds, after which a NoExecute taint evicts the pod all the same.
+  bool is_timed = false;
 
   auto operator<=>(const Toleration&) const = default;
 };

@@ -58,6 +58,10 @@ struct StoredSpec {
   ScopeTraits traits;
   bool best_effort = false;
 
+  bool has_empty_dir = false;
+  // Its generic ephemeral volumes. Their claims go with the pod, and a replacement gets new ones.
+  std::vector<std::string> ephemeral_volumes;
+
   bool operator==(const StoredSpec&) const = default;
 
   template <typename Hash>
@@ -80,6 +84,8 @@ struct PodTimes {
   // These two are not times, but like them differ between a controller's pods.
   bool is_pending = false;
   bool is_unready = false;
+  // Its status.startTime. Narrow, so that it takes no more memory than the padding here would.
+  uint32_t started = 0;
 
   // It should have ended 30 s ago, so its node is not going to report on it.
   bool IsLongGone(absl::Time now) const {

@@ -61,4 +61,11 @@ Amounts PodFootprint(const ResourceList& requests);
 // Zero if absent.
 int64_t AmountOf(const Amounts& amounts, absl::string_view resource);
 
+namespace internal {
+// An amount of the resource, in the units of `Amounts`, as a quantity.
+inline Quantity QuantityOf(absl::string_view resource, absl::int128 amount) {
+  return Quantity::FromMillis(resource == kCpu ? amount : amount * 1000);
+}
+}  // namespace internal
+
 }  // namespace plimsoll

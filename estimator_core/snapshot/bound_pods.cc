@@ -6,7 +6,6 @@
 #include "absl/strings/strip.h"
 
 namespace plimsoll::internal {
-namespace {
 
 // A Deployment's ReplicaSet has its name, a hyphen, and the hash that is also on its pods.
 absl::string_view WorkloadNameOf(const Owner& controller, const PodProfile& identity) {
@@ -17,8 +16,6 @@ absl::string_view WorkloadNameOf(const Owner& controller, const PodProfile& iden
              ? name
              : absl::string_view(controller.name);
 }
-
-}  // namespace
 
 void BoundPods::Count(Epoch now, const std::shared_ptr<const StoredSpec>& spec,
                       const PodProfile& identity, int change) {

@@ -10,6 +10,9 @@
 
 namespace plimsoll::internal {
 
+// The name of the workload behind a pod's controller, going by names and labels alone.
+absl::string_view WorkloadNameOf(const Owner& controller, const PodProfile& identity);
+
 // Sums over the pods that hold room on a node, for answers that cannot afford a look at each.
 class BoundPods {
  public:

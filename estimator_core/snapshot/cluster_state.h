@@ -34,6 +34,9 @@ class ClusterState {
   // Keeps `Snapshot::set_aside` in step. `before` is null for a new entry, `after` for an old one.
   void ChangeSetAside(const internal::SetAside* before, const internal::SetAside* after);
 
+  // Sets `Snapshot::lacks_policies`.
+  void NoteLackOfPolicies() { draft_.lacks_policies = true; }
+
   // Shares all that has not changed since the last call. The first call must not come in the middle
   // of the first list of pods.
   std::shared_ptr<const Snapshot> Publish();

@@ -84,6 +84,17 @@ class NodeSet {
       ForEachSlotIn(block, words_[block], visit);
   }
 
+  // In order of slot, up to the first that passes.
+  template <typename Test>
+  bool AnyOf(Test passes) const {
+    for (size_t block = 0; block < words_.size(); ++block) {
+      for (uint64_t bits = words_[block]; bits != 0; bits &= bits - 1) {
+        if (passes(static_cast<Slot>(block * kSlotsPerBlock + std::countr_zero(bits)))) return true;
+      }
+    }
+    return false;
+  }
+
   void Add(const NodeSet& other);
   void Add(const SparseNodeSet& other);
   void Remove(const NodeSet& other);

@@ -94,6 +94,8 @@ struct Snapshot {
 
   internal::BoundPods bound;
   CopyOnWrite<std::map<internal::SetAside::Key, internal::SetAside>> set_aside;
+  // It is from a file that was saved without tolerationSeconds and the controllers' policies.
+  bool lacks_policies = false;
 
   template <typename Object>
   const Catalog<Object>& All() const {

@@ -103,6 +103,13 @@ size_t PodList::Add(AdmittedPod pod) {
   return sizes_.size() - 1;
 }
 
+size_t PodList::AddWithClaims(size_t group, std::vector<std::string> claims) {
+  sorted_.groups.push_back(
+      {.pod = sorted_.groups[group].pod, .unshared_claims = std::move(claims)});
+  sizes_.push_back(0);
+  return sizes_.size() - 1;
+}
+
 SortedPods PodList::Sort(const Snapshot& snapshot, bool are_bound) && {
   if (group_numbers_.empty()) return std::move(sorted_);
   Mentions mentions;
@@ -113,7 +120,10 @@ SortedPods PodList::Sort(const Snapshot& snapshot, bool are_bound) && {
     mentions.Add(pod->profile.anti_affinity);
     CountUsers(pod->profile, 1, users);
   });
-  for (const AdmittedPod& pod : sorted_.pods) mentions.AddAllOf(pod.spec);
+  for (const AdmittedPod& pod : sorted_.pods) {
+    mentions.AddAllOf(pod.spec);
+    CountUsers(pod.profile, 1, users);
+  }
   for (size_t i = 0; i < sizes_.size(); ++i) {
     const StoredPod* sample = sorted_.groups[i].sample;
     if (sample == nullptr) continue;

@@ -35,6 +35,8 @@ class PodList {
   // These return the number of the pod's group. A stored pod must outlive the result of Sort.
   size_t Add(const StoredPod& pod);
   size_t Add(AdmittedPod pod);
+  // For a pod like those of `group`, which do not exist yet, with claims that only it uses.
+  size_t AddWithClaims(size_t group, std::vector<std::string> claims);
   // For a pending pod in a list whose other stored pods are bound.
   size_t AddUnbound(const StoredPod& pod) {
     unbound_.push_back(&pod);

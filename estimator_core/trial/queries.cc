@@ -73,6 +73,16 @@ const Constraints::SharedUse* Trial::ShortSharedUse(const Class& pods, Slot slot
   return nullptr;
 }
 
+bool Trial::IsLargeEnough(const Class& pods, Slot slot) const {
+  return std::ranges::all_of(pods.needs, [&](const Need& need) {
+    if (Free(need.column, slot) >= need.amount) return true;
+    const std::string& resource = column_names_[need.column];
+    const absl::Span<const int64_t> allocatable = room_.Allocatable(resource);
+    // A resource that a rule supplies has no known total.
+    return allocatable.empty() ? !room_.Free(resource).empty() : allocatable[slot] >= need.amount;
+  });
+}
+
 const Reason* Trial::BarrierAt(const Class& pods, Slot slot) const {
   for (const auto* barriers : {&pods_[pods.pod].constraints.barriers, &pods.barriers}) {
     for (const Constraints::Barrier& barrier : *barriers) {
@@ -80,6 +90,10 @@ const Reason* Trial::BarrierAt(const Class& pods, Slot slot) const {
     }
   }
   return nullptr;
+}
+
+bool Trial::Takes(ClassId id, Slot slot) {
+  return HasRoom(classes_[id], slot) && RuleAgainst(RulesOf(id), slot) == nullptr;
 }
 
 std::optional<Reason> Trial::WhyNot(ClassId id, Slot slot) {
@@ -181,6 +195,13 @@ void Trial::ReplaceTemplatesByCopies(NodeSet& nodes) const {
     if (nodes.Contains(added_.OriginOf(slot))) nodes.Insert(slot);
   }
   for (size_t i = 0; i < templates_.size(); ++i) nodes.Erase(added_.SlotOfTemplate(i));
+}
+
+NodeSet Trial::OpenNodesFor(ClassId id) const {
+  NodeSet nodes = classes_[id].eligible;
+  ReplaceTemplatesByCopies(nodes);
+  nodes.Remove(closed_);
+  return nodes;
 }
 
 Room Trial::RoomSeenBy(absl::Span<const Candidates> classes) const {

@@ -31,12 +31,13 @@ Trial::Trial(const Snapshot& snapshot, SortedPods pods, Options options, ShouldS
   context_->claims_may_follow = options.claims_may_follow;
 
   bool all_preempt = true;
-  context_->lowest_priority = options.evicts ? INT32_MIN : INT32_MAX;
+  context_->lowest_priority = options.evicts ? options.nominees_from : INT32_MAX;
   for (const ReplicaGroup& group : groups_) {
     if (!group.is_placed) continue;
     const AdmittedPod& pod = context_->new_pods()[group.pod];
     all_preempt &= pod.spec.preempts;
-    context_->lowest_priority = std::min(context_->lowest_priority, pod.priority);
+    if (!options.evicts)
+      context_->lowest_priority = std::min(context_->lowest_priority, pod.priority);
   }
   if (all_preempt) ReleaseRoomBelow(options.expendable_below);
   for (const auto& [pod, slot] : context_->NomineesAhead(context_->lowest_priority))
@@ -49,6 +50,12 @@ Trial::Trial(const Snapshot& snapshot, SortedPods pods, Options options, ShouldS
     room_.SetNode(added_.SlotOfTemplate(i), templates_[i].node.allocatable, templates_[i].free);
 
   AddClasses(should_stop);
+  for (const ReplicaGroup& group : groups_) {
+    Needs& held = pods_[group.pod].held;
+    if (group.is_placed || !options.evicts || !held.empty()) continue;
+    for (const auto& [resource, amount] : context_->new_pods()[group.pod].footprint)
+      held.push_back({ColumnOf(resource), amount});
+  }
   AddSupplies();
 }
 
@@ -80,7 +87,7 @@ void Trial::AddClasses(ShouldStop should_stop) {
       ConstrainByClaim(*context_, pod, claim, own);
     Class pods = ClassFor(group.pod, pod.footprint, context_->present(), std::move(own));
     class_of_[i] = classes_.size();
-    if (group.sample != nullptr) {
+    if (group.sample != nullptr || !group.unshared_claims.empty()) {
       const absl::Span<const uint64_t> words = pods.eligible.words();
       class_of_[i] = ids.try_emplace({group.pod,
                                       pods.footprint,
@@ -167,7 +174,7 @@ void Trial::ReleaseRoomBelow(int32_t priority) {
   if (!snapshot_->bound.AnyBelow(priority)) return;
   context_->present().ForEach([&](Slot slot) {
     for (const StoredPod& pod : snapshot_->PodsOn(slot)) {
-      if (pod.spec->priority < priority) Release(pod.spec->footprint, slot);
+      if (pod.spec->priority < priority) ReleaseAtStart(pod.spec->footprint, slot);
     }
   });
 }

@@ -70,6 +70,16 @@ int64_t Trial::Place(ClassId id, Slot slot, int64_t wanted) {
   return count;
 }
 
+PodId Trial::Bind(ClassId id, Slot slot) {
+  Place(id, slot, 1);
+  tracked_.push_back({classes_[id].pod, &classes_[id].needs, slot});
+  OnRollBack([pod = tracked_.size() - 1](Trial& trial) {
+    // Pods that were named after it keep their ids.
+    if (trial.tracked_.size() == pod + 1) trial.tracked_.pop_back();
+  });
+  return tracked_.size() - 1;
+}
+
 void Trial::Unplace(const Placement& placed) {
   Apply(placed.pod_class, placed.slot, -placed.count);
 }
@@ -100,6 +110,13 @@ absl::int128& Trial::DebtOn(const std::string& resource, Slot slot) {
   return entry->second = std::max<absl::int128>(debt, 0);
 }
 
+// Only a full node can be, and only on a resource that nodes list.
+absl::int128* Trial::DebtIn(size_t column, Slot slot) {
+  const std::string& resource = column_names_[column];
+  return Free(column, slot) > 0 || room_.Allocatable(resource).empty() ? nullptr
+                                                                       : &DebtOn(resource, slot);
+}
+
 // Takes a nominated pod's room, whether or not it fits.
 void Trial::Reserve(const Amounts& footprint, Slot slot) {
   for (const auto& [resource, amount] : footprint) {
@@ -110,26 +127,27 @@ void Trial::Reserve(const Amounts& footprint, Slot slot) {
   }
 }
 
-// Gives a bound pod's room back.
-void Trial::Release(const Amounts& footprint, Slot slot) {
-  for (const auto& entry : footprint) {
-    const absl::Span<int64_t> free = room_.Editable(entry.first);
+// Gives a bound pod's room back for good, before there are any classes.
+void Trial::ReleaseAtStart(const Amounts& footprint, Slot slot) {
+  for (const auto& [resource, amount] : footprint) {
+    const absl::Span<int64_t> free = room_.Editable(resource);
     if (free.empty()) continue;
     // Only a full node can be overcommitted.
-    absl::int128* debt = free[slot] == 0 ? &DebtOn(entry.first, slot) : nullptr;
-    const int64_t paid = debt == nullptr ? 0 : std::min(ClampToAmount(*debt), entry.second);
+    absl::int128* debt = free[slot] == 0 ? &DebtOn(resource, slot) : nullptr;
+    const int64_t paid = debt == nullptr ? 0 : std::min(ClampToAmount(*debt), amount);
     if (debt != nullptr) *debt -= paid;
-    free[slot] += entry.second - paid;
-    OnRollBack([&entry, slot, debt, paid](Trial& trial) {
-      if (debt != nullptr) *debt += paid;
-      trial.room_.Editable(entry.first)[slot] -= entry.second - paid;
-    });
+    free[slot] += amount - paid;
   }
 }
 
 PodId Trial::TrackPods(Slot slot, absl::Span<const size_t> groups) {
   const PodId first = tracked_.size();
-  for (const size_t group : groups) tracked_.push_back({groups_[group].pod, slot});
+  for (const size_t number : groups) {
+    const ReplicaGroup& group = groups_[number];
+    tracked_.push_back(
+        {group.pod, group.is_placed ? &classes_[class_of_[number]].needs : &pods_[group.pod].held,
+         slot});
+  }
   tracked_on_[slot] = {first, tracked_.size()};
   return first;
 }
@@ -140,20 +158,49 @@ std::pair<PodId, PodId> Trial::PodsOn(Slot slot) {
   return tracked_on_[slot];
 }
 
+void Trial::Shift(const Needs& held, Slot slot, int64_t sign) {
+  // No pod can have the room of a closed node.
+  if (closed_.Contains(slot)) return;
+  if (editable_.empty()) OwnColumns();
+  for (const Need& need : held) {
+    if (editable_[need.column] != nullptr) editable_[need.column][slot] += sign * need.amount;
+  }
+}
+
 void Trial::Evict(PodId pod) {
   TrackedPod& bound = tracked_[pod];
   if (std::exchange(bound.is_evicted, true)) return;
-  // No pod can have the room of a closed node.
-  if (!closed_.Contains(bound.slot)) {
-    OwnColumns();
-    Release(context_->new_pods()[bound.pod].footprint, bound.slot);
+  Needs paid;
+  for (const Need& need : *bound.held) {
+    absl::int128* debt = closed_.Contains(bound.slot) ? nullptr : DebtIn(need.column, bound.slot);
+    if (debt == nullptr || *debt == 0) continue;
+    const int64_t amount = std::min(ClampToAmount(*debt), need.amount);
+    paid.push_back({need.column, amount});
+    *debt -= amount;
+    OnRollBack([debt, amount](Trial& /*trial*/) { *debt += amount; });
   }
+  if (!paid.empty()) {
+    Shift(paid, bound.slot, -1);
+    OnRollBack([paid, slot = bound.slot](Trial& trial) { trial.Shift(paid, slot, 1); });
+  }
+  Shift(*bound.held, bound.slot, 1);
   CountInRules(bound.pod, bound.slot, -1);
   OnRollBack([pod](Trial& trial) {
     TrackedPod& evicted = trial.tracked_[pod];
     evicted.is_evicted = false;
+    trial.Shift(*evicted.held, evicted.slot, -1);
     trial.CountInRules(evicted.pod, evicted.slot, 1);
   });
+}
+
+void Trial::LeaveTerminating(PodId pod) {
+  const TrackedPod& bound = tracked_[pod];
+  for (DomainRule* rule : pods_[bound.pod].counted_by) {
+    if (!rule->is_spread()) continue;
+    rule->CatchUp(added_);
+    rule->Count(bound.slot, -1);
+    OnRollBack([rule, slot = bound.slot](Trial& /*trial*/) { rule->Count(slot, 1); });
+  }
 }
 
 void Trial::SetClosed(Slot slot) {

@@ -71,20 +71,23 @@ class Trial {
     std::vector<NodeTemplate> templates;
     // Bound pods below this priority take no room, provided that all pods to place may preempt.
     int32_t expendable_below = INT32_MIN;
-    // Set it if any pod is to be evicted. All nominated pods then keep their room.
+    // Set it if any pod is to be evicted. The nominated pods of `nominees_from` and above then keep
+    // their room, whatever the priorities of the pods to place.
     bool evicts = false;
+    int32_t nominees_from = INT32_MIN;
     bool claims_may_follow = false;
   };
   struct Need {
     size_t column;
     int64_t amount;
   };
+  using Needs = absl::InlinedVector<Need, 4>;
   struct Class {
     // The position in the rule context of the pod that stands for it.
     size_t pod = 0;
     // With the resources that rules supply, and the same by column.
     Amounts footprint;
-    absl::InlinedVector<Need, 4> needs;
+    Needs needs;
     // The snapshot's nodes and the templates that no barrier excludes. None if it is `impossible`.
     NodeSet eligible{0};
     // Why admission or a rule lets it onto no node at all.
@@ -128,6 +131,7 @@ class Trial {
   const Class& operator[](ClassId id) const { return classes_[id]; }
   // Requires: the group's pods are placed. Pods that do not exist yet have a class for each group.
   ClassId ClassOf(size_t group) const { return class_of_[group]; }
+  const ReplicaGroup& group(size_t number) const { return groups_[number]; }
   const AdmittedPod& PodOf(ClassId id) const { return context_->new_pods()[classes_[id].pod]; }
   bool IsStricterThanScheduler(ClassId id) const {
     return pods_[classes_[id].pod].constraints.stricter_than_scheduler;
@@ -140,6 +144,19 @@ class Trial {
   // There is a column for each resource that some class needs.
   size_t columns() const { return free_.size(); }
   int64_t Free(size_t column, Slot slot) const { return free_[column][slot]; }
+  const std::string& ResourceOf(size_t column) const { return column_names_[column]; }
+  // One entry for each shared use of the class.
+  absl::Span<const size_t> SharedColumnsOf(ClassId id) const {
+    return pods_[classes_[id].pod].shared_columns;
+  }
+  // The rules, of any class, that count the group's pods.
+  absl::Span<DomainRule* const> RulesCounting(size_t group) const {
+    return pods_[groups_[group].pod].counted_by;
+  }
+  bool IsClosed(Slot slot) const { return closed_.Contains(slot); }
+  bool IsEvicted(PodId pod) const { return tracked_[pod].is_evicted; }
+  // The nodes that are open and behind none of the class's barriers.
+  NodeSet OpenNodesFor(ClassId id) const;
 
   // ---- Whether one pod fits.
 
@@ -150,7 +167,9 @@ class Trial {
                [&](const Need& need) { return Free(need.column, slot) >= need.amount; }) &&
            (!pods.has_shared_uses || ShortSharedUse(pods, slot) == nullptr);
   }
-  // The same, and the node is open and behind no barrier. That leaves the rules between pods.
+  // Whether it would have them if it had no pod at all.
+  bool IsLargeEnough(const Class& pods, Slot slot) const;
+  // It has the resources, and is open and behind no barrier. That leaves the rules between pods.
   bool HasRoom(const Class& pods, Slot slot) const {
     return HasResources(pods, slot) && pods.eligible.Contains(added_.OriginOf(slot)) &&
            !closed_.Contains(slot);
@@ -158,7 +177,9 @@ class Trial {
   // The class's rules between pods. They are up to date until the next AddNode.
   std::vector<DomainRule>& RulesOf(ClassId id);
   void ForEachRule(absl::FunctionRef<void(DomainRule&)> visit);
-  // The first constraint that keeps one more pod of the class off the node, if any.
+  // Whether nothing keeps one more pod of the class off the node.
+  bool Takes(ClassId id, Slot slot);
+  // The first constraint that does, if any.
   std::optional<Reason> WhyNot(ClassId id, Slot slot);
   // Requires: no room there. Of several causes, it gives the first.
   Reason WhyNoRoom(ClassId id, Slot slot) const;
@@ -176,12 +197,19 @@ class Trial {
   std::optional<Filling> Count(const Candidates& only, int32_t limit) const;
   // The nodes that would take the class if enough other pods were evicted.
   NodeSet NodesThatEvictionMayOpen(ClassId id);
+  // Finds the pods that kube-scheduler would delete to let one pod of the class onto the node. It
+  // takes off all the `candidates`, which are on that node, and puts back in their order each with
+  // which the pod still fits. The others are the `victims`. False if it fits not even without any.
+  bool FindVictims(ClassId id, Slot slot, absl::Span<const PodId> candidates,
+                   std::vector<PodId>& victims);
 
   // ---- Changes.
 
   // Places as many as are surely allowed, up to `wanted`, and returns that number.
   // Requires: nothing keeps one pod off the node.
   int64_t Place(ClassId id, Slot slot, int64_t wanted);
+  // Places one pod that can be evicted again. The same is required.
+  PodId Bind(ClassId id, Slot slot);
   // Takes placed pods off again. Their shared uses stay on the node.
   void Unplace(const Placement& placed);
   // For placing many pods in bulk that no rule counts and that have no shared uses.
@@ -192,8 +220,12 @@ class Trial {
   // Names all the pods that the snapshot has on the node, by their replica groups. The first gets
   // the returned id, and the others the next ones. Do this before the changes below to that node.
   PodId TrackPods(Slot slot, absl::Span<const size_t> groups);
-  // Frees the pod's resources, ports and place in each domain. Its volumes stay attached.
+  // Frees the pod's resources, ports and place in each domain, and the attach slots of the volumes
+  // that only it uses.
   void Evict(PodId pod);
+  // The pod is deleted but does not end: spreads no longer count it, and all else still does.
+  // Requires: its node is closed, and it is not evicted afterwards.
+  void LeaveTerminating(PodId pod);
   // The node gets the taint and takes no more pods, not even those that tolerate it. Spreads that
   // honour the taint no longer count it. Requires: no placed pod is on it.
   void Close(Slot slot, const Taint& taint);
@@ -228,9 +260,12 @@ class Trial {
     // The column of each shared use.
     std::vector<size_t> shared_columns;
     std::vector<DomainRule*> counted_by;
+    // What such a pod holds on its node, if it is only ever evicted.
+    Needs held;
   };
   struct TrackedPod {
     size_t pod;
+    const Needs* held;
     Slot slot;
     bool is_evicted = false;
   };
@@ -241,9 +276,13 @@ class Trial {
   size_t ColumnOf(const std::string& resource);
   void OwnColumns();
   void Reserve(const Amounts& footprint, Slot slot);
-  void Release(const Amounts& footprint, Slot slot);
+  void ReleaseAtStart(const Amounts& footprint, Slot slot);
   void ReleaseRoomBelow(int32_t priority);
   absl::int128& DebtOn(const std::string& resource, Slot slot);
+  // Null if the node cannot be overcommitted on the column's resource.
+  absl::int128* DebtIn(size_t column, Slot slot);
+  // Adds what a pod holds to the node's room, or with a `sign` of -1 takes it.
+  void Shift(const Needs& held, Slot slot, int64_t sign);
   void Apply(ClassId id, Slot slot, int64_t count);
 
   SharedUse::State StateOf(const SharedUse& use, Slot slot) const;

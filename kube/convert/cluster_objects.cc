@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "estimator_core/base/errors.h"
+#include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/admission/defaults.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/metadata.h"
@@ -137,6 +138,22 @@ absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
   return Convert(workload.metadata(), out);
 }
 
+absl::Status Convert(const k8s::StatefulSet& set, Workload& out) {
+  out.is_parallel = set.spec().pod_management_policy() == "Parallel";
+  return Convert(set.metadata(), out);
+}
+
+absl::Status Convert(const k8s::Job& job, Workload& out) {
+  const k8s::Job::Spec& spec = job.spec();
+  out.waits_for_failure =
+      spec.pod_replacement_policy() == "Failed" || spec.has_pod_failure_policy();
+  // With either of these, a lost pod need not count against the limit.
+  if (!spec.has_pod_failure_policy() && !spec.has_backoff_limit_per_index())
+    out.failures_left =
+        ClampToCount(std::max<int64_t>(int64_t{spec.backoff_limit()} - job.status().failed(), 0));
+  return Convert(job.metadata(), out);
+}
+
 using kube::Convert;
 
 // What is read of an object, and the first thing that could not be.
@@ -197,7 +214,9 @@ Attempt TryToRead(Kind kind, Decode decode) {
     case Kind::kReplicationController:
       return Read<k8s::ReplicatedWorkload>(decode, Workload{.kind = kind});
     case Kind::kStatefulSet:
+      return Read<k8s::StatefulSet>(decode, Workload{.kind = kind});
     case Kind::kJob:
+      return Read<k8s::Job>(decode, Workload{.kind = kind});
     case Kind::kCronJob:
       break;
   }
@@ -268,9 +287,7 @@ absl::StatusOr<internal::SetAside> Identify(Kind kind, Decode decode) {
   return IdentityOf(kind, any.metadata());
 }
 
-bool NeedsOnlyMetadata(Kind kind) {
-  return kind == Kind::kStatefulSet || kind == Kind::kJob || kind == Kind::kCronJob;
-}
+bool NeedsOnlyMetadata(Kind kind) { return kind == Kind::kCronJob; }
 
 std::string GroupOf(absl::string_view api_version) {
   const size_t slash = api_version.find('/');

@@ -50,6 +50,7 @@ absl::Status ConvertToleration(const k8s::Toleration& toleration, std::vector<To
   const std::string& op = toleration.operator_();
   if (op == "Lt" || op == "Gt") return absl::OkStatus();
   Toleration& added = out.emplace_back();
+  added.is_timed = toleration.has_toleration_seconds();
   if (!toleration.key().empty()) added.key = toleration.key();
   if (op == "Exists") {
     if (!toleration.value().empty()) return FieldError("value", "must be empty with Exists");

@@ -60,6 +60,10 @@ StoredSpec StoredSpecOf(const k8s::Pod& pod) {
   if (spec.role != Role::kOrdinary) return spec;
 
   spec.local_volume = LocalVolumeOf(pod);
+  for (const k8s::Volume& volume : pod.spec().volumes()) {
+    spec.has_empty_dir |= volume.inlined().has_empty_dir();
+    if (volume.inlined().has_ephemeral()) spec.ephemeral_volumes.push_back(volume.name());
+  }
   spec.preempts = pod.spec().preemption_policy() != "Never";
   PodTemplate rules;
   if (const absl::Status status = ConvertStoredRules(pod, rules); !status.ok())
@@ -77,6 +81,8 @@ PodTimes TimesOf(const k8s::Pod& pod) {
   times.is_pending = pod.status().phase() == "Pending" && !pod.spec().node_name().empty();
   const auto* ready = FindCondition(pod.status(), "Ready");
   times.is_unready = ready != nullptr && ready->status() != "True";
+  times.started = static_cast<uint32_t>(
+      std::clamp<int64_t>(pod.status().start_time().seconds(), 0, UINT32_MAX));
   if (pod.metadata().has_deletion_timestamp()) {
     const auto bounded = [](int64_t seconds) {
       return std::clamp(seconds, int64_t{0}, int64_t{1} << 40);
@@ -92,13 +98,7 @@ absl::Status Convert(const k8s::DaemonSet& daemons, DaemonSet& out) {
   PodTemplate pod;
   PLIMSOLL_RETURN_IF_ERROR(
       Within("spec.template", ConvertPodTemplate(daemons.spec().template_(), pod)));
-  const auto tolerate = [&](const char* condition, TaintEffect effect) {
-    pod.constraints.tolerations.push_back(
-        {.key = absl::StrCat("node.kubernetes.io/", condition), .effect = effect});
-  };
-  for (const char* each : {"not-ready", "unreachable"}) tolerate(each, TaintEffect::kNoExecute);
-  for (const char* each : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"})
-    tolerate(each, TaintEffect::kNoSchedule);
+  internal::AddDaemonTolerations(daemons.spec().template_().spec(), pod);
   out.pod = std::move(pod);
   return absl::OkStatus();
 }
@@ -126,3 +126,18 @@ absl::Status Convert(const k8s::ConfigMap& config, ExpanderPriorities& out) {
 }
 
 }  // namespace plimsoll::kube
+
+namespace plimsoll::internal {
+
+void AddDaemonTolerations(const k8s::PodSpec& spec, PodTemplate& pod) {
+  const auto tolerate = [&](const char* condition, TaintEffect effect) {
+    pod.constraints.tolerations.push_back(
+        {.key = absl::StrCat("node.kubernetes.io/", condition), .effect = effect});
+  };
+  for (const char* each : {"not-ready", "unreachable"}) tolerate(each, TaintEffect::kNoExecute);
+  for (const char* each : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"})
+    tolerate(each, TaintEffect::kNoSchedule);
+  if (spec.host_network()) tolerate("network-unavailable", TaintEffect::kNoSchedule);
+}
+
+}  // namespace plimsoll::internal

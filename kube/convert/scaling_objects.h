@@ -18,3 +18,10 @@ absl::Status Convert(const k8s::PodDisruptionBudget& budget, DisruptionBudget& o
 absl::Status Convert(const k8s::ConfigMap& config, ExpanderPriorities& out);
 
 }  // namespace plimsoll::kube
+
+namespace plimsoll::internal {
+
+// Adds the tolerations that the DaemonSet controller gives a pod made from `spec`.
+void AddDaemonTolerations(const k8s::PodSpec& spec, PodTemplate& pod);
+
+}  // namespace plimsoll::internal

@@ -26,6 +26,10 @@ void Fill(const Replicated& workload, v1::Workload& out) {
   }
 }
 
+void Fill(const k8s::DaemonSet& daemons, v1::Workload& out) {
+  *out.mutable_pod_template() = daemons.spec().template_();
+}
+
 void Fill(const k8s::Job& job, v1::Workload& out) {
   *out.mutable_pod_template() = job.spec().template_();
   if (job.spec().has_parallelism()) out.set_replicas(job.spec().parallelism());
@@ -56,6 +60,7 @@ absl::StatusOr<v1::Workload> Read(Decode decode) {
 absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode) {
   if (kind == Kind::kPod) return Read<k8s::Pod>(decode);
   if (kind == Kind::kStatefulSet) return Read<k8s::StatefulSet>(decode);
+  if (kind == Kind::kDaemonSet) return Read<k8s::DaemonSet>(decode);
   if (kind == Kind::kJob) return Read<k8s::Job>(decode);
   if (kind == Kind::kCronJob) return Read<k8s::CronJob>(decode);
   return Read<k8s::ReplicatedWorkload>(decode);

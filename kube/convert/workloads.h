@@ -14,7 +14,8 @@ inline constexpr std::array kWorkloadKinds = {
     Kind::kDeployment, Kind::kStatefulSet, Kind::kReplicaSet,           Kind::kJob,
     Kind::kCronJob,    Kind::kPod,         Kind::kReplicationController};
 
-// `replicas` is what the object asks for, and may be 0. Requires: one of kWorkloadKinds.
+// `replicas` is what the object asks for, and may be 0. Requires: one of kWorkloadKinds, or a
+// DaemonSet.
 absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode);
 
 // What ConvertWorkload would refuse, under the field names of the object that it was read from.

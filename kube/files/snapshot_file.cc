@@ -64,6 +64,7 @@ class DumpReader {
     if (annotations.Find(kFormatAnnotation) == nullptr) return absl::OkStatus();
     if (annotations.TextOf(kFormatAnnotation) != kSnapshotFormat)
       return ErrorAtLine(annotations.line, "a newer Plimsoll saved this snapshot");
+    if (annotations.Find(kPoliciesAnnotation) == nullptr) sink_.NoteLackOfPolicies();
     hidden_.merge(
         std::set<std::string>(absl::StrSplit(annotations.TextOf(kHiddenAnnotation), ',')));
     return absl::OkStatus();

@@ -18,6 +18,9 @@ namespace plimsoll::kube {
 inline constexpr const char* kFormatAnnotation = "plimsoll/format";
 inline constexpr const char* kHiddenAnnotation = "plimsoll/hidden";
 inline constexpr const char* kSnapshotFormat = "1";
+// Says that it has tolerationSeconds and the policies of StatefulSets and Jobs. Without it, their
+// absence means nothing.
+inline constexpr const char* kPoliciesAnnotation = "plimsoll/policies";
 
 // Visits the objects of a dump, which is in the files and folders at `paths`.
 absl::Status ForEachInDump(

@@ -43,8 +43,9 @@ void SnapshotWriter::WriteTo(WriteText write) const {
   const std::string hidden = absl::StrJoin(hidden_, ",", [](std::string* text, Kind kind) {
     absl::StrAppend(text, NamesOf(kind).plural);
   });
-  const Json metadata = {
+  Json metadata = {
       {"annotations", {{kFormatAnnotation, kSnapshotFormat}, {kHiddenAnnotation, hidden}}}};
+  if (has_policies_) metadata["annotations"][kPoliciesAnnotation] = "true";
   if (!as_json_) {
     write(FormatYaml({{"apiVersion", "v1"}, {"metadata", metadata}}));
     write(items_.empty() && others_.empty() ? "items: []\n" : "items:\n");

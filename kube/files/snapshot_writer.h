@@ -19,6 +19,7 @@ class SnapshotWriter final : public ListSink {
   void StartList(Kind kind) override { items_.erase(kind); }
   absl::Status AddToList(Kind kind, Decode decode) override;
   void Hide(Kind kind) override { hidden_.insert(kind); }
+  void NoteLackOfPolicies() override { has_policies_ = false; }
 
   // An object of a kind that is no Kind.
   void AddOther(const Json& manifest) { others_ += AsItem(manifest); }
@@ -30,6 +31,7 @@ class SnapshotWriter final : public ListSink {
   std::string AsItem(const Json& manifest) const;
 
   bool as_json_;
+  bool has_policies_ = true;
   // As text, which takes far less memory than a tree.
   std::map<Kind, std::string> items_;
   std::string others_;

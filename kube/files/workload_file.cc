@@ -31,12 +31,8 @@ bool IsHelmTest(const Manifest& manifest) {
 }
 
 absl::Status AddWorkload(Kind kind, const Manifest& manifest, WorkloadFiles& out) {
-  PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *NewMessageFor(kind)->GetDescriptor()));
-  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, ReadWorkload(kind, [&](auto& message) {
-                              return Bind(manifest.body, message, BindAs::kApplied, &out.remarks);
-                            }));
-  // The estimator checks this too, but cannot say where in the file the fault is.
-  PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, CheckWorkload(kind, workload)));
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload,
+                            internal::ReadAppliedWorkload(kind, manifest, out.remarks));
   out.workloads.push_back({kind, std::move(workload), IsHelmTest(manifest)});
   return absl::OkStatus();
 }
@@ -66,6 +62,9 @@ absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
   // A List within a List still has its items, which have been visited.
   if (absl::EndsWith(manifest.kind, "List") && manifest.body.Find("spec") == nullptr)
     return absl::OkStatus();
+  const absl::StatusOr<bool> is_taken =
+      out.take_first ? out.take_first(manifest, out.remarks) : false;
+  if (is_taken.value_or(true)) return is_taken.status();
   const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
   if (!kind) return AddUnknown(manifest, out);
   if (std::ranges::count(kWorkloadKinds, *kind) > 0) return AddWorkload(*kind, manifest, out);
@@ -145,3 +144,18 @@ absl::StatusOr<v1::Workload> FindWorkloadInDump(absl::Span<const std::string> pa
 }
 
 }  // namespace plimsoll::kube
+
+namespace plimsoll::internal {
+
+absl::StatusOr<v1::Workload> ReadAppliedWorkload(Kind kind, const kube::Manifest& manifest,
+                                                 kube::Remarks& remarks) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *kube::NewMessageFor(kind)->GetDescriptor()));
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload, kube::ReadWorkload(kind, [&](auto& message) {
+                              return Bind(manifest.body, message, kube::BindAs::kApplied, &remarks);
+                            }));
+  // The estimator checks this too, but cannot say where in the file the fault is.
+  PLIMSOLL_RETURN_IF_ERROR(InManifest(manifest, kube::CheckWorkload(kind, workload)));
+  return workload;
+}
+
+}  // namespace plimsoll::internal

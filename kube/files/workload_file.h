@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "estimator_core/model/kind.h"
+#include "kube/files/manifests.h"
 #include "kube/files/remark.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
 
@@ -27,6 +29,8 @@ struct WorkloadFiles {
   // Kinds in the files that would change what fits, and that no count takes in.
   std::set<std::string> skipped_kinds;
   Remarks remarks;
+  // If set, it sees each object first, and says whether it has taken it.
+  std::function<absl::StatusOr<bool>(const Manifest&, Remarks&)> take_first;
 };
 
 // Adds the objects of kWorkloadKinds in a file, or in the manifest files of a folder, in order.
@@ -41,3 +45,12 @@ absl::StatusOr<v1::Workload> FindWorkloadInDump(absl::Span<const std::string> pa
                                                 const std::string& name);
 
 }  // namespace plimsoll::kube
+
+namespace plimsoll::internal {
+
+// A workload as a person wrote it, with its fields checked. Requires: a kind that ReadWorkload
+// takes.
+absl::StatusOr<v1::Workload> ReadAppliedWorkload(Kind kind, const kube::Manifest& manifest,
+                                                 kube::Remarks& remarks);
+
+}  // namespace plimsoll::internal

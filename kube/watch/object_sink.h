@@ -18,6 +18,7 @@ class ObjectSink {
   virtual absl::Status Put(Kind kind, Decode decode) = 0;
   virtual void Erase(Kind kind, absl::string_view name_space, absl::string_view name) = 0;
   virtual void Hide(Kind kind) = 0;
+  virtual void NoteLackOfPolicies() {}
 
   // An essential kind that the server refuses is a failure. Any other is hidden.
   virtual bool IsEssential(Kind kind) const { return kind == Kind::kNode || kind == Kind::kPod; }

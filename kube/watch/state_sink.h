@@ -22,6 +22,7 @@ class StateSink final : public ObjectSink {
   absl::Status Put(Kind kind, Decode decode) override;
   void Erase(Kind kind, absl::string_view name_space, absl::string_view name) override;
   void Hide(Kind kind) override;
+  void NoteLackOfPolicies() override { state_.NoteLackOfPolicies(); }
   bool NeedsOnlyMetadata(Kind kind) const override { return kube::NeedsOnlyMetadata(kind); }
 
  private:

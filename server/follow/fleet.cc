@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kube/hpa/read_live.h"
+#include "kube/release/deployed.h"
 #include "server/follow/feeds.h"
 #include "support/log.h"
 
@@ -69,6 +70,8 @@ class Fleet::Member {
     const Options& options = fleet_.options_;
     fleet_.clusters_.SetHpaReader(
         name_, std::bind_front(&kube::ReadLiveHpas, *connection_, options.api.Limiter()));
+    fleet_.clusters_.SetDeployedReader(
+        name_, std::bind_front(&internal::ReadDeployed, *connection_, options.api.Limiter()));
     mirror_.emplace(fleet_.loop_, *connection_, options.api.Limiter(), options.KindsToRead(),
                     feed_.sink(), feed_, lists);
     tasks_.After(kPatienceWithSilence, [this] { feed_.NoteIfSilent(); });

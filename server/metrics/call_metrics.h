@@ -22,6 +22,8 @@ enum class Rpc : uint8_t {
   kPlanScaleUp,
   kPlanScaleDown,
   kBestOptions,
+  kSurvive,
+  kRollout,
 };
 inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "MaxAvailableComponentSets",
@@ -31,7 +33,9 @@ inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "ExplainHpas",
                                          "PlanScaleUp",
                                          "PlanScaleDown",
-                                         "BestOptions"};
+                                         "BestOptions",
+                                         "Survive",
+                                         "Rollout"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

@@ -11,7 +11,7 @@
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/scaling.h"
-#include "server/shared_handlers/unschedulable.h"
+#include "server/shared_handlers/what_if.h"
 
 namespace plimsoll::server {
 
@@ -81,6 +81,8 @@ class PlimsollService final : public GatedService {
     Serve("ExplainHpas", &PlimsollService::ExplainHpas);
     Serve("PlanScaleUp", &PlimsollService::PlanScaleUp);
     Serve("PlanScaleDown", &PlimsollService::PlanScaleDown);
+    Serve("Survive", &PlimsollService::Survive);
+    Serve("Rollout", &PlimsollService::Rollout);
     Serve("ListClusters", &PlimsollService::ListClusters);
   }
 
@@ -99,7 +101,7 @@ class PlimsollService final : public GatedService {
     const Call call(setting_, context, Rpc::kListUnschedulable,
                     setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(response, [&] {
-      return server::ListUnschedulable(setting_.clusters, request, absl::Now());
+      return internal::AnswerUnschedulable(setting_.clusters, request, absl::Now(), call);
     });
     return call.Finish(status, response.replicas());
   }
@@ -107,10 +109,7 @@ class PlimsollService final : public GatedService {
   grpc::Status ExplainHpas(const grpc::ServerContext& context,
                            const v1::ExplainHpasRequest& request,
                            v1::ExplainHpasResponse& response) {
-    // Most of this call's time is spent waiting for the API server.
-    const CallSetting patient{setting_.clusters, setting_.metrics, setting_.gate,
-                              std::max(setting_.timeout, absl::Minutes(2))};
-    const Call call(patient, context, Rpc::kExplainHpas,
+    const Call call(patient_, context, Rpc::kExplainHpas,
                     setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(
         response, [&] { return server::ExplainHpas(setting_.clusters, request, call); });
@@ -120,7 +119,7 @@ class PlimsollService final : public GatedService {
   grpc::Status PlanScaleUp(const grpc::ServerContext& context,
                            const v1::PlanScaleUpRequest& request,
                            v1::PlanScaleUpResponse& response) {
-    const Call call(setting_, context, Rpc::kPlanScaleUp,
+    const Call call(request.hpa_max() ? patient_ : setting_, context, Rpc::kPlanScaleUp,
                     setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(response, [&] {
       return server::PlanScaleUp(setting_.clusters, request, absl::Now(), call);
@@ -139,12 +138,33 @@ class PlimsollService final : public GatedService {
     return call.Finish(status, response.removals_size());
   }
 
+  grpc::Status Survive(const grpc::ServerContext& context, const v1::SurviveRequest& request,
+                       v1::SurviveResponse& response) {
+    const Call call(patient_, context, Rpc::kSurvive, setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(response, [&] {
+      return internal::AnswerSurvive(setting_.clusters, request, absl::Now(), call);
+    });
+    return call.Finish(status, response.losses().empty() ? 0 : response.losses(0).stranded_pods());
+  }
+
+  grpc::Status Rollout(const grpc::ServerContext& context, const v1::RolloutRequest& request,
+                       v1::RolloutResponse& response) {
+    const Call call(patient_, context, Rpc::kRollout, setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(
+        response, [&] { return internal::AnswerRollout(setting_.clusters, request, call); });
+    return call.Finish(status, response.workloads_size());
+  }
+
   grpc::Status ListClusters(const grpc::ServerContext& /*context*/,
                             const v1::ListClustersRequest& /*request*/,
                             v1::ListClustersResponse& response) {
     response = setting_.clusters.List();
     return grpc::Status::OK;
   }
+
+  // For the calls that wait for the API server, or that try every node in turn.
+  const CallSetting patient_{setting_.clusters, setting_.metrics, setting_.gate,
+                             std::max(setting_.timeout, absl::Minutes(2))};
 };
 
 }  // namespace plimsoll::server

@@ -31,6 +31,11 @@ void Clusters::SetHpaReader(const std::string& name, HpaReader reader) {
   clusters_[name].hpa_reader = std::move(reader);
 }
 
+void Clusters::SetDeployedReader(const std::string& name, internal::DeployedReader reader) {
+  const std::lock_guard lock(mutex_);
+  clusters_[name].deployed_reader = std::move(reader);
+}
+
 void Clusters::SetContact(const std::string& name, std::shared_ptr<const kube::Contact> contact) {
   const std::lock_guard lock(mutex_);
   clusters_[name].contact = std::move(contact);
@@ -55,6 +60,12 @@ HpaReader Clusters::HpaReaderOf(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   const auto cluster = Find(name);
   return cluster == clusters_.end() ? nullptr : cluster->second.hpa_reader;
+}
+
+internal::DeployedReader Clusters::DeployedReaderOf(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto cluster = Find(name);
+  return cluster == clusters_.end() ? nullptr : cluster->second.deployed_reader;
 }
 
 void Clusters::Remove(const std::string& name) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -17,6 +18,14 @@ struct HpaObjects;
 struct HpaScope;
 }  // namespace plimsoll::kube
 
+namespace plimsoll::internal {
+struct Deployed;
+// Reads what runs in these namespaces when a call asks, since a watch keeps too little of a pod
+// template to tell whether it has changed. For any thread.
+using DeployedReader = std::function<absl::StatusOr<std::shared_ptr<const Deployed>>(
+    const std::set<std::string>& namespaces, ShouldStop)>;
+}  // namespace plimsoll::internal
+
 namespace plimsoll::server {
 
 // Reads a cluster's autoscalers when a call asks, since they are not watched. For any thread.
@@ -27,13 +36,14 @@ using HpaReader =
 // covers a look-up and a pointer copy.
 class Clusters {
  public:
-  // These five add the cluster if it is new.
+  // These six add the cluster if it is new.
   void Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot);
   // Why it has no snapshot yet.
   void SetProblem(const std::string& name, std::string problem);
   // A second name that calls may use, or "".
   void SetAlias(const std::string& name, std::string alias);
   void SetHpaReader(const std::string& name, HpaReader reader);
+  void SetDeployedReader(const std::string& name, internal::DeployedReader reader);
   // Without one, as for a file, the cluster is never stale.
   void SetContact(const std::string& name, std::shared_ptr<const kube::Contact> contact);
   void Remove(const std::string& name);
@@ -46,6 +56,7 @@ class Clusters {
 
   // Empty if there is no such cluster.
   HpaReader HpaReaderOf(const std::string& name) const;
+  internal::DeployedReader DeployedReaderOf(const std::string& name) const;
 
   // The name of the cluster with this alias, or else `name` itself.
   std::string Resolve(const std::string& name) const;
@@ -64,6 +75,7 @@ class Clusters {
     std::string problem;
     std::string alias;
     HpaReader hpa_reader;
+    internal::DeployedReader deployed_reader;
     std::shared_ptr<const kube::Contact> contact;
 
     v1::Freshness Freshness() const;

@@ -5,10 +5,12 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/estimate/fit/fit.h"
 #include "estimator_core/resources/format.h"
+#include "estimator_core/what_if/preempt.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/pod_template.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/selectors.h"
+#include "server/shared_handlers/outcome.h"
 #include "server/shared_handlers/reason.h"
 #include "support/log.h"
 
@@ -116,9 +118,27 @@ absl::StatusOr<v1::FitResponse> Fit(const Clusters& clusters, const v1::FitReque
                                     ShouldStop should_stop) {
   PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot, clusters.Pin(clusters.OrSole(request.cluster())));
   PLIMSOLL_ASSIGN_OR_RETURN(const FitQuestion question, QuestionIn(request, should_stop));
-  PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer answer,
-                            plimsoll::Fit(*snapshot, question, should_stop));
-  return ResponseFor(answer);
+  PLIMSOLL_RETURN_IF_ERROR(internal::SuggestionTimer::Check(request.suggest_seconds()));
+  v1::FitResponse response;
+  if (request.preempt()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(const internal::PreemptionAnswer answer,
+                              internal::FitByPreemption(*snapshot, question, should_stop));
+    response = ResponseFor(answer.fit);
+    response.set_without_preemption(answer.without_preemption);
+    FillVictims(answer.victims, *response.mutable_victims());
+  } else {
+    PLIMSOLL_ASSIGN_OR_RETURN(const FitAnswer answer,
+                              plimsoll::Fit(*snapshot, question, should_stop));
+    response = ResponseFor(answer);
+  }
+  if (response.replicas() < request.required()) {
+    const internal::SuggestionTimer timer(request.suggest_seconds(), should_stop);
+    FillSuggestions(
+        internal::SuggestForFit(*snapshot, question, request.preempt(), request.required(), timer),
+        *response.mutable_suggestions());
+    timer.WarnIfRunOut(*response.mutable_warnings());
+  }
+  return response;
 }
 
 }  // namespace plimsoll::server

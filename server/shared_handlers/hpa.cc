@@ -109,12 +109,6 @@ std::vector<std::string> SetAsideOf(const kube::HpaObjects& objects,
   return lines;
 }
 
-// The API server's word on the estimator must not read as the estimator's on its caller.
-absl::Status AsOwnFailure(const absl::Status& status) {
-  if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) return status;
-  return absl::FailedPreconditionError(Printable(status.message()));
-}
-
 }  // namespace
 
 v1::ExplainHpasResponse ResponseFor(const internal::HpaReports& reports) {
@@ -142,7 +136,7 @@ absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(const Clusters& clusters,
   if (!read) return absl::UnavailableError("the cluster is being replaced");
   absl::StatusOr<kube::HpaObjects> objects =
       read({request.namespace_(), request.name()}, should_stop);
-  if (!objects.ok()) return AsOwnFailure(objects.status());
+  if (!objects.ok()) return internal::AsOwnFailure(objects.status());
   settings.now = objects->time;
   const std::vector<std::string> set_aside = SetAsideOf(*objects, request);
   const hpa::Inputs inputs = kube::InputsFrom(*std::move(objects), request.namespace_());
@@ -165,3 +159,35 @@ absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(const Clusters& clusters,
 }
 
 }  // namespace plimsoll::server
+
+namespace plimsoll::internal {
+
+absl::Status AsOwnFailure(const absl::Status& status) {
+  if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) return status;
+  return absl::FailedPreconditionError(Printable(status.message()));
+}
+
+absl::StatusOr<LackingReplicas> ReadReplicasToMaximums(const server::Clusters& clusters,
+                                                       const std::string& cluster,
+                                                       const std::string& name_space,
+                                                       ShouldStop should_stop) {
+  if (!name_space.empty() && !kube::IsName(name_space))
+    return kube::FieldError("hpa_namespace", "is not a Kubernetes name");
+  const server::HpaReader read = clusters.HpaReaderOf(cluster);
+  if (!read) return absl::UnavailableError("the cluster is being replaced");
+  absl::StatusOr<kube::HpaObjects> objects = read({name_space}, should_stop);
+  if (!objects.ok()) return AsOwnFailure(objects.status());
+  v1::ExplainHpasRequest scope;
+  scope.set_namespace_(name_space);
+  const std::vector<std::string> set_aside = server::SetAsideOf(*objects, scope);
+  const hpa::Inputs inputs = kube::InputsFrom(*std::move(objects), name_space);
+  if (inputs.autoscalers.empty() && set_aside.empty())
+    return absl::NotFoundError(
+        absl::StrCat("there is no HorizontalPodAutoscaler",
+                     name_space.empty() ? "" : " in namespace " + Quoted(name_space)));
+  LackingReplicas lacking = ReplicasToMaximums(inputs);
+  lacking.not_modelled.insert(lacking.not_modelled.end(), set_aside.begin(), set_aside.end());
+  return lacking;
+}
+
+}  // namespace plimsoll::internal

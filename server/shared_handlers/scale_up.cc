@@ -10,6 +10,7 @@
 #include "kube/scaling/node_groups.h"
 #include "kube/scaling/priorities.h"
 #include "server/shared_handlers/fit.h"
+#include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/reason.h"
 #include "server/shared_handlers/scaling.h"
 
@@ -26,17 +27,25 @@ bool Uses(const ScaleUpQuestion& question, Expander expander) {
   return std::ranges::count(question.policy.expanders, expander) > 0;
 }
 
+size_t ReplicasIn(const std::vector<FitWorkload>& workloads) {
+  size_t pods = 0;
+  for (const FitWorkload& workload : workloads) pods += workload.replicas;
+  return pods;
+}
+
+absl::Status CheckReplicas(absl::string_view field, const std::vector<FitWorkload>& workloads) {
+  if (ReplicasIn(workloads) <= kube::kMaxPlannedPods) return absl::OkStatus();
+  return kube::FieldError(
+      field, absl::StrCat("ask for ", ReplicasIn(workloads), " replicas, and the limit is ",
+                          kube::kMaxPlannedPods));
+}
+
 absl::Status ReadWorkloads(const v1::PlanScaleUpRequest& request, ShouldStop should_stop,
                            std::vector<FitWorkload>& out) {
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("workloads", request.workloads_size(), kube::kMaxPlannedWorkloads));
   PLIMSOLL_ASSIGN_OR_RETURN(out, ConvertWorkloads(request.workloads(), should_stop));
-  size_t pods = 0;
-  for (const FitWorkload& workload : out) pods += workload.replicas;
-  if (pods <= kube::kMaxPlannedPods) return absl::OkStatus();
-  return kube::FieldError(
-      "workloads",
-      absl::StrCat("ask for ", pods, " replicas, and the limit is ", kube::kMaxPlannedPods));
+  return CheckReplicas("workloads", out);
 }
 
 absl::StatusOr<ScaleUpQuestion> QuestionIn(const v1::PlanScaleUpRequest& request, absl::Time now,
@@ -103,7 +112,7 @@ void FillObstacles(const ScaleUpPlan::Obstacles& obstacles, const ScaleUpQuestio
 }
 
 void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
-                  const v1::PlanScaleUpRequest& request, ShouldStop should_stop,
+                  const std::vector<std::string>& names, ShouldStop should_stop,
                   v1::PlanScaleUpResponse& out) {
   constexpr size_t kMostEntries = 500;
   struct Entry {
@@ -120,7 +129,7 @@ void FillUnplaced(const ScaleUpPlan& plan, const ScaleUpQuestion& question,
     Entry key{.obstacles = pods.obstacles};
     if (pods.sample == nullptr) {
       key.name_space = question.workloads[pods.workload].name_space;
-      key.owner = request.workloads(static_cast<int>(pods.workload)).name();
+      key.owner = names[pods.workload];
     } else {
       key.name_space = pods.sample->identity->name_space;
       if (const auto& owner = pods.sample->spec->controller)
@@ -220,10 +229,26 @@ bool PodsAreNew(const ScaleUpPlan& plan, absl::Time now) {
 absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
                                                     const v1::PlanScaleUpRequest& request,
                                                     absl::Time now, ShouldStop should_stop) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const auto snapshot,
-                            clusters.PinFresh(clusters.OrSole(request.cluster())));
+  const std::string cluster = clusters.OrSole(request.cluster());
+  PLIMSOLL_ASSIGN_OR_RETURN(auto snapshot, clusters.PinFresh(cluster));
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpQuestion question, QuestionIn(request, now, should_stop));
   v1::PlanScaleUpResponse response;
+  std::vector<std::string> names;
+  for (const v1::Workload& workload : request.workloads()) names.push_back(workload.name());
+  if (request.hpa_max()) {
+    if (!names.empty()) return kube::FieldError("hpa_max", "cannot go with workloads");
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        internal::LackingReplicas lacking,
+        internal::ReadReplicasToMaximums(clusters, cluster, request.hpa_namespace(), should_stop));
+    PLIMSOLL_RETURN_IF_ERROR(CheckReplicas("the autoscalers", lacking.workloads));
+    response.set_hpa_replicas(ClampToCount(ReplicasIn(lacking.workloads)));
+    for (const std::string& name : lacking.not_modelled) response.add_not_modelled(Printable(name));
+    if (lacking.workloads.empty()) return response;
+    question.workloads = std::move(lacking.workloads);
+    names = std::move(lacking.names);
+    // Again, or a pod placed meanwhile would count both as placed and as room.
+    PLIMSOLL_ASSIGN_OR_RETURN(snapshot, clusters.PinFresh(cluster));
+  }
   CompleteExpanders(*snapshot, request, should_stop, question, response);
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
                             scaling::PlanScaleUp(*snapshot, question, should_stop));
@@ -233,7 +258,7 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
   FillPlaced(plan, response);
   NameServedPods(plan, response);
   response.set_pods_are_new(PodsAreNew(plan, now));
-  FillUnplaced(plan, question, request, should_stop, response);
+  FillUnplaced(plan, question, names, should_stop, response);
   if (should_stop()) return OutOfTime();
   for (const auto& [why, pods] : plan.ignored)
     (*response.mutable_ignored_pods())[why] = ClampToCount(pods);

@@ -112,9 +112,7 @@ WorkloadReport internal::ReportOn(const AdmittedPod& pod, const Candidates& cand
 
     const auto [allocatable, free] = TotalsOf(resource, pods.eligible, room);
     const absl::int128 taken = absl::int128(amount) * total;
-    const auto quantity = [&](absl::int128 value) {
-      return Quantity::FromMillis(resource == kCpu ? value : value * 1000);
-    };
+    const auto quantity = [&](absl::int128 value) { return QuantityOf(resource, value); };
     report.resources.push_back(
         {.name = resource,
          .per_pod = quantity(amount),

@@ -22,14 +22,7 @@ PodSet PodsOnRemovedNodes(const RuleContext& context, const std::string& name_sp
     }
   });
   PodSet pods;
-  for (const auto& [spec, count] : counts) {
-    PodShape shape{
-        .limits = spec->limits, .traits = spec->traits, .best_effort = spec->best_effort};
-    for (const auto& [resource, amount] : spec->footprint)
-      shape.requests[resource] =
-          resource == kCpu ? Quantity::FromMillis(amount) : Quantity::FromUnits(amount);
-    pods.components.push_back({std::move(shape), count});
-  }
+  for (const auto& [spec, count] : counts) pods.components.push_back({ShapeOfStored(*spec), count});
   return pods;
 }
 

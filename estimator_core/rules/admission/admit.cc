@@ -84,6 +84,13 @@ AdmittedPod internal::AsAdmitted(const StoredSpec& spec, PodProfile identity) {
   return pod;
 }
 
+PodShape internal::ShapeOfStored(const StoredSpec& spec) {
+  PodShape shape{.limits = spec.limits, .traits = spec.traits, .best_effort = spec.best_effort};
+  for (const auto& [resource, amount] : spec.footprint)
+    shape.requests[resource] = QuantityOf(resource, amount);
+  return shape;
+}
+
 void internal::ApplyClusterDefaults(const Snapshot& snapshot, const std::string& default_class,
                                     PodSet& pods) {
   for (auto& [shape, replicas] : pods.components) {

@@ -140,7 +140,6 @@ Column FreeAttachSlots(RuleContext& context, const std::string& driver, int32_t 
   return free;
 }
 
-// An evicted pod's volume keeps its attach slot until it is detached, which comes later.
 SchedulingRule AttachLimitRule() {
   return {.constrain = UseAttachSlots, .constrain_by_claim = UseAttachSlot};
 }

@@ -20,11 +20,11 @@ class Budgets {
   std::optional<Reason> WhyNot(const std::vector<const StoredPod*>& evicted);
   void Spend(const std::vector<const StoredPod*>& evicted);
 
- private:
   using Matching = absl::InlinedVector<const DisruptionBudget*, 1>;
-  // Valid until the next call.
+  // The budgets that select the pod. Valid until the next call.
   const Matching& Of(const StoredPod& pod);
 
+ private:
   const Snapshot& snapshot_;
   const bool in_turns_;
   absl::flat_hash_map<std::string, std::vector<LabelBits>> bits_by_namespace_;

@@ -55,4 +55,52 @@ std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes) {
   return snapshot;
 }
 
+std::shared_ptr<const Snapshot> ControlledCluster(int nodes, int low_one_in) {
+  ClusterState state;
+  std::map<std::string, std::string> zones;
+  for (int i = 0; i < nodes; ++i) {
+    const NodePlan node = PlanNode(i);
+    zones[node.name] = node.labels.at(kZoneLabel);
+    state.AddToList(NodeFor(node));
+    state.AddToList(CsiNode{node.name, {{"disks", 25}}});
+  }
+  for (int i = 0; i < nodes * 30; ++i) {
+    const PodPlan plan = PlanPod(i, nodes);
+    const Kind kind = plan.claim.empty() ? Kind::kReplicaSet : Kind::kStatefulSet;
+    Pod pod = PodFor(plan);
+    const std::string controller =
+        plan.claim.empty() ? absl::StrCat(plan.app, "-", plan.labels.at("pod-template-hash"))
+                           : plan.app;
+    pod.spec.controller = {"apps", std::string(NamesOf(kind).kind), controller,
+                           "uid of " + controller};
+    if (low_one_in > 0 && i / kPodsPerWorkload % low_one_in == 0) pod.priority = -1;
+    state.AddToList(std::move(pod));
+    if (i % kPodsPerWorkload == 0) {
+      state.AddToList(Workload{.kind = kind,
+                               .name_space = plan.name_space,
+                               .name = controller,
+                               .owners = plan.claim.empty()
+                                             ? std::vector<Owner>{{"apps", "Deployment", plan.app}}
+                                             : std::vector<Owner>()});
+      state.AddToList(DisruptionBudget{
+          plan.name_space, plan.app, LabelSelector{{kAppLabel, SelectorOperator::kIn, {plan.app}}},
+          kPodsPerWorkload});
+    }
+    if (plan.claim.empty()) continue;
+    state.AddToList(Claim{.name_space = plan.name_space,
+                          .name = plan.claim,
+                          .sharing = Sharing::kOneNode,
+                          .volume = plan.claim,
+                          .bound = true});
+    state.AddToList(PersistentVolume{
+        .name = plan.claim,
+        .node_affinity =
+            NodeAffinity{{.on_labels = {{kZoneLabel, SelectorOperator::kIn, {zones[plan.node]}}}}},
+        .driver = "disks",
+        .handle = plan.claim});
+  }
+  for (const Kind kind : kAllKinds) state.FinishList(kind);
+  return state.Publish();
+}
+
 }  // namespace plimsoll::bench

@@ -19,4 +19,8 @@ void ListInto(ClusterState& state, ClusterSize size);
 // With 30 pods a node. Made once for each size.
 std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes);
 
+// The same, but each pod has a controller and each workload a budget, and a StatefulSet's pods have
+// zonal volumes. Unless `low_one_in` is 0, one workload in that many has a priority of -1.
+std::shared_ptr<const Snapshot> ControlledCluster(int nodes, int low_one_in = 0);
+
 }  // namespace plimsoll::bench

@@ -3,7 +3,6 @@
 #include <benchmark/benchmark.h>
 
 #include <cmath>
-#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "server/shared_handlers/scaling.h"
@@ -89,48 +88,10 @@ void ScaleUp(benchmark::State& state) {
   state.counters["groups_grown"] = plan.increases_size();
 }
 
-// Each pod gets a controller and each workload a budget. A StatefulSet's pods get zonal volumes.
-std::vector<ClusterObject> ClusterToShrink(int nodes) {
-  std::vector<ClusterObject> objects;
-  std::map<std::string, std::string> zones;
-  for (int i = 0; i < nodes; ++i) {
-    const NodePlan node = PlanNode(i);
-    zones[node.name] = node.labels.at(kZoneLabel);
-    objects.emplace_back(NodeFor(node));
-    objects.emplace_back(CsiNode{node.name, {{"disks", 25}}});
-  }
-  for (int i = 0; i < nodes * 30; ++i) {
-    const PodPlan plan = PlanPod(i, nodes);
-    const Kind kind = plan.claim.empty() ? Kind::kReplicaSet : Kind::kStatefulSet;
-    Pod pod = PodFor(plan);
-    pod.spec.controller = {"apps", std::string(NamesOf(kind).kind), plan.app};
-    objects.emplace_back(std::move(pod));
-    if (i % kPodsPerWorkload == 0) {
-      objects.emplace_back(Workload{.kind = kind, .name_space = plan.name_space, .name = plan.app});
-      objects.emplace_back(DisruptionBudget{
-          plan.name_space, plan.app, LabelSelector{{kAppLabel, SelectorOperator::kIn, {plan.app}}},
-          kPodsPerWorkload});
-    }
-    if (plan.claim.empty()) continue;
-    objects.emplace_back(Claim{.name_space = plan.name_space,
-                               .name = plan.claim,
-                               .sharing = Sharing::kOneNode,
-                               .volume = plan.claim,
-                               .bound = true});
-    objects.emplace_back(PersistentVolume{
-        .name = plan.claim,
-        .node_affinity =
-            NodeAffinity{{.on_labels = {{kZoneLabel, SelectorOperator::kIn, {zones[plan.node]}}}}},
-        .driver = "disks",
-        .handle = plan.claim});
-  }
-  return objects;
-}
-
 void ScaleDown(benchmark::State& state) {
   server::Clusters clusters;
-  ListAll(ClusterToShrink(static_cast<int>(state.range(0))), clusters);
-  const std::shared_ptr<const Snapshot> snapshot = clusters.Pin("bench").value();
+  const std::shared_ptr<const Snapshot> snapshot =
+      ControlledCluster(static_cast<int>(state.range(0)));
   v1::PlanScaleDownRequest request;
   request.add_node_groups()->set_name("all");
   request.mutable_node_groups(0)->mutable_node_selector();

@@ -1,0 +1,80 @@
+#include "estimator_core/simulation/owners.h"
+
+#include "absl/strings/numbers.h"
+#include "estimator_core/base/errors.h"
+
+namespace plimsoll::internal {
+
+size_t Owners::Named(const WorkloadName& name) {
+  const auto [entry, is_new] =
+      by_name_.try_emplace({name.kind, name.name_space, name.name}, workloads_.size());
+  if (is_new) workloads_.push_back({name});
+  return entry->second;
+}
+
+size_t Owners::Of(const StoredPod& pod) {
+  const std::optional<Owner>& controller = pod.spec->controller;
+  if (!controller) return Named({"", "Pod", pod.identity->name_space, pod.name});
+  const absl::string_view name_space =
+      controller->uid.empty() ? absl::string_view(pod.identity->name_space) : "";
+  const auto [entry, is_new] = by_spec_.try_emplace({pod.spec.get(), name_space});
+  if (is_new) entry->second = ReadController(pod);
+  return entry->second;
+}
+
+size_t Owners::ReadController(const StoredPod& pod) {
+  const Owner& controller = *pod.spec->controller;
+  WorkloadName name = {controller.group, controller.kind, pod.identity->name_space,
+                       controller.name};
+  const std::optional<Kind> kind = FindKind(controller.group, controller.kind);
+  const auto* found =
+      kind ? snapshot_.workloads.Find(WorkloadKey(*kind, name.name_space, name.name)) : nullptr;
+  const Workload* object = found != nullptr ? found->get() : nullptr;
+  if (kind == Kind::kReplicaSet && object != nullptr && !object->owners.empty()) {
+    const Owner& above = object->owners.front();
+    name = {above.group, above.kind, name.name_space, above.name};
+  } else if (kind == Kind::kReplicaSet && object == nullptr) {
+    name.name = std::string(WorkloadNameOf(controller, *pod.identity));
+    if (name.name != controller.name) name.kind = "Deployment";
+  }
+
+  const size_t number = Named(name);
+  OwningWorkload& workload = workloads_[number];
+  workload.replaces_pods = pod.spec->role == StoredSpec::Role::kOrdinary;
+  const bool is_stateful = controller.kind == "StatefulSet";
+  workload.waits_until_gone = is_stateful || (object != nullptr && object->waits_for_failure);
+  workload.is_ordered = is_stateful && (object == nullptr || !object->is_parallel);
+  if (object != nullptr) workload.failures_left = object->failures_left;
+  if (!kind && workload.replaces_pods) {
+    workload.not_modelled = absl::StrCat("the controller of kind ", Quoted(controller.kind),
+                                         ", which is taken to replace its pods");
+  } else if (kind == Kind::kJob && (object == nullptr || snapshot_.lacks_policies)) {
+    workload.not_modelled = "the policies of Jobs, which the snapshot lacks";
+  }
+  return number;
+}
+
+int64_t Owners::ServingPodsOf(size_t number) {
+  if (!workloads_[number].replaces_pods) return 1;
+  if (!serving_) {
+    serving_.emplace();
+    snapshot_.nodes->present.ForEach([&](Slot slot) {
+      for (const StoredPod& pod : snapshot_.PodsOn(slot)) {
+        if (pod.spec->controller && Serves(pod)) ++(*serving_)[Of(pod)];
+      }
+    });
+  }
+  return (*serving_)[number];
+}
+
+std::optional<int64_t> OrdinalOf(const StoredPod& pod) {
+  const std::optional<Owner>& controller = pod.spec->controller;
+  int32_t ordinal = 0;
+  if (!controller || controller->kind != "StatefulSet" ||
+      !absl::SimpleAtoi(absl::string_view(pod.name).substr(pod.name.rfind('-') + 1), &ordinal)) {
+    return std::nullopt;
+  }
+  return ordinal;
+}
+
+}  // namespace plimsoll::internal

@@ -1,0 +1,79 @@
+// A release, and what is known of the workloads that it replaces.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "estimator_core/model/cluster_objects.h"
+
+namespace plimsoll::internal {
+
+// A number of pods, or a percentage of a workload's.
+struct CountOrPercent {
+  int32_t value = 0;
+  bool is_percent = false;
+
+  int64_t Of(int64_t pods, bool rounds_up) const {
+    return is_percent ? (pods * value + (rounds_up ? 99 : 0)) / 100 : value;
+  }
+};
+
+struct UpdateStrategy {
+  // kOnDelete also stands for a controller that does not replace running pods.
+  enum class Type : uint8_t { kRollingUpdate, kRecreate, kOnDelete };
+  Type type = Type::kRollingUpdate;
+  CountOrPercent max_surge;
+  CountOrPercent max_unavailable;
+  int32_t partition = 0;
+};
+
+// The workload of the same kind and name that the cluster has.
+struct RunningWorkload {
+  int32_t replicas = 1;
+  // Whether its template is the release's. Unset if that cannot be told.
+  std::optional<bool> has_same_template;
+  // All its pods have its template.
+  bool is_settled = true;
+  // Pods whose revision label has this value have the release's template already. May be empty.
+  std::string same_revision;
+  // Of its template, to tell what webhooks add to its pods.
+  std::optional<PodResources> resources;
+};
+
+struct ReleasedWorkload {
+  struct ReplicaRange {
+    int32_t min = 1;
+    int32_t max = 1;
+  };
+
+  Kind kind = Kind::kDeployment;
+  std::string name_space;
+  std::string name;
+  PodTemplate pod;
+  // Unset if the manifest has none.
+  std::optional<int32_t> replicas;
+  UpdateStrategy strategy;
+  // For a StatefulSet.
+  bool is_parallel = false;
+  int32_t first_ordinal = 0;
+  // A Job or a Pod that runs anew with each release, and then ends.
+  bool is_hook = false;
+
+  std::optional<RunningWorkload> running;
+  // Set if a HorizontalPodAutoscaler owns its replicas.
+  std::optional<ReplicaRange> autoscaler;
+};
+
+struct Release {
+  std::vector<ReleasedWorkload> workloads;
+  // Their `hard` is their spec's, and `used` is not read.
+  std::vector<ResourceQuota> quotas;
+  std::vector<LimitRange> limit_ranges;
+  std::vector<PriorityClass> priority_classes;
+  std::vector<RuntimeClass> runtime_classes;
+  std::vector<StorageClass> storage_classes;
+  std::vector<Claim> claims;
+};
+
+}  // namespace plimsoll::internal

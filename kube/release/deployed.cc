@@ -1,0 +1,197 @@
+#include "kube/release/deployed.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "estimator_core/base/errors.h"
+#include "kube/api/json_client.h"
+#include "kube/convert/resources.h"
+#include "kube/files/bind.h"
+#include "kube/release/template_digest.h"
+
+namespace plimsoll::internal {
+namespace {
+
+using kube::ApiJson;
+using kube::At;
+using kube::CountAt;
+using kube::TextAt;
+
+constexpr const char* kSavedKind = "SavedTemplate";
+constexpr const char* kAutoscalerKind = "HorizontalPodAutoscaler";
+
+Deployed::Key KeyIn(const ApiJson& object, const std::string& kind, const std::string& name) {
+  const std::string name_space = TextAt(object, {"metadata", "namespace"});
+  return {kind, name_space.empty() ? "default" : name_space, name};
+}
+
+// A status that no controller has written says nothing against it.
+bool IsSettled(const std::string& kind, const ApiJson& object) {
+  const ApiJson& status = At(object, {"status"});
+  const std::optional<int64_t> observed = CountAt<int64_t>(status, {"observedGeneration"});
+  if (!observed) return true;
+  if (*observed < CountAt<int64_t>(object, {"metadata", "generation"}).value_or(0)) return false;
+  const bool is_daemon = kind == "DaemonSet";
+  return CountAt(status, {is_daemon ? "updatedNumberScheduled" : "updatedReplicas"}).value_or(0) >=
+         CountAt(status, {is_daemon ? "currentNumberScheduled" : "replicas"}).value_or(0);
+}
+
+void AddController(const std::string& kind, const ApiJson& object, Deployed& out) {
+  const ApiJson& pod = At(object, {"spec", "template"});
+  const Deployed::Key key = KeyIn(object, kind, TextAt(object, {"metadata", "name"}));
+  Deployed::Controller& controller = out.controllers[key] = {
+      .replicas = CountAt(object, {"spec", "replicas"}).value_or(1),
+      .digest = DigestOfTemplate(pod),
+      .is_whole = std::ranges::any_of(kube::ItemsAt(pod, {"spec", "containers"}),
+                                      [](const ApiJson& each) { return each.contains("image"); }),
+      .is_settled = IsSettled(kind, object)};
+  k8s::PodSpec spec;
+  PodResources resources;
+  if (kube::BindJson(At(pod, {"spec"}), spec).ok() && !spec.containers().empty() &&
+      kube::CheckResourceCount(spec).ok() && kube::ConvertPodResources(spec, resources).ok()) {
+    controller.resources = std::move(resources);
+  }
+  const std::string revision =
+      kind == "DaemonSet"
+          ? TextAt(object, {"metadata", "annotations", "deprecated.daemonset.template.generation"})
+          : TextAt(object, {"status", "updateRevision"});
+  // The status may still be of the template before this one.
+  const bool is_current = kind == "DaemonSet" || At(object, {"status", "observedGeneration"}) ==
+                                                     At(object, {"metadata", "generation"});
+  if (!revision.empty() && is_current) out.revisions[key][controller.digest] = revision;
+}
+
+void AddReplicaSet(const ApiJson& object, Deployed& out) {
+  if (CountAt(object, {"spec", "replicas"}) == 0) return;
+  for (const ApiJson& owner : kube::ItemsAt(object, {"metadata", "ownerReferences"})) {
+    if (TextAt(owner, {"kind"}) != "Deployment") continue;
+    const ApiJson& pod = At(object, {"spec", "template"});
+    out.revisions[KeyIn(object, "Deployment", TextAt(owner, {"name"}))][DigestOfTemplate(pod)] =
+        TextAt(pod, {"metadata", "labels", "pod-template-hash"});
+  }
+}
+
+ReleasedWorkload::ReplicaRange RangeIn(const ApiJson& spec) {
+  return {CountAt(spec, {"minReplicas"}).value_or(1),
+          CountAt(spec, {"maxReplicas"}).value_or(INT32_MAX)};
+}
+
+// It comes after the object that it is about.
+void AddSaved(const ApiJson& object, Deployed& out) {
+  const Deployed::Key key =
+      KeyIn(object, TextAt(object, {"of"}), TextAt(object, {"metadata", "name"}));
+  Deployed::Controller& controller = out.controllers[key];
+  controller.digest = TextAt(object, {"digest"});
+  controller.is_whole = true;
+  controller.is_settled = At(object, {"settled"}) == true;
+  out.revisions[key].clear();
+  for (const ApiJson& each : kube::ItemsAt(object, {"revisions"}))
+    out.revisions[key][TextAt(each, {"digest"})] = TextAt(each, {"label"});
+  const ApiJson& autoscaler = At(object, {"autoscaler"});
+  if (autoscaler.is_object()) out.autoscalers[key] = RangeIn(autoscaler);
+  out.hides_autoscalers |= autoscaler == "unknown";
+}
+
+}  // namespace
+
+void Deployed::Add(const kube::Manifest& manifest) {
+  const bool is_of_use = manifest.group == "apps" ||
+                         (manifest.group == "autoscaling" && manifest.kind == kAutoscalerKind) ||
+                         (manifest.group == "plimsoll" && manifest.kind == kSavedKind);
+  // A Deployment keeps ten old ReplicaSets, which have no pods.
+  const bool is_spent =
+      manifest.kind == "ReplicaSet" && manifest.body.At("spec").TextOf("replicas") == "0";
+  if (is_of_use && !is_spent) Add(manifest.kind, JsonOf(manifest.body));
+}
+
+void Deployed::Add(const std::string& kind, const ApiJson& object) {
+  if (kind == "Deployment" || kind == "StatefulSet" || kind == "DaemonSet")
+    AddController(kind, object, *this);
+  if (kind == "ReplicaSet") AddReplicaSet(object, *this);
+  if (kind == kSavedKind) AddSaved(object, *this);
+  if (kind != kAutoscalerKind) return;
+  const ApiJson& target = At(object, {"spec", "scaleTargetRef"});
+  autoscalers[KeyIn(object, TextAt(target, {"kind"}), TextAt(target, {"name"}))] =
+      RangeIn(At(object, {"spec"}));
+}
+
+std::vector<kube::Json> Deployed::ToManifests() const {
+  std::vector<kube::Json> manifests;
+  for (const auto& [key, controller] : controllers) {
+    if (!controller.is_whole) continue;
+    const auto& [kind, name_space, name] = key;
+    kube::Json& saved =
+        manifests.emplace_back(kube::Json{{"apiVersion", "plimsoll/v1"},
+                                          {"kind", kSavedKind},
+                                          {"metadata", {{"name", name}, {"namespace", name_space}}},
+                                          {"of", kind},
+                                          {"digest", controller.digest},
+                                          {"settled", controller.is_settled}});
+    if (const auto known = revisions.find(key);
+        known != revisions.end() && !controller.is_settled) {
+      for (const auto& [digest, label] : known->second)
+        saved["revisions"].push_back({{"digest", digest}, {"label", label}});
+    }
+    if (const auto range = autoscalers.find(key); range != autoscalers.end()) {
+      saved["autoscaler"] = {{"minReplicas", range->second.min},
+                             {"maxReplicas", range->second.max}};
+    } else if (hides_autoscalers) {
+      saved["autoscaler"] = "unknown";
+    }
+  }
+  return manifests;
+}
+
+void Deployed::Describe(const std::string& digest, ReleasedWorkload& workload) const {
+  const Key key = {std::string(NamesOf(workload.kind).kind), workload.name_space, workload.name};
+  if (const auto range = autoscalers.find(key); range != autoscalers.end() && !workload.autoscaler)
+    workload.autoscaler = range->second;
+  const auto found = controllers.find(key);
+  if (found == controllers.end()) return;
+  const Controller& controller = found->second;
+  RunningWorkload& running =
+      workload.running.emplace(RunningWorkload{.replicas = controller.replicas,
+                                               .is_settled = controller.is_settled,
+                                               .resources = controller.resources});
+  if (controller.is_whole || controller.digest == digest)
+    running.has_same_template = controller.digest == digest;
+  if (const auto known = revisions.find(key);
+      known != revisions.end() && known->second.contains(digest))
+    running.same_revision = known->second.at(digest);
+}
+
+absl::StatusOr<std::shared_ptr<const Deployed>> ReadDeployed(
+    const kube::Connection& connection, kube::RateLimiter limiter,
+    const std::set<std::string>& namespaces, ShouldStop should_stop) {
+  // For more, one list of each kind is quicker than the rate limit lets many go.
+  constexpr size_t kMostNamespacesOneByOne = 4;
+  kube::JsonClient api(connection, limiter, absl::Seconds(20));
+  Deployed deployed;
+  const auto list = [&](const char* api_version, const std::string& kind) {
+    const bool lists_all = namespaces.empty() || namespaces.size() > kMostNamespacesOneByOne;
+    const std::string plural = absl::AsciiStrToLower(kind) + "s";
+    for (const std::string& name_space : lists_all ? std::set<std::string>{""} : namespaces) {
+      const absl::Status status = api.List(
+          kube::CollectionPath(api_version, name_space, plural), "", [&](const ApiJson& item) {
+            if (namespaces.empty() || namespaces.contains(TextAt(item, {"metadata", "namespace"})))
+              deployed.Add(kind, item);
+            return should_stop() ? OutOfTime() : absl::OkStatus();
+          });
+      const bool is_hidden = absl::IsPermissionDenied(status) || absl::IsNotFound(status);
+      if (!status.ok() && !is_hidden) return WithContext("cannot list " + plural, status);
+      deployed.hides_autoscalers |= absl::IsPermissionDenied(status) && kind == kAutoscalerKind;
+    }
+    return absl::OkStatus();
+  };
+  for (const char* kind : {"Deployment", "StatefulSet", "DaemonSet"})
+    PLIMSOLL_RETURN_IF_ERROR(list("apps/v1", kind));
+  PLIMSOLL_RETURN_IF_ERROR(list("autoscaling/v1", kAutoscalerKind));
+  const auto is_rolling = [](const auto& each) {
+    return std::get<0>(each.first) == "Deployment" && !each.second.is_settled;
+  };
+  if (std::ranges::any_of(deployed.controllers, is_rolling))
+    PLIMSOLL_RETURN_IF_ERROR(list("apps/v1", "ReplicaSet"));
+  return std::make_shared<const Deployed>(std::move(deployed));
+}
+
+}  // namespace plimsoll::internal
