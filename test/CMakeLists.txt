@@ -14,6 +14,7 @@ plimsoll_library(plimsoll_test_harness
   harness/cloud/test_cloud.cc
   harness/control_plane.cc
   harness/karmada.cc
+  harness/kubelets.cc
   harness/metrics_adapter.cc
   harness/process.cc
   harness/running_estimator.cc
@@ -66,7 +67,8 @@ plimsoll_tests(core unit
   unit/scaling/agreement_test.cc
   unit/scaling/plan_property_test.cc
   unit/scaling/reference.cc
-  unit/scaling/trial_test.cc)
+  unit/scaling/trial_test.cc
+  unit/what_if/property_test.cc)
 target_link_libraries(core_tests PRIVATE plimsoll_kube hwy::hwy rapidcheck)
 
 # The headers of compat/ are found where they are installed.
@@ -127,7 +129,14 @@ plimsoll_tests(e2e e2e
   e2e/scaling/scale_down_test.cc
   e2e/scaling/scale_up_test.cc
   e2e/scenario.cc
-  e2e/serving_test.cc)
+  e2e/serving_test.cc
+  e2e/what_if/cases_test.cc
+  e2e/what_if/differential_test.cc
+  e2e/what_if/fit_test.cc
+  e2e/what_if/live_test.cc
+  e2e/what_if/rollout_test.cc
+  e2e/what_if/scenario.cc
+  e2e/what_if/survive_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_test_harness plimsoll_services PkgConfig::httplib
   PkgConfig::re2)
 add_dependencies(e2e_tests plimsoll plimsoll-autoscaler plimsoll-descheduler plimsoll-estimator)

@@ -71,7 +71,7 @@ struct Workload {
   std::optional<uint64_t> template_digest;
   // The Deployment controller's number for a ReplicaSet; 0 if it has none.
   int64_t revision = 0;
-  // Of a ReplicaSet or a ReplicationController.
+  // Of a ReplicaSet, a ReplicationController or a StatefulSet.
   int32_t replicas = 1;
   // A StatefulSet that makes a pod without waiting for the lower ordinals to be ready.
   bool is_parallel = false;

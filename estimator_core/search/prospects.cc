@@ -24,8 +24,11 @@ std::vector<double> Prospects::WeightsFor(const Trial& trial) {
   std::vector<double> weights;
   for (size_t column = 0; column < trial.columns(); ++column) {
     double free = 1;
-    for (Slot slot = 0; slot < trial.room().slots(); ++slot)
-      free += static_cast<double>(trial.Free(column, slot));
+    for (Slot slot = 0; slot < trial.room().slots(); ++slot) {
+      // That stands for no limit, as on a node's volumes.
+      if (trial.Free(column, slot) != kMaxCount)
+        free += static_cast<double>(trial.Free(column, slot));
+    }
     weights.push_back(1 / free);
   }
   return weights;

@@ -1,9 +1,26 @@
 #include "estimator_core/simulation/owners.h"
 
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "estimator_core/base/errors.h"
 
 namespace plimsoll::internal {
+
+namespace {
+
+// A ReplicaSet stands for what owns it.
+WorkloadName WorkloadBehind(const Workload& controller) {
+  if (controller.kind != Kind::kReplicaSet || controller.owners.empty()) {
+    const KindNames& names = NamesOf(controller.kind);
+    return {std::string(names.group), std::string(names.kind), controller.name_space,
+            controller.name};
+  }
+  const Owner& above = controller.owners.front();
+  return {above.group, above.kind, controller.name_space, above.name};
+}
+
+}  // namespace
 
 size_t Owners::Named(const WorkloadName& name) {
   const auto [entry, is_new] =
@@ -30,10 +47,9 @@ size_t Owners::ReadController(const StoredPod& pod) {
   const auto* found =
       kind ? snapshot_.workloads.Find(WorkloadKey(*kind, name.name_space, name.name)) : nullptr;
   const Workload* object = found != nullptr ? found->get() : nullptr;
-  if (kind == Kind::kReplicaSet && object != nullptr && !object->owners.empty()) {
-    const Owner& above = object->owners.front();
-    name = {above.group, above.kind, name.name_space, above.name};
-  } else if (kind == Kind::kReplicaSet && object == nullptr) {
+  if (object != nullptr) {
+    name = WorkloadBehind(*object);
+  } else if (kind == Kind::kReplicaSet) {
     name.name = std::string(WorkloadNameOf(controller, *pod.identity));
     if (name.name != controller.name) name.kind = "Deployment";
   }
@@ -65,6 +81,27 @@ int64_t Owners::ServingPodsOf(size_t number) {
     });
   }
   return (*serving_)[number];
+}
+
+bool Owners::LacksPodsIn(const std::string& name_space) {
+  if (lacking_) return lacking_->contains(name_space);
+  absl::flat_hash_map<size_t, int64_t> pods;
+  const auto count = [&](const StoredPod& pod) {
+    if (pod.spec->controller) ++pods[Of(pod)];
+  };
+  snapshot_.pods_by_slot.ForEach(
+      [&](const auto& on_node) { std::ranges::for_each(*on_node, count); });
+  snapshot_.stuck_pods.ForEach([&](const auto& pod) { count(*pod); });
+  lacking_.emplace();
+  snapshot_.workloads.ForEach([&](const std::shared_ptr<const Workload>& each) {
+    const bool counts_pods = each->kind == Kind::kReplicaSet || each->kind == Kind::kStatefulSet ||
+                             each->kind == Kind::kReplicationController;
+    if (!counts_pods || each->replicas == 0) return;
+    int64_t& left = pods[Named(WorkloadBehind(*each))];
+    left -= each->replicas;
+    if (left < 0) lacking_->insert(each->name_space);
+  });
+  return lacking_->contains(name_space);
 }
 
 std::optional<int64_t> OrdinalOf(const StoredPod& pod) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -41,6 +42,10 @@ class Owners {
   // The workload's bound pods that serve. The first call looks at every pod.
   int64_t ServingPodsOf(size_t number);
 
+  // Whether a controller in the namespace has fewer pods than it wants, as when a quota refuses
+  // them. The first call looks at every pod.
+  bool LacksPodsIn(const std::string& name_space);
+
  private:
   size_t ReadController(const StoredPod& pod);
 
@@ -50,6 +55,7 @@ class Owners {
   // With the namespace, unless the controller's UID tells it from those of other namespaces.
   absl::flat_hash_map<std::pair<const StoredSpec*, absl::string_view>, size_t> by_spec_;
   std::optional<absl::flat_hash_map<size_t, int64_t>> serving_;
+  std::optional<std::set<std::string>> lacking_;
 };
 
 // It is not on its way out, and nothing says that it is not ready.

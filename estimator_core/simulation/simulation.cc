@@ -274,6 +274,7 @@ bool Simulation::ScheduleAll(int32_t lowest_priority) {
 }
 
 void Simulation::Play(int32_t lowest_priority) {
+  reasons_.clear();
   for (bool has_moved = true; has_moved && !should_stop_();) {
     has_moved = false;
     for (const std::unique_ptr<Controller>& controller : controllers_) {
@@ -313,11 +314,10 @@ Reason Simulation::WhyNotReady(const Replica& replica) {
   if (const std::optional<Reason>& refusal = trial().PodOf(pods).refusal) return *refusal;
   if (replica.state == State::kWanted)
     return population_.quotas().WhyNot(population_.ChargesOf(replica.group));
-  if (replica.only_node) return WhyUnschedulable(trial(), replica.group, replica.only_node);
+  if (replica.only_node) return trial().WhyNot(pods, *replica.only_node).value_or(Reason());
   const auto [entry, is_new] = reasons_.try_emplace(pods);
-  if (is_new || entry->second.rule == "volume")
-    entry->second = WhyUnschedulable(trial(), replica.group, std::nullopt);
-  return entry->second;
+  if (is_new) entry->second = WhyUnschedulable(trial(), pods);
+  return WithOwnClaim(trial(), replica.group, entry->second);
 }
 
 std::map<uint32_t, int64_t> Simulation::BrokenBudgets() const {

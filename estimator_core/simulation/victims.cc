@@ -62,6 +62,11 @@ bool IsFullyModelled(Simulation& finished, std::set<std::string>& not_modelled) 
     const AdmittedPod& pod = trial.PodOf(id);
     is_stricter |= trial.IsStricterThanScheduler(id);
     names.insert(names.end(), pod.spec.not_modelled.begin(), pod.spec.not_modelled.end());
+    if (!finished.population().ChargesOf(replica.group).empty() &&
+        finished.population().owners().LacksPodsIn(pod.profile.name_space))
+      names.push_back(absl::StrCat("the pods that controllers in namespace ",
+                                   Quoted(pod.profile.name_space),
+                                   " lack, which would compete for its quota"));
     if (replica.original == nullptr) continue;
     const StoredSpec& spec = *replica.original->spec;
     names.push_back(finished.population().owners()[replica.workload].not_modelled);

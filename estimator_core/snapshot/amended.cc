@@ -32,6 +32,8 @@ void AmendedSnapshot::AddPod(const StoredPod& pod, Slot slot) {
     free -= std::min(free, amount);
   }
   snapshot_.pods_by_slot.Edit(epoch_, slot).Edit(epoch_).push_back(pod);
+  if (!pod.identity->claims.empty() || !pod.identity->disks.empty())
+    snapshot_.volume_memo = std::make_shared<VolumeMemo>();
   ++snapshot_.bound_pods;
   snapshot_.bound.Count(epoch_, pod.spec, *pod.identity, 1);
   snapshot_.pods.CountIdentity(epoch_, pod.identity, slot, 1);

@@ -22,6 +22,7 @@ class AmendedSnapshot {
   void Put(Object object) {
     const auto pointer = std::make_shared<const Object>(std::move(object));
     auto& catalog = std::get<Catalog<Object>>(snapshot_.catalogs);
+    if (DecidesVolumes(Object::kKind)) snapshot_.volume_memo = std::make_shared<VolumeMemo>();
     catalog.Remove(epoch_, pointer);
     catalog.Add(epoch_, pointer);
   }

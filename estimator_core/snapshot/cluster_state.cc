@@ -49,6 +49,7 @@ ClusterState::CatalogTable<Object>::CatalogTable(ClusterState* state)
     : ObjectTable<Shared<Object>>(
           [state](const std::string&, const Shared<Object>* before, const Shared<Object>* after) {
             auto& catalog = std::get<Catalog<Object>>(state->draft_.catalogs);
+            if (internal::DecidesVolumes(Object::kKind)) state->ForgetVolumes();
             if (before != nullptr) catalog.Remove(state->epoch_, before->value);
             if (after != nullptr) catalog.Add(state->epoch_, after->value);
           }) {}
@@ -56,6 +57,7 @@ ClusterState::CatalogTable<Object>::CatalogTable(ClusterState* state)
 ClusterState::ClusterState()
     : nodes_([this](const std::string& name, const Shared<StoredNode>* before,
                     const Shared<StoredNode>* after) {
+        if (before == nullptr || after == nullptr) ForgetVolumes();
         ledger_.ChangeNode(name, before != nullptr ? before->value.get() : nullptr,
                            after != nullptr ? after->value : nullptr);
       }),
@@ -232,9 +234,19 @@ void ClusterState::Book(absl::string_view key, const PodRecord& pod, int sign) {
     if (pods.empty()) draft_.pods_by_slot.Erase(epoch_, slot);
   }
 
+  if (const PodProfile& identity = *pod.identity->value;
+      !identity.claims.empty() || !identity.disks.empty()) {
+    std::vector<uint32_t>& stamps = draft_.volume_stamps.Edit(epoch_);
+    stamps.resize(std::max<size_t>(stamps.size(), slot + 1));
+    ++stamps[slot];
+  }
   draft_.bound.Count(epoch_, pod.spec->value, *pod.identity->value, sign);
   draft_.pods.CountIdentity(epoch_, pod.identity->value, slot, sign);
   if (pod.demands) draft_.pods.CountDemands(epoch_, pod.demands->value, slot, sign);
+}
+
+void ClusterState::ForgetVolumes() {
+  draft_.volume_memo = std::make_shared<internal::VolumeMemo>();
 }
 
 void ClusterState::AddWorkload(const std::shared_ptr<const Workload>& workload) {

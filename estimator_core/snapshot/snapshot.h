@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <tuple>
@@ -58,6 +59,28 @@ struct NominatedPod {
 // CSI volumes, as their driver and a name that is unique within it.
 using Volumes = std::set<std::pair<std::string, std::string>>;
 
+namespace internal {
+
+// By slot, and never null.
+using VolumesByNode = std::vector<std::shared_ptr<const Volumes>>;
+
+// Each node's volumes as a call last worked them out, which takes long. Snapshots share one memo
+// for as long as they have the same nodes and storage objects.
+struct VolumeMemo {
+  std::mutex mutex;
+  VolumesByNode volumes;
+  // For each of those, the `Snapshot::volume_stamps` entry that it is for.
+  std::vector<uint32_t> stamps;
+};
+
+// The kinds on which that depends, nodes and pods apart.
+inline bool DecidesVolumes(Kind kind) {
+  return kind == Kind::kPersistentVolumeClaim || kind == Kind::kPersistentVolume ||
+         kind == Kind::kStorageClass || kind == Kind::kVolumeAttachment;
+}
+
+}  // namespace internal
+
 template <template <typename> typename Each>
 using PerCatalogKind =
     std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>, Each<PriorityClass>,
@@ -96,6 +119,11 @@ struct Snapshot {
   CopyOnWrite<std::map<internal::SetAside::Key, internal::SetAside>> set_aside;
   // It is from a file that was saved without tolerationSeconds and the controllers' policies.
   bool lacks_policies = false;
+
+  // By slot, up to the last that needs one: it changes whenever a pod with volumes comes or goes.
+  CopyOnWrite<std::vector<uint32_t>> volume_stamps;
+  std::shared_ptr<internal::VolumeMemo> volume_memo = std::make_shared<internal::VolumeMemo>();
+  Derived<internal::VolumesByNode> volumes_by_node;
 
   template <typename Object>
   const Catalog<Object>& All() const {

@@ -15,6 +15,9 @@ Volumes VolumesOf(const Snapshot& snapshot, const std::string& name_space,
 namespace internal {
 // Those of its claims, and its disks.
 Volumes VolumesOfPod(const Snapshot& snapshot, const PodProfile& pod);
+// Those that count against the node's attach limits. The first call for a snapshot looks at the
+// pods of the nodes that have changed since the last such call.
+const Volumes& VolumesOn(const Snapshot& snapshot, Slot slot);
 }  // namespace internal
 
 // These look at every pod with a claim, once for each snapshot.

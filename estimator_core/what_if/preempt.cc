@@ -73,6 +73,9 @@ class Preempting {
     for (ClassId id = 0; id < question_.workloads.size(); ++id)
       fit.exact &= !trial_.IsStricterThanScheduler(id);
     fit.exact &= fit.not_modelled.empty();
+    // Pods that a quota has refused would compete for what the victims give back.
+    fit.exact &=
+        fit.quotas.empty() || !population_.owners().LacksPodsIn(question_.workloads[0].name_space);
   }
 
  private:
@@ -115,7 +118,7 @@ class Preempting {
       return should_stop_();
     });
     answer.fit.sets = ClampToCount(placed);
-    SetLimit(WhyUnschedulable(trial_, 0, std::nullopt), answer.fit);
+    SetLimit(WhyUnschedulable(trial_, 0), answer.fit);
     simulation.Play();
     Conclude(simulation, per_node, answer);
   }
@@ -142,19 +145,21 @@ class Preempting {
     int32_t lowest = INT32_MAX;
     for (ClassId id = 0; id < question_.workloads.size(); ++id)
       lowest = std::min(lowest, trial_.PodOf(id).priority);
-    simulation.Play(lowest);
-    simulation.Play();
-    if (should_stop_()) return;
-    answer.fit.sets = maker.sets();
+    // The limit is found before they take the room that it leaves, and again if they let more in.
+    answer.fit.sets = -1;
+    for (const int32_t priority : {lowest, INT32_MIN}) {
+      simulation.Play(priority);
+      if (should_stop_()) return;
+      if (std::exchange(answer.fit.sets, maker.sets()) == maker.sets()) continue;
+      const auto stuck = std::ranges::find_if(simulation.replicas(), [](const Replica& each) {
+        return each.original == nullptr && !each.is_ready;
+      });
+      if (stuck != simulation.replicas().end())
+        SetLimit(simulation.WhyNotReady(*stuck), answer.fit);
+    }
     std::vector<int32_t> per_node(trial_.room().slots());
-    bool has_limit = false;
     for (const Replica& replica : simulation.replicas()) {
-      if (replica.original != nullptr) continue;
-      if (replica.is_ready) {
-        ++per_node[replica.slot];
-      } else if (!std::exchange(has_limit, true)) {
-        SetLimit(simulation.WhyNotReady(replica), answer.fit);
-      }
+      if (replica.original == nullptr && replica.is_ready) ++per_node[replica.slot];
     }
     Conclude(simulation, per_node, answer);
   }

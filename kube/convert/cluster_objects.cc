@@ -139,6 +139,7 @@ absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
 }
 
 absl::Status Convert(const k8s::StatefulSet& set, Workload& out) {
+  if (set.spec().has_replicas()) out.replicas = set.spec().replicas();
   out.is_parallel = set.spec().pod_management_policy() == "Parallel";
   return Convert(set.metadata(), out);
 }

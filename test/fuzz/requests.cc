@@ -2,12 +2,13 @@
 
 #include "kube/files/snapshot_file.h"
 #include "kube/files/workload_file.h"
+#include "kube/release/deployed.h"
 #include "kube/scaling/node_groups.h"
 #include "server/handlers/expander.h"
 #include "server/handlers/karmada.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/scaling.h"
-#include "server/shared_handlers/unschedulable.h"
+#include "server/shared_handlers/what_if.h"
 #include "test/fuzz/target.h"
 #include "test/harness/files.h"
 #include "test/harness/recorded_cases.h"
@@ -24,15 +25,18 @@ enum Asked : char {
   kScaleUp,
   kScaleDown,
   kExpander,
+  kSurvive,
+  kRollout,
   kRpcs
 };
 
 const server::Clusters& ExampleCluster() {
   static server::Clusters clusters;
-  if (clusters.OrSole("").empty())
-    clusters.Publish(
-        "a", kube::LoadSnapshotFile(test::SourcePath("examples/growing-cluster.yaml"), kAllKinds)
-                 .value());
+  if (!clusters.OrSole("").empty()) return clusters;
+  clusters.SetDeployedReader("a", internal::ReaderOf(std::make_shared<internal::Deployed>()));
+  clusters.Publish(
+      "a",
+      kube::LoadSnapshotFile(test::SourcePath("examples/growing-cluster.yaml"), kAllKinds).value());
   return clusters;
 }
 
@@ -78,7 +82,7 @@ void Answer(absl::string_view input) {
           bytes, [&](const auto& request) { return server::Fit(clusters, request, budget); });
     case kListStuck:
       return Ask<v1::ListUnschedulableRequest>(bytes, [&](const auto& request) {
-        return server::ListUnschedulable(clusters, request, now);
+        return internal::AnswerUnschedulable(clusters, request, now, budget);
       });
     case kScaleUp:
       return Ask<v1::PlanScaleUpRequest>(bytes, [&](const auto& request) {
@@ -87,6 +91,14 @@ void Answer(absl::string_view input) {
     case kScaleDown:
       return Ask<v1::PlanScaleDownRequest>(bytes, [&](const auto& request) {
         return server::PlanScaleDown(clusters, request, now, budget);
+      });
+    case kSurvive:
+      return Ask<v1::SurviveRequest>(bytes, [&](const auto& request) {
+        return internal::AnswerSurvive(clusters, request, now, budget);
+      });
+    case kRollout:
+      return Ask<v1::RolloutRequest>(bytes, [&](const auto& request) {
+        return internal::AnswerRollout(clusters, request, budget);
       });
     default:
       return Ask<grpcplugin::BestOptionsRequest>(bytes, [&](const auto& request) {
@@ -104,6 +116,11 @@ std::vector<std::string> RequestSeeds() {
   *down.mutable_node_groups() =
       kube::LoadNodeGroups(test::SourcePath("examples/node-groups.yaml")).value();
   add(kScaleDown, down.SerializeAsString());
+  v1::SurviveRequest survive;
+  survive.set_each("kubernetes.io/hostname");
+  survive.set_suggest_seconds(1);
+  *survive.mutable_node_groups() = down.node_groups();
+  add(kSurvive, survive.SerializeAsString());
   karmada::MaxAvailableComponentSetsRequest sets;
   for (const char* cpu : {"1", "250m"}) {
     auto& component = *sets.add_components();
@@ -121,6 +138,21 @@ std::vector<std::string> RequestSeeds() {
     v1::FitRequest fit;
     *fit.add_workloads() = workload;
     add(kFit, fit.SerializeAsString());
+    fit.set_preempt(true);
+    fit.set_required(50);
+    fit.set_suggest_seconds(1);
+    add(kFit, fit.SerializeAsString());
+    v1::RolloutRequest rollout;
+    rollout.set_suggest_seconds(1);
+    for (const char* kind : {"Deployment", "StatefulSet", "DaemonSet"}) {
+      v1::ReleasedWorkload& released = *rollout.add_workloads();
+      released.set_kind(kind);
+      released.set_replicas(3);
+      released.set_template_json(
+          R"({"spec": {"containers": [{"image": "app", "resources": {"limits": {"cpu": 1}}}]}})");
+      *released.mutable_workload() = workload;
+    }
+    add(kRollout, rollout.SerializeAsString());
     v1::PlanScaleUpRequest up;
     *up.mutable_node_groups() = down.node_groups();
     *up.add_workloads() = workload;

@@ -67,6 +67,24 @@ inline nlohmann::json DaemonSetManifest(const std::string& name, const std::stri
               {"spec", {{"containers", PodManifest(name, name, cpu)["spec"]["containers"]}}}}}}}};
 }
 
+// A Deployment, unless `kind` says otherwise, whose pods are like those of PodManifest.
+inline nlohmann::json ControllerManifest(const std::string& name, int replicas,
+                                         const std::string& cpu,
+                                         const std::string& kind = "Deployment") {
+  nlohmann::json workload = DaemonSetManifest(name, cpu);
+  workload["kind"] = kind;
+  if (kind != "DaemonSet") workload["spec"]["replicas"] = replicas;
+  return workload;
+}
+
+// A patch that keeps the pods of an app apart over a topology.
+inline std::string ApartOver(const std::string& key, const std::string& app) {
+  return absl::StrCat(
+      R"({"spec": {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [)",
+      R"({"topologyKey": ")", key, R"(", "labelSelector": {"matchLabels": {"app": ")", app,
+      "\"}}}]}}}}");
+}
+
 // A patch that spreads the pods of an app over a topology.
 inline std::string SpreadOver(const std::string& key, const std::string& app) {
   return absl::StrCat(

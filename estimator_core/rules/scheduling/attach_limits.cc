@@ -16,12 +16,6 @@
 namespace plimsoll::internal {
 namespace {
 
-const Volumes& VolumesOn(const Snapshot& snapshot, Slot slot) {
-  static const auto* const kNone = new Volumes();
-  const std::vector<Volumes>& attached = AttachedVolumes(snapshot);
-  return slot < attached.size() ? attached[slot] : *kNone;
-}
-
 // For each node with nominated pods, the volumes that it will have once they are there.
 std::map<Slot, Volumes> VolumesWithNominees(const RuleContext& context, int32_t priority) {
   const Snapshot& snapshot = context.snapshot();

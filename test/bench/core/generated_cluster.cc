@@ -55,14 +55,13 @@ std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes) {
   return snapshot;
 }
 
-std::shared_ptr<const Snapshot> ControlledCluster(int nodes, int low_one_in) {
-  ClusterState state;
+ControlledCluster::ControlledCluster(int nodes, int low_one_in) {
   std::map<std::string, std::string> zones;
   for (int i = 0; i < nodes; ++i) {
     const NodePlan node = PlanNode(i);
     zones[node.name] = node.labels.at(kZoneLabel);
-    state.AddToList(NodeFor(node));
-    state.AddToList(CsiNode{node.name, {{"disks", 25}}});
+    state_.AddToList(NodeFor(node));
+    state_.AddToList(CsiNode{node.name, {{"disks", 25}}});
   }
   for (int i = 0; i < nodes * 30; ++i) {
     const PodPlan plan = PlanPod(i, nodes);
@@ -73,34 +72,41 @@ std::shared_ptr<const Snapshot> ControlledCluster(int nodes, int low_one_in) {
                            : plan.app;
     pod.spec.controller = {"apps", std::string(NamesOf(kind).kind), controller,
                            "uid of " + controller};
-    if (low_one_in > 0 && i / kPodsPerWorkload % low_one_in == 0) pod.priority = -1;
-    state.AddToList(std::move(pod));
+    if (low_one_in > 0 && i / kPodsPerWorkload % low_one_in == 1 % low_one_in) pod.priority = -1;
+    if (i == 0) with_volume_ = pod;
+    state_.AddToList(std::move(pod));
     if (i % kPodsPerWorkload == 0) {
-      state.AddToList(Workload{.kind = kind,
-                               .name_space = plan.name_space,
-                               .name = controller,
-                               .owners = plan.claim.empty()
-                                             ? std::vector<Owner>{{"apps", "Deployment", plan.app}}
-                                             : std::vector<Owner>()});
-      state.AddToList(DisruptionBudget{
+      state_.AddToList(Workload{.kind = kind,
+                                .name_space = plan.name_space,
+                                .name = controller,
+                                .owners = plan.claim.empty()
+                                              ? std::vector<Owner>{{"apps", "Deployment", plan.app}}
+                                              : std::vector<Owner>(),
+                                .replicas = kPodsPerWorkload});
+      state_.AddToList(DisruptionBudget{
           plan.name_space, plan.app, LabelSelector{{kAppLabel, SelectorOperator::kIn, {plan.app}}},
           kPodsPerWorkload});
     }
     if (plan.claim.empty()) continue;
-    state.AddToList(Claim{.name_space = plan.name_space,
-                          .name = plan.claim,
-                          .sharing = Sharing::kOneNode,
-                          .volume = plan.claim,
-                          .bound = true});
-    state.AddToList(PersistentVolume{
+    state_.AddToList(Claim{.name_space = plan.name_space,
+                           .name = plan.claim,
+                           .sharing = Sharing::kOneNode,
+                           .volume = plan.claim,
+                           .bound = true});
+    state_.AddToList(PersistentVolume{
         .name = plan.claim,
         .node_affinity =
             NodeAffinity{{.on_labels = {{kZoneLabel, SelectorOperator::kIn, {zones[plan.node]}}}}},
         .driver = "disks",
         .handle = plan.claim});
   }
-  for (const Kind kind : kAllKinds) state.FinishList(kind);
-  return state.Publish();
+  for (const Kind kind : kAllKinds) state_.FinishList(kind);
+}
+
+std::shared_ptr<const Snapshot> ControlledCluster::AfterEvent() {
+  with_volume_.finished = !with_volume_.finished;
+  state_.Put(with_volume_);
+  return state_.Publish();
 }
 
 }  // namespace plimsoll::bench

@@ -20,7 +20,19 @@ void ListInto(ClusterState& state, ClusterSize size);
 std::shared_ptr<const Snapshot> SnapshotWith(int64_t nodes);
 
 // The same, but each pod has a controller and each workload a budget, and a StatefulSet's pods have
-// zonal volumes. Unless `low_one_in` is 0, one workload in that many has a priority of -1.
-std::shared_ptr<const Snapshot> ControlledCluster(int nodes, int low_one_in = 0);
+// zonal volumes.
+class ControlledCluster {
+ public:
+  // Unless `low_one_in` is 0, one workload in that many has a priority of -1. With 5, all of those
+  // are Deployments.
+  explicit ControlledCluster(int nodes, int low_one_in = 0);
+
+  // A new snapshot, after a pod with a volume has come or gone.
+  std::shared_ptr<const Snapshot> AfterEvent();
+
+ private:
+  ClusterState state_;
+  Pod with_volume_;
+};
 
 }  // namespace plimsoll::bench

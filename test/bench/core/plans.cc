@@ -90,16 +90,14 @@ void ScaleUp(benchmark::State& state) {
 
 void ScaleDown(benchmark::State& state) {
   server::Clusters clusters;
-  const std::shared_ptr<const Snapshot> snapshot =
-      ControlledCluster(static_cast<int>(state.range(0)));
+  ControlledCluster cluster(static_cast<int>(state.range(0)));
   v1::PlanScaleDownRequest request;
   request.add_node_groups()->set_name("all");
   request.mutable_node_groups(0)->mutable_node_selector();
 
   v1::PlanScaleDownResponse plan;
   while (state.KeepRunning()) {
-    // A copy has none of what earlier calls worked out, as after any event.
-    clusters.Publish("bench", std::make_shared<const Snapshot>(*snapshot));
+    clusters.Publish("bench", cluster.AfterEvent());
     plan = server::PlanScaleDown(clusters, request, absl::UnixEpoch(), kNever).value();
   }
   if (plan.removals().empty()) state.SkipWithError("no node goes");

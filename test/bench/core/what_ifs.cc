@@ -2,6 +2,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <functional>
+
 #include "absl/strings/str_cat.h"
 #include "kube/release/deployed.h"
 #include "server/shared_handlers/fit.h"
@@ -11,10 +13,15 @@
 namespace plimsoll::bench {
 namespace {
 
-// Each iteration gets a copy of the snapshot, which has none of what earlier calls worked out, as
-// after any event.
-void Republish(const Snapshot& snapshot, server::Clusters& clusters) {
-  clusters.Publish("bench", std::make_shared<const Snapshot>(snapshot));
+// Each call is asked of a new snapshot. One call comes before the clock starts, as a running
+// estimator has had: it works out every node's attached volumes, which later ones only bring up to
+// date.
+void AskAfterEvents(benchmark::State& state, ControlledCluster& cluster, server::Clusters& clusters,
+                    const std::function<void()>& ask) {
+  do {
+    clusters.Publish("bench", cluster.AfterEvent());
+    ask();
+  } while (state.KeepRunning());
 }
 
 void SetRequests(const std::string& cpu, const std::string& memory, v1::Workload& workload) {
@@ -27,17 +34,14 @@ void SetRequests(const std::string& cpu, const std::string& memory, v1::Workload
 
 // One workload in `state.range(0)` has a lower priority than the new pods.
 void FitWithPreemption(benchmark::State& state) {
-  const std::shared_ptr<const Snapshot> snapshot =
-      ControlledCluster(ClusterSize().nodes, static_cast<int>(state.range(0)));
+  ControlledCluster cluster(ClusterSize().nodes, static_cast<int>(state.range(0)));
   server::Clusters clusters;
   v1::FitRequest request;
   request.set_preempt(true);
   SetRequests("2", "4Gi", *request.add_workloads());
   v1::FitResponse answer;
-  while (state.KeepRunning()) {
-    Republish(*snapshot, clusters);
-    answer = server::Fit(clusters, request, kNever).value();
-  }
+  AskAfterEvents(state, cluster, clusters,
+                 [&] { answer = server::Fit(clusters, request, kNever).value(); });
   if (answer.victims().pods() == 0) state.SkipWithError("there are no victims");
   state.counters["replicas"] = answer.replicas();
   state.counters["without"] = answer.without_preemption();
@@ -47,16 +51,14 @@ void FitWithPreemption(benchmark::State& state) {
 }
 
 void AskSurvive(benchmark::State& state, v1::SurviveRequest request) {
-  const std::shared_ptr<const Snapshot> snapshot =
-      ControlledCluster(ClusterSize().nodes, /*low_one_in=*/7);
+  ControlledCluster cluster(ClusterSize().nodes, /*low_one_in=*/7);
   server::Clusters clusters;
   request.set_how(static_cast<v1::SurviveRequest::How>(state.range(0)));
   state.SetLabel(v1::SurviveRequest::How_Name(request.how()));
   v1::SurviveResponse answer;
-  while (state.KeepRunning()) {
-    Republish(*snapshot, clusters);
+  AskAfterEvents(state, cluster, clusters, [&] {
     answer = internal::AnswerSurvive(clusters, request, absl::UnixEpoch(), kNever).value();
-  }
+  });
   for (const auto& loss : answer.losses()) {
     state.counters["displaced"] += loss.displaced_pods();
     state.counters["stranded"] += loss.stranded_pods();
@@ -112,25 +114,24 @@ void AddRelease(int workloads, v1::RolloutRequest& request, internal::Deployed& 
 }
 
 void RollOut(benchmark::State& state) {
-  const std::shared_ptr<const Snapshot> snapshot =
-      ControlledCluster(ClusterSize().nodes, /*low_one_in=*/7);
+  ControlledCluster cluster(ClusterSize().nodes, /*low_one_in=*/7);
   const auto deployed = std::make_shared<internal::Deployed>();
   v1::RolloutRequest request;
   AddRelease(static_cast<int>(state.range(0)), request, *deployed);
   server::Clusters clusters;
   clusters.SetDeployedReader("bench", internal::ReaderOf(deployed));
   v1::RolloutResponse answer;
-  while (state.KeepRunning()) {
-    Republish(*snapshot, clusters);
-    answer = internal::AnswerRollout(clusters, request, kNever).value();
-  }
+  AskAfterEvents(state, cluster, clusters,
+                 [&] { answer = internal::AnswerRollout(clusters, request, kNever).value(); });
   if (!answer.completes()) state.SkipWithError("the release sticks");
   for (const auto& workload : answer.workloads()) state.counters["steps"] += workload.steps();
+  if (!answer.not_modelled().empty()) state.SkipWithError(answer.not_modelled(0).c_str());
   state.counters["exact"] = answer.exact() ? 1 : 0;
 }
 
 BENCHMARK(FitWithPreemption)
     ->ArgName("lower_one_in")
+    ->Arg(5)
     ->Arg(7)
     ->Arg(1)
     ->Unit(benchmark::kMillisecond);

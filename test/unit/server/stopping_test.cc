@@ -5,11 +5,13 @@
 #include "kube/files/bind.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/hpa/objects.h"
+#include "kube/release/deployed.h"
 #include "server/handlers/expander.h"
 #include "server/handlers/karmada.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/what_if.h"
 #include "test/harness/files.h"
 #include "test/harness/manifests.h"
 #include "test/harness/matchers.h"
@@ -95,6 +97,37 @@ TEST_F(Stopping, Fit) {
   v1::FitRequest request;
   Fill(CostlyPod(), *request.add_workloads()->mutable_pod_template());
   ExpectToStop([&](ShouldStop stop) { return server::Fit(clusters_, request, stop).status(); });
+}
+
+TEST_F(Stopping, FitWithPreemption) {
+  Publish({json::parse(
+      R"({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "gold"}, "value": 1, "globalDefault": true})")});
+  v1::FitRequest request;
+  request.set_preempt(true);
+  Fill(CostlyPod(), *request.add_workloads()->mutable_pod_template());
+  ExpectToStop([&](ShouldStop stop) { return server::Fit(clusters_, request, stop).status(); });
+}
+
+TEST_F(Stopping, Survive) {
+  Publish({CostlyPod("n0")});
+  v1::SurviveRequest request;
+  request.set_each("kubernetes.io/hostname");
+  ExpectToStop([&](ShouldStop stop) {
+    return internal::AnswerSurvive(clusters_, request, absl::Now(), stop).status();
+  });
+}
+
+TEST_F(Stopping, Rollout) {
+  Publish();
+  clusters_.SetDeployedReader("member1",
+                              internal::ReaderOf(std::make_shared<internal::Deployed>()));
+  v1::RolloutRequest request;
+  v1::ReleasedWorkload& released = *request.add_workloads();
+  released.set_kind("Deployment");
+  released.mutable_workload()->set_name("costly");
+  Fill(CostlyPod(), *released.mutable_workload()->mutable_pod_template());
+  ExpectToStop(
+      [&](ShouldStop stop) { return internal::AnswerRollout(clusters_, request, stop).status(); });
 }
 
 TEST_F(Stopping, MaxAvailableReplicas) {
