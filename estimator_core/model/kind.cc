@@ -29,6 +29,10 @@ const KindNames& NamesOf(Kind kind) {
       {"policy", "PodDisruptionBudget", "poddisruptionbudgets"},
       {"", "ConfigMap", "configmaps"},
       {"storage.k8s.io", "VolumeAttachment", "volumeattachments"},
+      {"resource.k8s.io", "DeviceClass", "deviceclasses"},
+      {"resource.k8s.io", "ResourceSlice", "resourceslices"},
+      {"resource.k8s.io", "ResourceClaim", "resourceclaims"},
+      {"resource.k8s.io", "ResourceClaimTemplate", "resourceclaimtemplates"},
   }};
   return kNames.at(static_cast<size_t>(kind));
 }

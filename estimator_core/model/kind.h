@@ -32,10 +32,14 @@ enum class Kind : uint8_t {
   kPodDisruptionBudget,
   kConfigMap,
   kVolumeAttachment,
+  kDeviceClass,
+  kResourceSlice,
+  kResourceClaim,
+  kResourceClaimTemplate,
 };
 
 inline constexpr auto kAllKinds = [] {
-  std::array<Kind, static_cast<size_t>(Kind::kVolumeAttachment) + 1> kinds{};
+  std::array<Kind, static_cast<size_t>(Kind::kResourceClaimTemplate) + 1> kinds{};
   for (size_t i = 0; i < kinds.size(); ++i) kinds[i] = static_cast<Kind>(i);
   return kinds;
 }();
