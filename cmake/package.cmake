@@ -13,7 +13,7 @@ install(DIRECTORY docs examples TYPE DOC)
 install(FILES README.md TYPE DOC)
 
 # plimsoll::client and plimsoll::core. The others are there because those two link them.
-foreach(library client core messages services support)
+foreach(library cel client core messages services support)
   set_target_properties(plimsoll_${library} PROPERTIES EXPORT_NAME ${library})
   target_compile_features(plimsoll_${library} INTERFACE cxx_std_20)
   install(TARGETS plimsoll_${library} EXPORT plimsoll)
@@ -49,5 +49,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "libabsl-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, libspdlog-dev, libssl-dev, pkg-config")
+  "libabsl-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, libre2-dev, libspdlog-dev, libssl-dev, pkg-config")
 include(CPack)

@@ -9,5 +9,6 @@ find_dependency(Protobuf)
 find_dependency(spdlog CONFIG)
 find_dependency(Threads)
 pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 include(${CMAKE_CURRENT_LIST_DIR}/plimsoll-targets.cmake)

@@ -1,3 +1,23 @@
+# The expression language of device selectors. It uses nothing else of the core.
+plimsoll_library(plimsoll_cel
+  cel/checker.cc
+  cel/conversions.cc
+  cel/evaluator.cc
+  cel/lexer.cc
+  cel/lists.cc
+  cel/operators.cc
+  cel/overload.cc
+  cel/parser.cc
+  cel/pattern.cc
+  cel/program.cc
+  cel/strings.cc
+  cel/type.cc
+  cel/utf8.cc
+  cel/value.cc)
+target_link_libraries(plimsoll_cel
+  PUBLIC absl::span absl::status absl::statusor absl::strings
+  PRIVATE absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128 PkgConfig::re2)
+
 # A new rule is a new file here.
 file(GLOB scheduling_rules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rules/scheduling/*.cc)
 
@@ -6,6 +26,10 @@ plimsoll_library(plimsoll_core
   base/errors.cc
   constraints/domain_rule.cc
   constraints/domain_rule_on_added_nodes.cc
+  devices/cel_device.cc
+  devices/cel_quantity.cc
+  devices/cel_semver.cc
+  devices/selector.cc
   estimate/capacity.cc
   estimate/fit/fit.cc
   estimate/fit/limits.cc
@@ -113,7 +137,7 @@ target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
-  PRIVATE absl::cleanup absl::hash hwy::hwy)
+  PRIVATE absl::cleanup absl::hash hwy::hwy plimsoll_cel)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 # Highway includes each of these once for each instruction set.
