@@ -57,6 +57,8 @@ plimsoll_tests(core unit
   unit/core/spreader_test.cc
   unit/core/together_test.cc
   unit/core/unschedulable_test.cc
+  unit/devices/cel_test.cc
+  unit/devices/selector_test.cc
   unit/kube/json_reader_test.cc
   unit/kube/json_watch_test.cc
   unit/kube/kubeconfig_test.cc
@@ -69,7 +71,7 @@ plimsoll_tests(core unit
   unit/scaling/reference.cc
   unit/scaling/trial_test.cc
   unit/what_if/property_test.cc)
-target_link_libraries(core_tests PRIVATE plimsoll_kube hwy::hwy rapidcheck)
+target_link_libraries(core_tests PRIVATE plimsoll_cel plimsoll_kube hwy::hwy rapidcheck)
 
 # The headers of compat/ are found where they are installed.
 plimsoll_tests(compat unit compat/released_names_test.cc)

@@ -1,5 +1,6 @@
 # Compiled in every build, so that the targets keep up with the code. Only Clang can link them.
-plimsoll_library(plimsoll_fuzz frames.cc main.cc manifests.cc quantities.cc requests.cc)
+plimsoll_library(plimsoll_fuzz frames.cc main.cc manifests.cc quantities.cc requests.cc
+  selectors.cc)
 target_link_libraries(plimsoll_fuzz PUBLIC plimsoll_handlers plimsoll_test_basics)
 
 if(PLIMSOLL_SANITIZE STREQUAL "address")

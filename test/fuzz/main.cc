@@ -34,7 +34,8 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const std::map<std::string, Target> targets = {{"frames", Frames()},
                                                  {"manifests", Manifests()},
                                                  {"quantities", Quantities()},
-                                                 {"requests", Requests()}};
+                                                 {"requests", Requests()},
+                                                 {"selectors", Selectors()}};
   // One input, to run again, is a file in such a folder.
   const std::filesystem::path path = *argc > 1 ? (*argv)[1] : "";
   const bool is_input = std::filesystem::is_regular_file(path);

@@ -20,6 +20,7 @@ Target Quantities();
 Target Frames();
 Target Manifests();
 Target Requests();
+Target Selectors();
 
 inline void Require(bool holds, const char* what) {
   if (holds) return;
