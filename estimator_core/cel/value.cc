@@ -34,10 +34,10 @@ std::string KeyText(const Value& key) {
 class StoredMap final : public Map {
  public:
   // False if the key is there already.
-  bool Add(Value key, Value value) {
+  bool Add(Value key, const Value& value) {
     weight_ += key.weight() + value.weight();
     keys_.push_back(std::move(key));
-    return values_.emplace(KeyText(keys_.back()), std::move(value)).second;
+    return values_.emplace(KeyText(keys_.back()), value).second;
   }
 
   std::optional<Value> Find(const Value& key) const override {
@@ -120,7 +120,7 @@ Value MapOf(std::vector<std::pair<Value, Value>> entries, const Value& on_repeat
   for (auto& [key, value] : entries) {
     if (key.is(Kind::kDouble) || KeyText(key).empty())
       return Value::NotModelled(absl::StrCat("a map key of type ", key.type_name()));
-    if (!map->Add(std::move(key), std::move(value))) return on_repeat;
+    if (!map->Add(std::move(key), value)) return on_repeat;
   }
   return Value::OfMap(std::move(map));
 }
