@@ -26,12 +26,21 @@ plimsoll_library(plimsoll_core
   base/errors.cc
   constraints/domain_rule.cc
   constraints/domain_rule_on_added_nodes.cc
+  devices/allocator.cc
+  devices/capacity.cc
   devices/cel_device.cc
   devices/cel_quantity.cc
   devices/cel_semver.cc
+  devices/demand.cc
+  devices/index.cc
+  devices/inventory.cc
+  devices/ledger.cc
+  devices/reasons.cc
   devices/selector.cc
   estimate/capacity.cc
+  estimate/fit/daemons.cc
   estimate/fit/fit.cc
+  estimate/fit/gangs.cc
   estimate/fit/limits.cc
   estimate/fit/preemption.cc
   estimate/fit/report.cc
@@ -64,6 +73,7 @@ plimsoll_library(plimsoll_core
   resources/resource_list.cc
   rules/admission/admit.cc
   rules/admission/defaults.cc
+  rules/admission/device_claims.cc
   rules/admission/label_keys.cc
   rules/admission/limit_range.cc
   rules/admission/priority_class.cc
@@ -86,6 +96,7 @@ plimsoll_library(plimsoll_core
   scaling/up/best_options.cc
   scaling/up/expanders.cc
   scaling/up/node_adder.cc
+  scaling/up/node_adder_for_gangs.cc
   scaling/up/node_pool.cc
   scaling/up/pods_to_place.cc
   scaling/up/scale_up.cc
@@ -95,6 +106,8 @@ plimsoll_library(plimsoll_core
   search/emptiest_first.cc
   search/fill.cc
   search/first_fit.cc
+  search/gang_tree.cc
+  search/gangs.cc
   search/node_scorer.cc
   search/prospects.cc
   search/why_unschedulable.cc
@@ -114,6 +127,7 @@ plimsoll_library(plimsoll_core
   snapshot/pod_index.cc
   snapshot/stored.cc
   snapshot/volume_use.cc
+  trial/devices.cc
   trial/pod_list.cc
   trial/queries.cc
   trial/setup.cc

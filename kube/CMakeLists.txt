@@ -20,6 +20,9 @@ plimsoll_library(plimsoll_kube
   api/proxy.cc
   api/run_command.cc
   convert/cluster_objects.cc
+  convert/device_claims.cc
+  convert/device_slices.cc
+  convert/gangs.cc
   convert/node_constraints.cc
   convert/nodes.cc
   convert/pod_relations.cc

@@ -113,6 +113,11 @@ plimsoll_tests(e2e e2e
   e2e/deploy/programs_test.cc
   e2e/declared_features_test.cc
   e2e/descheduler_test.cc
+  e2e/devices/cases_test.cc
+  e2e/devices/differential_test.cc
+  e2e/devices/fixture.cc
+  e2e/devices/gates_test.cc
+  e2e/devices/scenario.cc
   e2e/differential_test.cc
   e2e/election_test.cc
   e2e/faults/api_faults_test.cc

@@ -40,9 +40,13 @@ struct Constraints {
   // What each pod takes of the resources that rules supply, beside its own requests.
   std::map<std::string, int64_t> uses;
   std::vector<SharedUse> shared_uses;
+  // The claims that each pod needs allocated, as the rule context's device ledger numbers them.
+  // They come with a use of the resource that the ledger names for them.
+  std::optional<size_t> devices;
   // Set if the pods can use no node at all.
   std::optional<Reason> impossible;
-  // A constraint here is not kube-scheduler's, which would place pods that then cannot start.
+  // kube-scheduler may reach another count, as when it places pods that then cannot start, or tries
+  // devices in another order.
   bool stricter_than_scheduler = false;
 
   void Bar(Reason reason, NodeSet nodes) {

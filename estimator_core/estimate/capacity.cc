@@ -8,8 +8,10 @@
 #include "absl/container/inlined_vector.h"
 #include "estimator_core/packing/sets/pack_sets.h"
 #include "estimator_core/packing/spreader.h"
+#include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/rules/admission/priority_class.h"
 #include "estimator_core/rules/admission/quota.h"
+#include "estimator_core/rules/scheduling/device_claims.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
 #include "estimator_core/trial/trial.h"
 
@@ -88,6 +90,22 @@ int32_t LowestPriority(const Snapshot& snapshot, const PodSet& pods) {
   return lowest;
 }
 
+// Lets a request for an extended resource use the free devices that stand in for it.
+void OfferDevices(const Snapshot& snapshot, const PodSet& wanted, Room& room) {
+  if (snapshot.All<internal::DeviceClass>().empty()) return;
+  std::optional<internal::RuleContext> context;
+  for (const Component& component : wanted.components) {
+    for (const auto& [resource, amount] : component.shape.requests) {
+      if (internal::ClassForExtendedResource(snapshot, resource) == nullptr) continue;
+      if (!context) context.emplace(snapshot, snapshot.nodes->All(), std::vector<AdmittedPod>());
+      const internal::RuleContext::StandIn* devices = StandInFor(*context, resource);
+      // What several nodes reach cannot be counted node by node.
+      if (devices != nullptr && !devices->spans_nodes)
+        room.Offer(resource, devices->all, devices->free);
+    }
+  }
+}
+
 }  // namespace
 
 // Ordering the classes by a sample of the nodes is quick, and good enough if every pod is then
@@ -109,7 +127,10 @@ void PlaceAssumed(const Snapshot& snapshot, absl::Span<const PodSet> assumed, Ro
 absl::StatusOr<int32_t> CountSets(const Snapshot& snapshot, const PodSet& wanted,
                                   absl::Span<const PodSet> assumed, ShouldStop should_stop) {
   internal::Trial trial(snapshot, LowestPriority(snapshot, wanted));
-  trial.ChangeRoom([&](Room& room) { PlaceAssumed(snapshot, assumed, room, should_stop); });
+  trial.ChangeRoom([&](Room& room) {
+    OfferDevices(snapshot, wanted, room);
+    PlaceAssumed(snapshot, assumed, room, should_stop);
+  });
   const int32_t sets = PackSets(trial.room(), DistinctClasses(snapshot, {&wanted, 1}, should_stop),
                                 SetsAllowedByQuotas(snapshot, wanted, assumed), should_stop);
   // Any step above may have been cut short, which could overestimate.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "estimator_core/model/device_objects.h"
 #include "estimator_core/model/kind.h"
 #include "estimator_core/model/node_constraints.h"
 #include "estimator_core/model/pod_relations.h"
@@ -86,6 +87,8 @@ struct Workload {
 using ClusterObject =
     std::variant<Node, Pod, Workload, ResourceQuota, LimitRange, RuntimeClass, PriorityClass,
                  Namespace, Claim, PersistentVolume, StorageClass, CsiDriver, CsiNode, DaemonSet,
-                 DisruptionBudget, ExpanderPriorities, internal::VolumeAttachment>;
+                 DisruptionBudget, ExpanderPriorities, internal::VolumeAttachment,
+                 internal::DeviceClass, internal::ResourceSlice, internal::ResourceClaim,
+                 internal::ResourceClaimTemplate>;
 
 }  // namespace plimsoll

@@ -191,6 +191,8 @@ struct ResourceClaim {
   DeviceClaim devices;
   bool is_terminating = false;
   bool is_allocated = false;
+  // What it asks for could not be read, though it holds its `results`.
+  bool is_unreadable = false;
   // Without those of admin access, which take nothing.
   std::vector<AllocatedDevice> results;
   // The nodes on which it can be used. Unset for all.
@@ -204,6 +206,7 @@ struct ResourceClaim {
 // An entry of a pod's `resourceClaims`.
 struct PodResourceClaim {
   // Of a ResourceClaim that all replicas share, or of the template from which each gets its own.
+  // Empty if the sender has left it out.
   std::string name;
   bool is_template = false;
 

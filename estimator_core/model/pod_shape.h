@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "estimator_core/model/device_objects.h"
+#include "estimator_core/model/gang.h"
 #include "estimator_core/model/node_constraints.h"
 #include "estimator_core/model/pod_relations.h"
 #include "estimator_core/model/storage_objects.h"
@@ -56,6 +58,14 @@ struct PodTemplate {
   // What it says of these two itself. Admission refuses any other value than its class's.
   std::optional<int32_t> stated_priority;
   std::optional<bool> stated_preempts;
+
+  std::vector<internal::PodResourceClaim> resource_claims;
+  // Those that will be made along with the workload. A claim that exists comes before its like
+  // here, and a template here before the cluster's.
+  std::vector<internal::ResourceClaim> new_resource_claims;
+  std::vector<internal::ResourceClaimTemplate> new_resource_claim_templates;
+  // The widest first, each within the one before.
+  std::vector<internal::Gang> gangs;
 
   bool operator==(const PodTemplate&) const = default;
 };

@@ -61,6 +61,7 @@ struct StoredSpec {
   bool has_empty_dir = false;
   // Its generic ephemeral volumes. Their claims go with the pod, and a replacement gets new ones.
   std::vector<std::string> ephemeral_volumes;
+  std::vector<internal::PodResourceClaim> resource_claims;
 
   bool operator==(const StoredSpec&) const = default;
 

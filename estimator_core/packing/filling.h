@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "estimator_core/model/closest_domain.h"
 #include "estimator_core/packing/obstacles.h"
 
 namespace plimsoll {
@@ -19,6 +20,8 @@ struct Filling {
   std::vector<internal::Obstacles> obstacles;
   // By slot, if pods were placed one by one. It includes those of a last, incomplete set.
   std::vector<int32_t> per_node;
+  // If a gang ended the count.
+  std::optional<internal::ClosestDomain> closest_domain;
 };
 
 }  // namespace plimsoll

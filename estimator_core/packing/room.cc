@@ -86,6 +86,21 @@ void Room::AddResource(const std::string& resource, Column free, Reason shortage
   shortages_.emplace_back(resource, std::move(shortage));
 }
 
+void Room::Offer(const std::string& resource, const Column& allocatable, const Column& free) {
+  if (PositionOf(resource) == resources_.size()) resources_.push_back({resource});
+  Resource& own = resources_[PositionOf(resource)];
+  Editable(resource);
+  if (own.own_allocatable.empty())
+    own.own_allocatable.assign(own.allocatable.begin(), own.allocatable.end());
+  own.free.resize(slots_);
+  own.own_allocatable.resize(slots_);
+  for (Slot slot = 0; slot < allocatable.size(); ++slot) {
+    if (allocatable[slot] == 0) continue;
+    own.own_allocatable[slot] = allocatable[slot];
+    own.free[slot] = free[slot];
+  }
+}
+
 Reason Room::ShortageOf(const std::string& resource) const {
   for (const auto& [name, shortage] : shortages_) {
     if (name == resource) return shortage;

@@ -46,6 +46,8 @@ class Room {
   // Adds a resource that nodes do not list, such as attachable volumes.
   void AddResource(const std::string& resource, Column free);
   void AddResource(const std::string& resource, Column free, Reason shortage);
+  // Has the nodes with an amount in `allocatable` offer the resource, as if they listed it.
+  void Offer(const std::string& resource, const Column& allocatable, const Column& free);
   // Says that the resource has run out.
   Reason ShortageOf(const std::string& resource) const;
 

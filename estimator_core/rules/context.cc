@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "estimator_core/devices/ledger.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/rules/scheduling/node_affinity.h"
 
@@ -19,7 +20,8 @@ RuleContext::RuleContext(const Snapshot& snapshot, NodeSet present,
   }
 }
 
-void RuleContext::AddTemplate(const StoredNode& node, const std::string& like) {
+void RuleContext::AddTemplate(const StoredNode& node, const std::string& like,
+                              ResourceSlices slices) {
   // No writer gets as far as this epoch, so each part of the index is copied before it is changed.
   constexpr Epoch kOwn{UINT64_MAX};
   NodeIndex& index = index_.Edit(kOwn);
@@ -31,6 +33,21 @@ void RuleContext::AddTemplate(const StoredNode& node, const std::string& like) {
   present_.Grow(index.slots);
   present_.Insert(slot);
   templates_.emplace_back(slot, like);
+  devices_of_templates_.emplace_back(node.allocatable, std::move(slices));
+}
+
+DeviceLedger& RuleContext::devices() {
+  if (devices_ != nullptr) return *devices_;
+  std::vector<DeviceLedger::NodeTemplate> templates;
+  for (auto& [allocatable, slices] : devices_of_templates_)
+    templates.push_back(
+        {{templates_[templates.size()].first, std::move(slices)}, std::move(allocatable)});
+  // Other calls use the index that comes of this, so this one's deadline must not cut it short.
+  devices_ = std::make_shared<DeviceLedger>(
+      snapshot_, index(), std::move(templates), [nodes = index_](const NodeAffinity& terms) {
+        return NodesMatchingAffinity(*nodes, {.affinity = terms});
+      });
+  return *devices_;
 }
 
 bool RuleContext::Provide(const std::string& resource, absl::FunctionRef<Supply()> work_out) {
@@ -52,6 +69,11 @@ NodeSet RuleContext::NodeNamed(const std::string& name) const {
 
 std::vector<std::string> RuleContext::AllNotModelled() const {
   std::vector<std::string> names = not_modelled_;
+  if (devices_ != nullptr && devices_->has_given_up()) {
+    names.push_back(absl::StrCat("device allocations that take more than ",
+                                 DeviceAllocator::kMostSteps,
+                                 " steps; they are taken to fail, so the count is a floor"));
+  }
   for (const AdmittedPod& pod : new_pods_)
     names.insert(names.end(), pod.spec.not_modelled.begin(), pod.spec.not_modelled.end());
   std::ranges::sort(names);

@@ -13,6 +13,8 @@
 
 namespace plimsoll::internal {
 
+class DeviceLedger;
+
 // What the scheduling rules can look at for one question: the cluster, and one pod for each class
 // that the question places or evicts. It also collects what the rules could not model.
 class RuleContext {
@@ -30,8 +32,9 @@ class RuleContext {
   RuleContext(const Snapshot& snapshot, NodeSet present, std::vector<AdmittedPod> new_pods);
   // Makes the rules judge a node that does not exist yet. Such nodes take the slots after the
   // snapshot's. `like` names a node whose CSINode stands for its own, or is empty. Call this before
-  // any rule runs.
-  void AddTemplate(const StoredNode& node, const std::string& like);
+  // any rule runs. `slices` have its own devices.
+  void AddTemplate(const StoredNode& node, const std::string& like,
+                   std::vector<std::shared_ptr<const ResourceSlice>> slices = {});
 
   const Snapshot& snapshot() const { return snapshot_; }
   // These two include the templates.
@@ -81,6 +84,18 @@ class RuleContext {
   // Nodes that a rule needs for many pods; `work_out` runs the first time that `name` is asked for.
   const NodeSet& Remembered(const std::string& name, absl::FunctionRef<NodeSet()> work_out);
 
+  // The first call makes it.
+  DeviceLedger& devices();
+
+  // By extended resource: the devices that stand in for it on the nodes that do not list it.
+  struct StandIn {
+    Column all;
+    Column free;
+    bool spans_nodes = false;
+    bool is_in_room = false;
+  };
+  std::map<std::string, StandIn>& stand_ins() { return stand_ins_; }
+
   std::vector<std::string>& not_modelled() { return not_modelled_; }
   // Those and the new pods' own, sorted, each once.
   std::vector<std::string> AllNotModelled() const;
@@ -92,6 +107,8 @@ class RuleContext {
   bool claims_may_follow = false;
   // Supplies leave room for the nominated pods of this priority and above.
   int32_t lowest_priority = INT32_MIN;
+  // The question keeps each gang within a domain, so gangs need not be noted as not modelled.
+  bool places_gangs = false;
 
  private:
   bool MayMatch();
@@ -102,6 +119,10 @@ class RuleContext {
   CopyOnWrite<NodeIndex> index_;
   NodeSet present_;
   std::vector<std::pair<Slot, std::string>> templates_;
+  std::vector<std::pair<Amounts, std::vector<std::shared_ptr<const ResourceSlice>>>>
+      devices_of_templates_;
+  std::shared_ptr<DeviceLedger> devices_;
+  std::map<std::string, StandIn> stand_ins_;
   std::vector<AdmittedPod> new_pods_;
   std::vector<size_t> with_anti_affinity_;
   std::map<std::string, Topology> by_label_;

@@ -33,7 +33,9 @@ struct SchedulingRule {
   RULE(AttachLimitRule)                 \
   RULE(TopologySpreadRule)              \
   RULE(PodAffinityRule)                 \
-  RULE(PodAntiAffinityRule)
+  RULE(PodAntiAffinityRule)             \
+  RULE(GangRule)                        \
+  RULE(DeviceRule)
 
 #define PLIMSOLL_DECLARE_RULE(name) SchedulingRule name();
 PLIMSOLL_SCHEDULING_RULES(PLIMSOLL_DECLARE_RULE)

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/scaling/gpus.h"
 #include "estimator_core/scaling/totals.h"
 
@@ -95,6 +96,11 @@ Roster::Roster(const Snapshot& snapshot, const scaling::NodeGroup& group,
           members, [](const Member& each) { return HasGpus(each.node->allocatable); })) {
   if (group.node_template) template_ = StoredOf(*group.node_template);
   template_has_gpus_ = template_ && HasGpus(template_->allocatable);
+  for (const auto& slice : group.resource_slices) drivers_of_template_.insert(slice->driver);
+  for (const Member& member : members) {
+    for (const auto& slice : snapshot.All<ResourceSlice>().Under(member.node->name))
+      drivers_of_members_.insert(slice->driver);
+  }
   Fitness best = Fitness::kWithoutGpus;
   Voters voters;
   for (const Member& member : members) {
@@ -134,6 +140,24 @@ bool Roster::LacksGpus(const StoredNode& node) const {
                              [&](const char* key) { return node.labels.Find(key).has_value(); });
 }
 
+// The same goes for a driver that publishes ResourceSlices, which may also come one by one.
+bool Roster::LacksSlices(const StoredNode& node) const {
+  if (drivers_of_template_.empty() && drivers_of_members_.empty()) return false;
+  const auto slices = snapshot_.All<ResourceSlice>().Under(node.name);
+  const auto is_missing = [&](const std::string& driver) {
+    return std::ranges::none_of(slices, [&](const auto& slice) {
+      return slice->driver == driver && std::ranges::count_if(slices, [&](const auto& other) {
+                                          return other->driver == driver &&
+                                                 other->pool == slice->pool &&
+                                                 other->generation == slice->generation;
+                                        }) >= slice->slices_in_pool;
+    });
+  };
+  return SeesDevices(snapshot_) &&
+         (std::ranges::any_of(drivers_of_template_, is_missing) ||
+          (IsYoung(node) && std::ranges::any_of(drivers_of_members_, is_missing)));
+}
+
 bool Roster::HasWork(const Member& member) const {
   return std::ranges::any_of(snapshot_.PodsOn(member.slot), [](const StoredPod& pod) {
     return pod.spec->role == StoredSpec::Role::kOrdinary;
@@ -142,7 +166,7 @@ bool Roster::HasWork(const Member& member) const {
 
 Roster::Fitness Roster::FitnessOf(const Member& member) const {
   const StoredNode& node = *member.node;
-  if (LacksGpus(node)) return Fitness::kWithoutGpus;
+  if (LacksGpus(node) || LacksSlices(node)) return Fitness::kWithoutGpus;
   if (node.cordoned || scaling::HasTaint(node, scaling::kToBeDeletedTaint))
     return Fitness::kLeaving;
   if (!IsReady(node, taints_)) return Fitness::kUnready;
@@ -170,7 +194,7 @@ bool Roster::FallsShortOf(const StoredNode& expected, const StoredNode& node) co
 bool Roster::IsStarting(const Member& member) const {
   const StoredNode& node = *member.node;
   if (!IsYoung(node) || scaling::HasTaint(node, scaling::kToBeDeletedTaint)) return false;
-  if (!IsReady(node, taints_) || LacksGpus(node)) return true;
+  if (!IsReady(node, taints_) || LacksGpus(node) || LacksSlices(node)) return true;
   const std::optional<StoredNode>& expected = common_ ? common_ : template_;
   return expected && !HasWork(member) && FallsShortOf(*expected, node);
 }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "estimator_core/scaling/node_group.h"
@@ -36,6 +38,7 @@ class Roster {
   Fitness FitnessOf(const scaling::Member& member) const;
   bool IsYoung(const StoredNode& node) const;
   bool LacksGpus(const StoredNode& node) const;
+  bool LacksSlices(const StoredNode& node) const;
   bool HasWork(const scaling::Member& member) const;
   bool FallsShortOf(const StoredNode& expected, const StoredNode& node) const;
 
@@ -46,6 +49,9 @@ class Roster {
   std::optional<StoredNode> template_;
   bool template_has_gpus_ = false;
   bool a_member_has_gpus_ = false;
+  // The device drivers that the group's template has, and those that any member has.
+  std::set<std::string> drivers_of_template_;
+  std::set<std::string> drivers_of_members_;
   const scaling::Member* model_ = nullptr;
   std::optional<StoredNode> common_;
 };

@@ -17,7 +17,8 @@ constexpr size_t kMostClassesInSet = 64;
 // Packing sees nothing but what each pod takes.
 bool CanBePacked(const Trial& trial, absl::Span<const Candidates> classes) {
   return std::ranges::all_of(classes, [&](const Candidates& each) {
-    return each.rules.empty() && !trial[each.id].has_shared_uses;
+    return each.rules.empty() && !trial[each.id].has_shared_uses &&
+           !trial.HasTangledDevices(each.id);
   });
 }
 

@@ -230,8 +230,17 @@ bool Prospects::IsSure(ClassId id, size_t cohort, const Threats& threats, Measur
   });
 }
 
+bool Prospects::CompetesForDevices(ClassId id) const {
+  const Trial::Class& pods = trial_[id];
+  return pods.devices &&
+         (pods.shares_devices || std::ranges::any_of(coming_, [&](const Wanted& each) {
+            return trial_[each.pod_class].devices.value_or(*pods.devices) != pods.devices;
+          }));
+}
+
 Prospects::Fate Prospects::Of(ClassId id, size_t cohort) {
   if (hopeless_.contains(id)) return Fate::kNoneFits;
+  if (CompetesForDevices(id)) return Fate::kOpen;
   const std::optional<Threats> threats = ThreatsTo(id);
   const bool is_sure =
       threats && (IsSure(id, cohort, *threats, Measure::kWeight) ||
@@ -255,7 +264,8 @@ Prospects::Fate Prospects::OnNode(ClassId id, Slot slot) {
   const bool has_room_for_all = std::ranges::all_of(pods.needs, [&](const Trial::Need& need) {
     return static_cast<double>(trial_.Free(need.column, slot)) >= most_on_node_[need.column];
   });
-  return has_room_for_all && !pods.has_shared_uses ? Fate::kAllFit : Fate::kOpen;
+  return has_room_for_all && !pods.has_shared_uses && !CompetesForDevices(id) ? Fate::kAllFit
+                                                                              : Fate::kOpen;
 }
 
 bool Prospects::HasFixedCount(ClassId id, ShouldStop should_stop) {

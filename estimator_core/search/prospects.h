@@ -67,6 +67,8 @@ class Prospects {
   };
 
   bool IsHopeless(ClassId id);
+  // With pods on other nodes or with other claims, which the bounds on columns do not see.
+  bool CompetesForDevices(ClassId id) const;
   // Two ways to measure what a pod takes from class `id`: by the weights of the resources, and by
   // how many pods of that class it can displace. The second is sharper where pods are alike.
   enum class Measure : uint8_t { kWeight, kPlaces };

@@ -105,7 +105,8 @@ const QuotaLedger::Charges& Population::ChargesOf(size_t group) {
       {sample != nullptr ? static_cast<const void*>(sample->spec.get()) : &pod, name_space});
   if (is_new)
     entry->second = quotas_.ChargesFor(
-        name_space, sample != nullptr ? ShapeOfStored(*sample->spec) : pod.shape);
+        name_space,
+        sample != nullptr ? ShapeOfStored(snapshot_, name_space, *sample->spec) : pod.shape);
   charges_of_[group] = &entry->second;
   return entry->second;
 }

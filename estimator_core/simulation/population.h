@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
+#include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/search/node_scorer.h"
 #include "estimator_core/simulation/budget_ledger.h"
 #include "estimator_core/simulation/owners.h"
@@ -114,8 +115,8 @@ class Population {
 
 // An unschedulable pod that would take room if some came free, and for which none is held yet.
 inline bool CompetesForRoom(const Snapshot& snapshot, const StuckPod& pod) {
-  return pod.spec->role == StoredSpec::Role::kOrdinary && pod.spec->unplannable.empty() &&
-         !snapshot.HasPlaceFor(pod);
+  return pod.spec->role == StoredSpec::Role::kOrdinary &&
+         UnplannableIn(snapshot, *pod.spec).empty() && !snapshot.HasPlaceFor(pod);
 }
 
 // Calls ask(population) with more possible victims each time, until it has missed none. `make` is

@@ -70,7 +70,7 @@ bool IsFullyModelled(Simulation& finished, std::set<std::string>& not_modelled) 
     if (replica.original == nullptr) continue;
     const StoredSpec& spec = *replica.original->spec;
     names.push_back(finished.population().owners()[replica.workload].not_modelled);
-    names.push_back(spec.unplannable);
+    names.push_back(UnplannableIn(snapshot, spec));
     if (!spec.ephemeral_volumes.empty())
       names.emplace_back("where the ephemeral volumes of replacements can be made");
     NoteIfHidden(snapshot, Kind::kResourceQuota, names);

@@ -45,8 +45,23 @@ void AmendedSnapshot::AddPod(const StoredPod& pod, Slot slot) {
       slot, 1);
 }
 
+void AmendedSnapshot::AddSlice(ResourceSlice slice, const std::string& node) {
+  absl::StrAppend(&slice.pool, " of ", node);
+  slice.node_name = node;
+  for (Device& device : slice.devices) {
+    auto traits = std::make_shared<DeviceTraits>(*device.traits);
+    traits->node_name = node;
+    device.traits = std::move(traits);
+  }
+  std::get<Catalog<ResourceSlice>>(snapshot_.catalogs)
+      .Add(epoch_, std::make_shared<const ResourceSlice>(std::move(slice)));
+  snapshot_.listed.set(static_cast<size_t>(Kind::kResourceSlice));
+}
+
 void AmendedSnapshot::AddNodes(const StoredNode& model, absl::Span<const StoredPod> pods,
-                               const std::string& like, int64_t count) {
+                               const std::string& like, int64_t count,
+                               absl::Span<const std::shared_ptr<const ResourceSlice>> slices) {
+  snapshot_.device_memo = std::make_shared<DeviceMemo>();
   for (const auto& [resource, amount] : model.allocatable)
     snapshot_.resources.try_emplace(resource);
   for (; count > 0; --count) {
@@ -70,6 +85,7 @@ void AmendedSnapshot::AddNodes(const StoredNode& model, absl::Span<const StoredP
     }
     if (const CsiNode* drivers = snapshot_.All<CsiNode>().Find(like))
       Put(CsiNode{node.name, drivers->attach_limits, drivers->migrated_drivers});
+    for (const auto& slice : slices) AddSlice(*slice, node.name);
     snapshot_.stored_nodes.Edit(epoch_, slot) = std::make_shared<const StoredNode>(std::move(node));
     for (const StoredPod& pod : pods) AddPod(pod, slot);
   }

@@ -27,13 +27,14 @@ class AmendedSnapshot {
     catalog.Add(epoch_, pointer);
   }
 
-  // Adds copies of `model` with those pods on each, and with the CSINode of the node named `like`.
-  // The snapshot's own nodes keep their slots.
+  // Adds copies of `model` with those pods on each, with the CSINode of the node named `like`,
+  // and with copies of the slices. The snapshot's own nodes keep their slots.
   void AddNodes(const StoredNode& model, absl::Span<const StoredPod> pods, const std::string& like,
-                int64_t count);
+                int64_t count, absl::Span<const std::shared_ptr<const ResourceSlice>> slices = {});
 
  private:
   Slot NewSlot();
+  void AddSlice(ResourceSlice slice, const std::string& node);
   void AddPod(const StoredPod& pod, Slot slot);
 
   Snapshot snapshot_;

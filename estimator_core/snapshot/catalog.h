@@ -12,8 +12,9 @@
 
 namespace plimsoll {
 
-// A snapshot's objects of one kind that rules only look up. Claims are filed under
-// "NAMESPACE/NAME", other namespaced kinds under their namespace, and the rest under their name.
+// A snapshot's objects of one kind that rules only look up. Claims and their templates are filed
+// under "NAMESPACE/NAME", other namespaced kinds under their namespace, ResourceSlices under their
+// node's name or "", and the rest under their name.
 template <typename Object>
 class Catalog {
  public:
@@ -41,6 +42,15 @@ class Catalog {
     });
   }
 
+  // Calls visit(object, -1) for each object of `before` that is gone, and visit(object, 1) for each
+  // that is new. It may call both for some that are the same.
+  template <typename Visitor>
+  void ForEachChangeSince(const Catalog& before, Visitor visit) const {
+    by_key_.ForEachChangeSince(before.by_key_, [&](const std::vector<Pointer>& objects, int sign) {
+      for (const Pointer& object : objects) visit(*object, sign);
+    });
+  }
+
   void Add(Epoch now, const Pointer& object) {
     std::vector<Pointer>& objects = by_key_.Edit(now, KeyOf(*object));
     objects.insert(std::ranges::upper_bound(objects, object->name, {}, &Object::name), object);
@@ -55,7 +65,11 @@ class Catalog {
 
  private:
   static std::string KeyOf(const Object& object) {
-    if constexpr (Object::kKind == Kind::kPersistentVolumeClaim) {
+    if constexpr (Object::kKind == Kind::kResourceSlice) {
+      return object.node_name;
+    } else if constexpr (Object::kKind == Kind::kPersistentVolumeClaim ||
+                         Object::kKind == Kind::kResourceClaim ||
+                         Object::kKind == Kind::kResourceClaimTemplate) {
       return absl::StrCat(object.name_space, "/", object.name);
     } else if constexpr (requires { object.name_space; }) {
       return object.name_space;

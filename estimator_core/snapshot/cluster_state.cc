@@ -50,6 +50,7 @@ ClusterState::CatalogTable<Object>::CatalogTable(ClusterState* state)
           [state](const std::string&, const Shared<Object>* before, const Shared<Object>* after) {
             auto& catalog = std::get<Catalog<Object>>(state->draft_.catalogs);
             if (internal::DecidesVolumes(Object::kKind)) state->ForgetVolumes();
+            if (Object::kKind == Kind::kResourceSlice) state->ForgetDevices();
             if (before != nullptr) catalog.Remove(state->epoch_, before->value);
             if (after != nullptr) catalog.Add(state->epoch_, after->value);
           }) {}
@@ -58,6 +59,8 @@ ClusterState::ClusterState()
     : nodes_([this](const std::string& name, const Shared<StoredNode>* before,
                     const Shared<StoredNode>* after) {
         if (before == nullptr || after == nullptr) ForgetVolumes();
+        if (before == nullptr || after == nullptr || before->value->labels != after->value->labels)
+          ForgetDevices();
         ledger_.ChangeNode(name, before != nullptr ? before->value.get() : nullptr,
                            after != nullptr ? after->value : nullptr);
       }),
@@ -247,6 +250,10 @@ void ClusterState::Book(absl::string_view key, const PodRecord& pod, int sign) {
 
 void ClusterState::ForgetVolumes() {
   draft_.volume_memo = std::make_shared<internal::VolumeMemo>();
+}
+
+void ClusterState::ForgetDevices() {
+  draft_.device_memo = std::make_shared<internal::DeviceMemo>();
 }
 
 void ClusterState::AddWorkload(const std::shared_ptr<const Workload>& workload) {

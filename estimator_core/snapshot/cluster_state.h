@@ -90,6 +90,7 @@ class ClusterState {
   void ChangePod(const std::string& key, const PodRecord* before, const PodRecord* after);
   void Book(absl::string_view key, const PodRecord& pod, int sign);
   void ForgetVolumes();
+  void ForgetDevices();
   void AddWorkload(const std::shared_ptr<const Workload>& workload);
   void RemoveWorkload(const Workload& workload);
 

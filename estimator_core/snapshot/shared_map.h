@@ -38,6 +38,13 @@ class SharedMap {
     ForEachEntry(*root_, [&](const Entry& entry) { visit(entry.value); });
   }
 
+  // Calls visit(value, -1) for the values of `before` and visit(value, 1) for its own, apart from
+  // the parts of the trie that the two share.
+  template <typename Visitor>
+  void ForEachChangeSince(const SharedMap& before, Visitor visit) const {
+    Compare(*before.root_, *root_, visit);
+  }
+
   // Adds an empty value if absent. The reference is valid until the next change.
   Value& Edit(Epoch now, KeyView key) {
     const size_t hash = HashOf(key);
@@ -95,6 +102,17 @@ class SharedMap {
   static void ForEachEntry(const Node& node, const auto& visit) {
     for (const Entry& entry : node.entries) visit(entry);
     for (const CopyOnWrite<Node>& child : node.children) ForEachEntry(*child, visit);
+  }
+
+  static void Compare(const Node& before, const Node& after, const auto& visit) {
+    if (&before == &after) return;
+    if (!before.children.empty() && !after.children.empty()) {
+      for (size_t i = 0; i < kChildren; ++i)
+        Compare(*before.children[i], *after.children[i], visit);
+      return;
+    }
+    ForEachEntry(before, [&](const Entry& entry) { visit(entry.value, -1); });
+    ForEachEntry(after, [&](const Entry& entry) { visit(entry.value, 1); });
   }
 
   static void Split(Epoch now, size_t divisor, Node& node) {

@@ -79,6 +79,14 @@ inline bool DecidesVolumes(Kind kind) {
          kind == Kind::kStorageClass || kind == Kind::kVolumeAttachment;
 }
 
+// Snapshots share one for as long as they have the same ResourceSlices, and the same nodes with
+// the same labels. See devices/inventory.h.
+class DeviceInventory;
+struct DeviceMemo {
+  std::once_flag once;
+  std::shared_ptr<DeviceInventory> inventory;
+};
+
 }  // namespace internal
 
 template <template <typename> typename Each>
@@ -86,7 +94,9 @@ using PerCatalogKind =
     std::tuple<Each<ResourceQuota>, Each<LimitRange>, Each<RuntimeClass>, Each<PriorityClass>,
                Each<Namespace>, Each<Claim>, Each<PersistentVolume>, Each<StorageClass>,
                Each<CsiDriver>, Each<CsiNode>, Each<DaemonSet>, Each<DisruptionBudget>,
-               Each<ExpanderPriorities>, Each<internal::VolumeAttachment>>;
+               Each<ExpanderPriorities>, Each<internal::VolumeAttachment>,
+               Each<internal::DeviceClass>, Each<internal::ResourceSlice>,
+               Each<internal::ResourceClaim>, Each<internal::ResourceClaimTemplate>>;
 
 // One cluster at one moment. A published snapshot never changes, so any thread may read it.
 struct Snapshot {
@@ -124,6 +134,7 @@ struct Snapshot {
   CopyOnWrite<std::vector<uint32_t>> volume_stamps;
   std::shared_ptr<internal::VolumeMemo> volume_memo = std::make_shared<internal::VolumeMemo>();
   Derived<internal::VolumesByNode> volumes_by_node;
+  std::shared_ptr<internal::DeviceMemo> device_memo = std::make_shared<internal::DeviceMemo>();
 
   template <typename Object>
   const Catalog<Object>& All() const {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "estimator_core/rules/admission/device_claims.h"
 
 namespace plimsoll::internal {
 namespace {
@@ -146,7 +147,10 @@ SortedPods PodList::Sort(const Snapshot& snapshot, bool are_bound) && {
     const auto [entry, is_new] =
         class_numbers.try_emplace({specs.Of(spec), std::move(identity)}, sorted_.pods.size());
     group.pod = entry->second;
-    if (is_new) sorted_.pods.push_back(AsAdmitted(spec, entry->first.second));
+    if (!is_new) continue;
+    AdmittedPod& pod = sorted_.pods.emplace_back(AsAdmitted(spec, entry->first.second));
+    if (const std::string what = UnplannableIn(snapshot, spec); !what.empty())
+      pod.refusal = Unplannable(what);
   }
   return std::move(sorted_);
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "estimator_core/packing/domain_count.h"
+#include "estimator_core/resources/saturating.h"
 #include "estimator_core/trial/trial.h"
 
 namespace plimsoll::internal {
@@ -107,7 +108,7 @@ Reason Trial::WhyNoRoom(ClassId id, Slot slot) const {
   if (pods.impossible) return *pods.impossible;
   if (const Reason* barrier = BarrierAt(pods, slot)) return *barrier;
   for (const Need& need : pods.needs) {
-    if (Free(need.column, slot) < need.amount) return room_.ShortageOf(column_names_[need.column]);
+    if (IsShortOf(pods, need, slot)) return room_.ShortageOf(column_names_[need.column]);
   }
   if (const SharedUse* use = ShortSharedUse(pods, slot)) return room_.ShortageOf(use->resource);
   return {"noNodes", "", "a lack of nodes"};
@@ -122,7 +123,7 @@ Reason Trial::WhyNoRoom(ClassId id, const std::vector<Slot>& nodes) const {
     if (!pods.eligible.Contains(added_.OriginOf(slot))) continue;
     any_eligible = slot;
     for (size_t i = 0; i < short_of.size(); ++i)
-      short_of[i] += Free(pods.needs[i].column, slot) < pods.needs[i].amount ? 1 : 0;
+      short_of[i] += IsShortOf(pods, pods.needs[i], slot) ? 1 : 0;
   }
   if (const auto most = std::ranges::max_element(short_of); *most > 0)
     return room_.ShortageOf(pods.footprint[most - short_of.begin()].first);
@@ -219,13 +220,28 @@ Room Trial::RoomSeenBy(absl::Span<const Candidates> classes) const {
       });
       counted.Add(each.pods.eligible);
     }
+    const Class& pods = classes_[each.id];
+    if (!pods.shares_devices) continue;
+    const absl::Span<int64_t> free = room.Editable(DeviceLedger::ResourceOf(*pods.devices));
+    each.pods.eligible.ForEach([&](Slot slot) {
+      if (!devices_->Fits(*pods.devices, slot)) free[slot] = 0;
+    });
   }
   return room;
 }
 
 std::optional<Filling> Trial::Count(const Candidates& only, int32_t limit) const {
-  if (!classes_[only.id].has_shared_uses) return CountByDomain(only.pods, only.rules, room_, limit);
-  return CountByDomain(only.pods, only.rules, RoomSeenBy({&only, 1}), limit);
+  const Class& pods = classes_[only.id];
+  const std::optional<int64_t> most =
+      pods.shares_devices ? devices_->MostOnAll(*pods.devices, only.pods.eligible) : kMaxCount;
+  if (!most) return std::nullopt;
+  const int32_t lower = std::min(limit, ClampToCount(*most));
+  std::optional<Filling> filling =
+      pods.has_shared_uses ? CountByDomain(only.pods, only.rules, RoomSeenBy({&only, 1}), lower)
+                           : CountByDomain(only.pods, only.rules, room_, lower);
+  if (filling && filling->sets == lower && lower < limit)
+    filling->stopped_by = room_.ShortageOf(DeviceLedger::ResourceOf(*pods.devices));
+  return filling;
 }
 
 NodeSet Trial::NodesThatEvictionMayOpen(ClassId id) {

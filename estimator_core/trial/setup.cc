@@ -29,6 +29,7 @@ Trial::Trial(const Snapshot& snapshot, SortedPods pods, Options options, ShouldS
       std::move(pods.pods));
   context_->moves_bound_pods = options.evicts;
   context_->claims_may_follow = options.claims_may_follow;
+  context_->places_gangs = options.places_gangs;
 
   bool all_preempt = true;
   context_->lowest_priority = options.evicts ? options.nominees_from : INT32_MAX;
@@ -43,7 +44,8 @@ Trial::Trial(const Snapshot& snapshot, SortedPods pods, Options options, ShouldS
   for (const auto& [pod, slot] : context_->NomineesAhead(context_->lowest_priority))
     Reserve(pod->footprint, slot);
 
-  for (const NodeTemplate& each : templates_) context_->AddTemplate(each.node, each.like);
+  for (const NodeTemplate& each : templates_)
+    context_->AddTemplate(each.node, each.like, each.slices);
   added_ = {added_.first_template(), static_cast<Slot>(context_->index().slots)};
   if (!templates_.empty()) room_.Grow(added_.first());
   for (size_t i = 0; i < templates_.size(); ++i)
@@ -60,6 +62,12 @@ Trial::Trial(const Snapshot& snapshot, SortedPods pods, Options options, ShouldS
 }
 
 void Trial::AddSupplies() {
+  // The pods' claims decide what fits there. Where evictions may free devices that no pod counts as
+  // this resource, the column must not stand in the way.
+  for (auto& [resource, devices] : context_->stand_ins()) {
+    if (!devices.all.empty() && !std::exchange(devices.is_in_room, true))
+      room_.Offer(resource, devices.all, context_->moves_bound_pods ? devices.all : devices.free);
+  }
   for (const auto& [resource, supply] : context_->supplies()) {
     if (!supply.free.empty() && room_.Free(resource).empty())
       room_.AddResource(resource, supply.free, supply.shortage);
@@ -108,6 +116,11 @@ void Trial::SetConstraints(size_t pod, Constraints constraints) {
   for (const SharedUse& use : state.constraints.shared_uses)
     state.shared_columns.push_back(ColumnOf(use.resource));
 
+  if (const std::optional<DemandId>& id = state.constraints.devices) {
+    devices_ = &context_->devices();
+    device_columns_[*id] = ColumnOf(DeviceLedger::ResourceOf(*id));
+  }
+
   for (DomainRule& rule : state.constraints.rules) {
     if (context_ != nullptr && context_->HasStopped()) return;
     rule.counts_own = rule.counts_class[pod];
@@ -137,7 +150,9 @@ Trial::Class Trial::ClassFor(size_t pod, Amounts footprint, NodeSet eligible,
              .impossible = std::move(own.impossible),
              .barriers = std::move(own.barriers),
              .limits_itself = std::ranges::any_of(common.rules, &DomainRule::limits_own),
-             .has_shared_uses = !common.shared_uses.empty()};
+             .has_shared_uses = !common.shared_uses.empty(),
+             .devices = common.devices,
+             .shares_devices = common.devices && devices_->ReachesAcrossNodes(*common.devices)};
   for (const auto* barriers : {&common.barriers, &std::as_const(pods).barriers}) {
     for (const Constraints::Barrier& barrier : *barriers) pods.eligible.Remove(barrier.nodes);
   }

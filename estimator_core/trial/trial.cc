@@ -63,6 +63,7 @@ int64_t Trial::Place(ClassId id, Slot slot, int64_t wanted) {
   for (const Need& need : pods.needs) {
     if (count > 1) count = std::min(count, Free(need.column, slot) / need.amount);
   }
+  if (pods.devices) count = TakeDevices(*pods.devices, slot, count);
   if (!templates_.empty()) {
     for (DomainRule& rule : RulesOf(id)) rule.NotePlacement(slot);
   }
@@ -72,8 +73,12 @@ int64_t Trial::Place(ClassId id, Slot slot, int64_t wanted) {
 
 PodId Trial::Bind(ClassId id, Slot slot) {
   Place(id, slot, 1);
+  if (const std::optional<DemandId>& devices = classes_[id].devices) {
+    grants_of_tracked_[tracked_.size()] = grants_[{*devices, slot}].back();
+  }
   tracked_.push_back({classes_[id].pod, &classes_[id].needs, slot});
   OnRollBack([pod = tracked_.size() - 1](Trial& trial) {
+    trial.grants_of_tracked_.erase(pod);
     // Pods that were named after it keep their ids.
     if (trial.tracked_.size() == pod + 1) trial.tracked_.pop_back();
   });
@@ -81,12 +86,15 @@ PodId Trial::Bind(ClassId id, Slot slot) {
 }
 
 void Trial::Unplace(const Placement& placed) {
+  if (const std::optional<DemandId>& devices = classes_[placed.pod_class].devices)
+    GiveDevicesBack(*devices, placed.slot, placed.count);
   Apply(placed.pod_class, placed.slot, -placed.count);
 }
 
 void Trial::Apply(ClassId id, Slot slot, int64_t count) {
   if (editable_.empty()) OwnColumns();
   for (const Need& need : classes_[id].needs) editable_[need.column][slot] -= need.amount * count;
+  if (classes_[id].devices) RecountDevices(slot);
   CountInRules(classes_[id].pod, slot, count);
   // With a narrow id this fits into a std::function without an allocation.
   OnRollBack([id = static_cast<uint32_t>(id), slot, count](Trial& trial) {
@@ -149,6 +157,7 @@ PodId Trial::TrackPods(Slot slot, absl::Span<const size_t> groups) {
          slot});
   }
   tracked_on_[slot] = {first, tracked_.size()};
+  if (devices_ != nullptr) TrackDevices(slot, first, groups);
   return first;
 }
 
@@ -165,6 +174,7 @@ void Trial::Shift(const Needs& held, Slot slot, int64_t sign) {
   for (const Need& need : held) {
     if (editable_[need.column] != nullptr) editable_[need.column][slot] += sign * need.amount;
   }
+  if (devices_ != nullptr) RecountDevices(slot);
 }
 
 void Trial::Evict(PodId pod) {
@@ -183,6 +193,8 @@ void Trial::Evict(PodId pod) {
     Shift(paid, bound.slot, -1);
     OnRollBack([paid, slot = bound.slot](Trial& trial) { trial.Shift(paid, slot, 1); });
   }
+  if (const auto grant = grants_of_tracked_.find(pod); grant != grants_of_tracked_.end())
+    UseDevices(grant->second, bound.slot, -1);
   Shift(*bound.held, bound.slot, 1);
   CountInRules(bound.pod, bound.slot, -1);
   OnRollBack([pod](Trial& trial) {
@@ -259,6 +271,7 @@ Slot Trial::AddNode(size_t node_template) {
     room_.Grow(slot + kSlotsPerBlock);
     FindColumns();
   }
+  if (devices_ != nullptr) devices_->AddNode(slot, added_.SlotOfTemplate(node_template));
   room_.CopyNode(added_.SlotOfTemplate(node_template), slot);
   OnRollBack([slot](Trial& trial) { trial.RemoveNode(slot); });
   return slot;

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "estimator_core/devices/ledger.h"
 #include "estimator_core/packing/filling.h"
 #include "estimator_core/packing/placer.h"
 #include "estimator_core/rules/context.h"
@@ -44,6 +45,8 @@ struct NodeTemplate {
   std::vector<size_t> daemon_groups;
   // A node whose attach limits it shares, or "".
   std::string like;
+  // Its own devices.
+  ResourceSlices slices;
 };
 
 // One class, for a search that only places pods.
@@ -76,6 +79,7 @@ class Trial {
     bool evicts = false;
     int32_t nominees_from = INT32_MIN;
     bool claims_may_follow = false;
+    bool places_gangs = false;
   };
   struct Need {
     size_t column;
@@ -97,6 +101,11 @@ class Trial {
     // Each of its pods may change where the rules allow the next.
     bool limits_itself = false;
     bool has_shared_uses = false;
+    // Its claims. One of its needs is then a column that says for how many more such pods each node
+    // has devices, which is worked out anew whenever the node changes.
+    std::optional<DemandId> devices;
+    // Pods on other nodes can take its devices too, so that column is only an upper bound.
+    bool shares_devices = false;
   };
 
   // Undoes all changes made during its life, unless Keep is called. Checkpoints nest, and rolling
@@ -140,6 +149,12 @@ class Trial {
   RuleContext& context() { return *context_; }
   const RuleContext& context() const { return *context_; }
   const AddedNodes& added() const { return added_; }
+  // An added node is its template.
+  const StoredNode& NodeAt(Slot slot) const {
+    slot = added_.OriginOf(slot);
+    return slot < added_.first_template() ? **snapshot_->stored_nodes.Find(slot)
+                                          : templates_[slot - added_.first_template()].node;
+  }
   const Room& room() const { return room_; }
   // There is a column for each resource that some class needs.
   size_t columns() const { return free_.size(); }
@@ -165,7 +180,12 @@ class Trial {
     return std::ranges::all_of(
                pods.needs,
                [&](const Need& need) { return Free(need.column, slot) >= need.amount; }) &&
-           (!pods.has_shared_uses || ShortSharedUse(pods, slot) == nullptr);
+           (!pods.has_shared_uses || ShortSharedUse(pods, slot) == nullptr) &&
+           (!pods.shares_devices || devices_->Fits(*pods.devices, slot));
+  }
+  // Whether its devices may go to pods in ways that no arithmetic on columns shows.
+  bool HasTangledDevices(ClassId id) const {
+    return classes_[id].shares_devices || (classes_[id].devices && device_columns_.size() > 1);
   }
   // Whether it would have them if it had no pod at all.
   bool IsLargeEnough(const Class& pods, Slot slot) const;
@@ -212,7 +232,7 @@ class Trial {
   PodId Bind(ClassId id, Slot slot);
   // Takes placed pods off again. Their shared uses stay on the node.
   void Unplace(const Placement& placed);
-  // For placing many pods in bulk that no rule counts and that have no shared uses.
+  // For placing many pods in bulk that no rule counts, with no shared uses or devices.
   void ChangeRoom(absl::FunctionRef<void(Room&)> change);
   // Rates nodes for the class as pods are placed, until the next ChangeRoom or AddNode.
   std::unique_ptr<const Placer> RaterFor(ClassId id);
@@ -220,7 +240,7 @@ class Trial {
   // Names all the pods that the snapshot has on the node, by their replica groups. The first gets
   // the returned id, and the others the next ones. Do this before the changes below to that node.
   PodId TrackPods(Slot slot, absl::Span<const size_t> groups);
-  // Frees the pod's resources, ports and place in each domain, and the attach slots of the volumes
+  // Frees the pod's resources, ports and place in each domain, and the attach slots and devices
   // that only it uses.
   void Evict(PodId pod);
   // The pod is deleted but does not end: spreads no longer count it, and all else still does.
@@ -285,6 +305,15 @@ class Trial {
   void Shift(const Needs& held, Slot slot, int64_t sign);
   void Apply(ClassId id, Slot slot, int64_t count);
 
+  // These keep the device ledger and its columns in step with the pods. Some class must have
+  // claims.
+  int64_t TakeDevices(DemandId id, Slot slot, int64_t pods);
+  void GiveDevicesBack(DemandId id, Slot slot, int64_t pods);
+  void UseDevices(const DeviceLedger::Grant& grant, Slot slot, int64_t sign);
+  void TrackDevices(Slot slot, PodId first, absl::Span<const size_t> groups);
+  void RecountDevices(Slot slot);
+  bool IsShortOf(const Class& pods, const Need& need, Slot slot) const;
+
   SharedUse::State StateOf(const SharedUse& use, Slot slot) const;
   // The first shared use that the node lacks the resource for, beside one pod's own needs.
   const SharedUse* ShortSharedUse(const Class& pods, Slot slot) const;
@@ -328,6 +357,13 @@ class Trial {
   std::map<Taint, absl::flat_hash_set<DomainRule*>> spreads_honoring_;
   std::vector<TrackedPod> tracked_;
   absl::flat_hash_map<Slot, std::pair<PodId, PodId>> tracked_on_;
+
+  // Null unless some class has claims.
+  DeviceLedger* devices_ = nullptr;
+  std::map<DemandId, size_t> device_columns_;
+  // What the placed pods hold, the latest last, and what the tracked ones do.
+  absl::flat_hash_map<std::pair<DemandId, Slot>, std::vector<DeviceLedger::Grant>> grants_;
+  absl::flat_hash_map<PodId, DeviceLedger::Grant> grants_of_tracked_;
 
   int checkpoints_ = 0;
   std::vector<std::function<void(Trial&)>> undo_;

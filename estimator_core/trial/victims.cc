@@ -12,7 +12,8 @@ bool Trial::FindVictims(ClassId id, Slot slot, absl::Span<const PodId> candidate
   const Class& pods = classes_[id];
   std::vector<DomainRule>& rules = RulesOf(id);
   if (candidates.empty() || !pods.eligible.Contains(added_.OriginOf(slot)) || IsClosed(slot) ||
-      (pods.has_shared_uses && ShortSharedUse(pods, slot) != nullptr)) {
+      (pods.has_shared_uses && ShortSharedUse(pods, slot) != nullptr) ||
+      (pods.devices && !devices_->Fits(*pods.devices, slot))) {
     return false;
   }
   const DomainRule* obstacle = RuleAgainst(rules, slot);
@@ -27,7 +28,9 @@ bool Trial::FindVictims(ClassId id, Slot slot, absl::Span<const PodId> candidate
   // kube-scheduler counts a victim's volume for as long as it has a VolumeAttachment.
   const bool volumes_linger = !snapshot_->All<VolumeAttachment>().empty();
   for (const Need& need : pods.needs) {
-    const bool is_fixed = volumes_linger && room_.Allocatable(column_names_[need.column]).empty();
+    const bool is_fixed =
+        (volumes_linger && room_.Allocatable(column_names_[need.column]).empty()) ||
+        (pods.devices && need.column == device_columns_[*pods.devices]);
     const absl::int128* debt = DebtIn(need.column, slot);
     spare.push_back(
         {is_fixed ? SIZE_MAX : need.column,

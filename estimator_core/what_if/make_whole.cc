@@ -106,7 +106,7 @@ absl::StatusOr<NodesForLoss> FindNodesForLoss(const Snapshot& snapshot,
     AmendedSnapshot amended(snapshot);
     for (const NodePool& pool : pools)
       amended.AddNodes(pool.node_template.node, pool.daemons, pool.node_template.like,
-                       added[pool.group - groups.data()]);
+                       added[pool.group - groups.data()], pool.node_template.slices);
     const LossRound played = PlayLossRound(*amended, nodes, how, pools, should_stop);
     if (should_stop()) return OutOfTime();
     if (played.stranded + played.blocked < fewest_short) {

@@ -132,7 +132,9 @@ class Preempting {
         const std::string& name_space = pod.identity->name_space;
         if (!pod.identity->terminating &&
             std::ranges::count(question_.workloads, name_space, &FitWorkload::name_space) > 0)
-          quotas.Refund(quotas.ChargesFor(name_space, ShapeOfStored(*pod.spec)), /*is_gone=*/true);
+          quotas.Refund(quotas.ChargesFor(name_space, ShapeOfStored(population_.snapshot(),
+                                                                    name_space, *pod.spec)),
+                        /*is_gone=*/true);
       }
     });
     return simulation.AddController<SetMaker>(simulation, question_, limit);
@@ -209,6 +211,17 @@ absl::StatusOr<PreemptionAnswer> CountWithVictims(const Snapshot& snapshot,
   PLIMSOLL_ASSIGN_OR_RETURN(answer.fit, Fit(snapshot, question, should_stop));
   answer.without_preemption = answer.fit.sets;
   std::erase(answer.fit.warnings, kMayPreempt);
+  if (HasGangs(question) || HasDaemons(question)) {
+    const auto has_victims = [&](const FitWorkload& each) {
+      const AdmittedPod pod = Admit(snapshot, each.name_space, each.pod);
+      return pod.spec.preempts && snapshot.bound.AnyBelow(pod.priority);
+    };
+    if (std::ranges::none_of(question.workloads, has_victims)) return answer;
+    answer.fit.not_modelled.emplace_back(
+        "preemption for gangs and DaemonSets; the count assumes none");
+    answer.fit.exact = false;
+    return answer;
+  }
 
   PodList list;
   Population::Options options{.trial = {.nodes = NodesLeft(snapshot, question, should_stop),

@@ -10,6 +10,7 @@
 #include "estimator_core/base/words.h"
 #include "estimator_core/resources/format.h"
 #include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/rules/scheduling/eligible_nodes.h"
 #include "estimator_core/rules/scheduling/node_affinity.h"
@@ -178,18 +179,21 @@ class Suggester {
     }
   }
 
-  // In each zone, the largest node that the pod may use.
+  // In each zone, the largest node that the pod may use, and one with devices if it claims any.
   std::vector<scaling::Member> ModelNodes() const {
     NodeSet nodes = EligibleNodes(*snapshot_.nodes, lack_.pod.spec.constraints, should_stop_);
     for (const Slot slot : lack_.lost_nodes) nodes.Erase(slot);
     std::map<absl::string_view, scaling::Member> by_zone;
-    const auto size_of = [](const StoredNode& node) {
-      return std::tuple(AmountOf(node.allocatable, kCpu), AmountOf(node.allocatable, kMemory));
+    const auto size_of = [&](const StoredNode& node) {
+      const bool has_devices = !snapshot_.All<ResourceSlice>().Under(node.name).empty();
+      return std::tuple(has_devices == !lack_.pod.spec.resource_claims.empty(),
+                        AmountOf(node.allocatable, kCpu), AmountOf(node.allocatable, kMemory));
     };
     nodes.ForEach([&](Slot slot) {
       const StoredNode& node = **snapshot_.stored_nodes.Find(slot);
       const auto is_offered = [&](const auto& need) {
-        return AmountOf(node.allocatable, need.first) >= need.second;
+        return AmountOf(node.allocatable, need.first) >= need.second ||
+               ClassForExtendedResource(snapshot_, need.first) != nullptr;
       };
       if (!node.condition.ready || !std::ranges::all_of(lack_.pod.footprint, is_offered)) return;
       scaling::Member& model =
@@ -209,7 +213,8 @@ class Suggester {
     for (int64_t i = 0; i < std::ssize(pools); ++i) {
       const NodePool& pool = pools[i];
       amended.AddNodes(pool.node_template.node, pool.daemons, pool.node_template.like,
-                       (count + std::ssize(pools) - 1 - i) / std::ssize(pools));
+                       (count + std::ssize(pools) - 1 - i) / std::ssize(pools),
+                       pool.node_template.slices);
     }
     return Works(*amended, {});
   }

@@ -13,6 +13,7 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/rules/admission/defaults.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/nodes.h"
@@ -204,6 +205,14 @@ Attempt TryToRead(Kind kind, Decode decode) {
       return Read<k8s::CSINode>(decode, CsiNode());
     case Kind::kVolumeAttachment:
       return Read<k8s::VolumeAttachment>(decode, internal::VolumeAttachment());
+    case Kind::kDeviceClass:
+      return Read<k8s::DeviceClass>(decode, internal::DeviceClass());
+    case Kind::kResourceSlice:
+      return Read<k8s::ResourceSlice>(decode, internal::ResourceSlice());
+    case Kind::kResourceClaim:
+      return Read<k8s::ResourceClaim>(decode, internal::ResourceClaim());
+    case Kind::kResourceClaimTemplate:
+      return Read<k8s::ResourceClaimTemplate>(decode, internal::ResourceClaimTemplate());
     case Kind::kDaemonSet:
       return Read<k8s::DaemonSet>(decode, DaemonSet());
     case Kind::kPodDisruptionBudget:
@@ -224,11 +233,11 @@ Attempt TryToRead(Kind kind, Decode decode) {
   return Read<k8s::AnyObject>(decode, Workload{.kind = kind});
 }
 
-// The room that a pod takes, the volume of a claim, that a DaemonSet exists, and that a budget may
-// forbid evictions.
+// The room that a pod takes, the volume or the devices of a claim, that a DaemonSet exists, and
+// that a budget may forbid evictions.
 bool IsSaferInPart(Kind kind) {
   return kind == Kind::kPod || kind == Kind::kPersistentVolumeClaim || kind == Kind::kDaemonSet ||
-         kind == Kind::kPodDisruptionBudget;
+         kind == Kind::kPodDisruptionBudget || kind == Kind::kResourceClaim;
 }
 
 // For an object without a UID, which a person wrote. The API server validates these parts in full.
@@ -251,7 +260,8 @@ bool IsNamespaced(Kind kind) {
   constexpr std::array kOthers = {
       Kind::kNode,          Kind::kNamespace,        Kind::kRuntimeClass,
       Kind::kPriorityClass, Kind::kPersistentVolume, Kind::kStorageClass,
-      Kind::kCsiDriver,     Kind::kCsiNode,          Kind::kVolumeAttachment};
+      Kind::kCsiDriver,     Kind::kCsiNode,          Kind::kVolumeAttachment,
+      Kind::kDeviceClass,   Kind::kResourceSlice};
   return std::ranges::count(kOthers, kind) == 0;
 }
 

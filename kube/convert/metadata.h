@@ -30,13 +30,15 @@ inline constexpr const char* kNoScaleDownAnnotation =
 
 inline constexpr const char* kMigratedPluginsAnnotation =
     "storage.alpha.kubernetes.io/migrated-plugins";
+// On a ResourceClaim that was made for one pod.
+inline constexpr const char* kPodClaimAnnotation = "resource.kubernetes.io/pod-claim-name";
 // A saved snapshot keeps no others.
-inline constexpr std::array<absl::string_view, 13> kAnnotationsRead = {
+inline constexpr std::array<absl::string_view, 14> kAnnotationsRead = {
     kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
     kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation,
     kMirrorAnnotation,          kDaemonAnnotation,        kSafeToEvictAnnotation,
     kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation,
-    kMigratedPluginsAnnotation};
+    kMigratedPluginsAnnotation, kPodClaimAnnotation};
 
 // Empty if absent.
 inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {

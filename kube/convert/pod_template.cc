@@ -5,11 +5,14 @@
 #include "absl/strings/match.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/rules/admission/steps.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/field_error.h"
+#include "kube/convert/gangs.h"
 #include "kube/convert/node_constraints.h"
 #include "kube/convert/pod_relations.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/resources.h"
+#include "kube/convert/scaling_objects.h"
 #include "kube/convert/storage_objects.h"
 
 namespace plimsoll::kube {
@@ -121,7 +124,6 @@ absl::Status ConvertVolume(const k8s::Volume& volume, PodTemplate& out) {
 }
 
 void NoteWhatIsNotModelled(const k8s::PodSpec& spec, std::vector<std::string>& names) {
-  if (!spec.resource_claims().empty()) names.emplace_back(kDeviceClaims);
   if (std::ranges::any_of(spec.volumes(), IsDiskWithoutClaim))
     names.emplace_back("disks mounted without a claim");
   if (!spec.scheduling_gates().empty()) names.emplace_back("scheduling gates (schedulingGates)");
@@ -151,9 +153,25 @@ absl::Status ConvertSpec(const k8s::PodSpec& spec, PodTemplate& out) {
   if (!out.node_name.empty())
     out.not_modelled.emplace_back("the kubelet's own admission (nodeName)");
   NoteWhatIsNotModelled(spec, out.not_modelled);
-  if (!spec.resource_claims().empty()) out.unplannable = kDeviceClaims;
+  PLIMSOLL_RETURN_IF_ERROR(internal::ConvertResourceClaims(spec, out.resource_claims));
   return ForEachItem("volumes", spec.volumes(),
                      [&](const auto& each) { return ConvertVolume(each, out); });
+}
+
+absl::Status ConvertNewDeviceClaims(const v1::Workload& workload, PodTemplate& out) {
+  PLIMSOLL_RETURN_IF_ERROR(
+      CheckLimit("new_resource_claims",
+                 workload.new_resource_claims_size() + workload.new_resource_claim_templates_size(),
+                 kMaxDeviceClaims));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ForEachItem("new_resource_claims", workload.new_resource_claims(), [&](const auto& each) {
+        return internal::ConvertNew(each, out.new_resource_claims.emplace_back());
+      }));
+  return ForEachItem("new_resource_claim_templates", workload.new_resource_claim_templates(),
+                     [&](const auto& each) {
+                       return internal::ConvertNew(each,
+                                                   out.new_resource_claim_templates.emplace_back());
+                     });
 }
 
 }  // namespace
@@ -211,6 +229,13 @@ absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out) {
   PLIMSOLL_RETURN_IF_ERROR(ForEachItem("new_claims", workload.new_claims(), [&](const auto& each) {
     return Convert(each, out.new_claims.emplace_back());
   }));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertNewDeviceClaims(workload, out));
+  PLIMSOLL_RETURN_IF_ERROR(internal::ConvertGangs(workload, out));
+  constexpr size_t kMostNotes = 64;
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit("not_modelled", workload.not_modelled_size(), kMostNotes));
+  out.not_modelled.insert(out.not_modelled.end(), workload.not_modelled().begin(),
+                          workload.not_modelled().end());
+  if (workload.on_each_node()) internal::AddDaemonTolerations(pod_template.spec(), out);
   return ConvertClaimTemplates("volume_claim_templates", workload, out);
 }
 

@@ -2,12 +2,13 @@
 
 #include "absl/status/status.h"
 #include "estimator_core/model/pod_shape.h"
+#include "estimator_core/rules/admission/device_claims.h"
 #include "proto/k8s/pod.pb.h"
 #include "proto/plimsoll/v1/estimator.pb.h"
 
 namespace plimsoll::kube {
 
-inline constexpr const char* kDeviceClaims = "device claims (resourceClaims)";
+inline constexpr const char* kDeviceClaims = internal::kUnseenDeviceClaims;
 
 // Field names in errors are relative to the first argument.
 absl::Status ConvertWorkload(const v1::Workload& workload, PodTemplate& out);

@@ -19,6 +19,7 @@ inline constexpr size_t kMaxContainers = 256;
 inline constexpr size_t kMaxAffinityRequirements = 10'000;
 inline constexpr size_t kMaxTolerations = 1'000;
 inline constexpr size_t kMaxVolumes = 1'000;
+inline constexpr size_t kMaxDeviceClaims = 32;
 inline constexpr size_t kMaxHostPorts = 1'000;
 // Each for affinity, anti-affinity and spread.
 inline constexpr size_t kMaxPodTerms = 64;

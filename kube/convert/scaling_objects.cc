@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_split.h"
 #include "kube/convert/cluster_objects.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/pod_template.h"
 #include "kube/convert/selectors.h"
@@ -57,6 +58,8 @@ StoredSpec StoredSpecOf(const k8s::Pod& pod) {
   ReadAnnotations(pod.metadata(), spec);
   // A mirror pod's controller is its node, which would give each a spec of its own.
   if (spec.role == Role::kMirror) spec.controller.reset();
+  if (!internal::ConvertResourceClaims(pod.spec(), spec.resource_claims).ok())
+    spec.unplannable = kDeviceClaims;
   if (spec.role != Role::kOrdinary) return spec;
 
   spec.local_volume = LocalVolumeOf(pod);
@@ -68,7 +71,7 @@ StoredSpec StoredSpecOf(const k8s::Pod& pod) {
   PodTemplate rules;
   if (const absl::Status status = ConvertStoredRules(pod, rules); !status.ok())
     spec.unplannable = absl::StrCat("rules that cannot be read (", status.message(), ")");
-  if (!pod.spec().resource_claims().empty()) spec.unplannable = kDeviceClaims;
+
   spec.constraints = std::move(rules.constraints);
   spec.affinity = std::move(rules.affinity);
   spec.spread = std::move(rules.spread);

@@ -3,6 +3,7 @@
 #include "proto/k8s/apps.pb.h"
 #include "proto/k8s/core.pb.h"
 #include "proto/k8s/policy.pb.h"
+#include "proto/k8s/resource.pb.h"
 #include "proto/k8s/storage.pb.h"
 
 namespace plimsoll::kube {
@@ -43,6 +44,14 @@ std::unique_ptr<google::protobuf::Message> NewMessageFor(Kind kind) {
       return std::make_unique<k8s::CSINode>();
     case Kind::kVolumeAttachment:
       return std::make_unique<k8s::VolumeAttachment>();
+    case Kind::kDeviceClass:
+      return std::make_unique<k8s::DeviceClass>();
+    case Kind::kResourceSlice:
+      return std::make_unique<k8s::ResourceSlice>();
+    case Kind::kResourceClaim:
+      return std::make_unique<k8s::ResourceClaim>();
+    case Kind::kResourceClaimTemplate:
+      return std::make_unique<k8s::ResourceClaimTemplate>();
     case Kind::kDaemonSet:
       return std::make_unique<k8s::DaemonSet>();
     case Kind::kPodDisruptionBudget:

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "estimator_core/base/errors.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/nodes.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/selectors.h"
@@ -21,6 +22,28 @@ absl::Status ConvertTemplate(const k8s::Node& node, Node& out) {
   if (out.allocatable.Get(kCpu).positive() && out.allocatable.Get(kMemory).positive())
     return absl::OkStatus();
   return FieldError("status.allocatable", "needs cpu and memory");
+}
+
+// All slices of one driver make one whole pool.
+absl::Status ConvertSlices(const v1::NodeGroup& group, scaling::NodeGroup& out) {
+  constexpr size_t kMostSlices = 64;
+  PLIMSOLL_RETURN_IF_ERROR(CheckLimit("resourceSlices", group.resource_slices_size(), kMostSlices));
+  return ForEachItem("resourceSlices", group.resource_slices(), [&](k8s::ResourceSlice given) {
+    given.mutable_metadata()->set_name(
+        absl::StrCat(absl::Dec(out.resource_slices.size(), absl::kZeroPad2)));
+    k8s::ResourceSlice::Spec& spec = *given.mutable_spec();
+    spec.clear_per_device_node_selection();
+    spec.clear_node_selector();
+    spec.set_node_name(group.name());
+    spec.clear_pool();
+    spec.mutable_pool()->set_name(group.name());
+    spec.mutable_pool()->set_resource_slice_count(std::ranges::count_if(
+        group.resource_slices(),
+        [&](const auto& other) { return other.spec().driver() == spec.driver(); }));
+    const auto slice = std::make_shared<internal::ResourceSlice>();
+    out.resource_slices.push_back(slice);
+    return internal::Convert(given, *slice);
+  });
 }
 
 absl::Status ConvertSizes(const v1::NodeGroup& group, scaling::NodeGroup& out) {
@@ -89,6 +112,7 @@ absl::Status ConvertNodeGroup(const v1::NodeGroup& group, scaling::NodeGroup& ou
     for (const Requirement& each : *out.node_selector)
       PLIMSOLL_RETURN_IF_ERROR(Within("nodeSelector", CheckOnLabel(each)));
   }
+  PLIMSOLL_RETURN_IF_ERROR(ConvertSlices(group, out));
   if (!group.has_node_template()) return absl::OkStatus();
   return Within("template", ConvertTemplate(group.node_template(), out.node_template.emplace()));
 }

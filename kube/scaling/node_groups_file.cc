@@ -78,6 +78,18 @@ absl::Status ReadTemplate(const YamlNode& value, k8s::Node& out) {
   return Bind(value, out);
 }
 
+absl::Status ReadSlices(const YamlNode& value, v1::NodeGroup& out) {
+  if (value.type != Type::kSequence)
+    return ErrorAtLine(value.line, "resourceSlices: must be a list");
+  for (const YamlNode* slice : value.items) {
+    PLIMSOLL_RETURN_IF_ERROR(
+        RequireKeys(*slice, "a ResourceSlice", {"apiVersion", "kind", "metadata", "spec"}));
+    PLIMSOLL_RETURN_IF_ERROR(CheckFields(*slice, *k8s::ResourceSlice::descriptor()));
+    PLIMSOLL_RETURN_IF_ERROR(Bind(*slice, *out.add_resource_slices()));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ReadNumbers(const YamlNode& value, v1::NodeGroup& out) {
   PLIMSOLL_ASSIGN_OR_RETURN(const int32_t min_size, SizeIn(value, "minSize"));
   PLIMSOLL_ASSIGN_OR_RETURN(const int32_t max_size, SizeIn(value, "maxSize"));
@@ -97,9 +109,9 @@ absl::Status ReadNumbers(const YamlNode& value, v1::NodeGroup& out) {
 }
 
 absl::Status ReadGroup(const YamlNode& value, v1::NodeGroup& out) {
-  PLIMSOLL_RETURN_IF_ERROR(RequireKeys(
-      value, "a node group",
-      {"name", "minSize", "maxSize", "nodeSelector", "template", "hourlyPrice", "targetSize"}));
+  PLIMSOLL_RETURN_IF_ERROR(RequireKeys(value, "a node group",
+                                       {"name", "minSize", "maxSize", "nodeSelector", "template",
+                                        "hourlyPrice", "targetSize", "resourceSlices"}));
   out.set_name(std::string(value.TextOf("name")));
   PLIMSOLL_RETURN_IF_ERROR(ReadNumbers(value, out));
   const YamlNode* selector = Given(value, "nodeSelector");
@@ -109,6 +121,8 @@ absl::Status ReadGroup(const YamlNode& value, v1::NodeGroup& out) {
   if (selector != nullptr)
     PLIMSOLL_RETURN_IF_ERROR(ReadSelector(*selector, *out.mutable_node_selector()));
   if (node != nullptr) PLIMSOLL_RETURN_IF_ERROR(ReadTemplate(*node, *out.mutable_node_template()));
+  if (const YamlNode* slices = Given(value, "resourceSlices"))
+    PLIMSOLL_RETURN_IF_ERROR(ReadSlices(*slices, out));
   scaling::NodeGroup checked;
   const absl::Status status = ConvertNodeGroup(out, checked);
   return status.ok() ? status : ErrorAtLine(value.line, status.message());

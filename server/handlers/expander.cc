@@ -6,6 +6,7 @@
 #include "estimator_core/scaling/up/best_options.h"
 #include "kube/api/api_reply.h"
 #include "kube/convert/cluster_objects.h"
+#include "kube/convert/pod_template.h"
 #include "kube/convert/request_limits.h"
 #include "kube/scaling/node_groups.h"
 #include "kube/scaling/priorities.h"
@@ -54,7 +55,10 @@ absl::StatusOr<std::vector<StoredPod>> PodsOf(const grpcplugin::Option& option,
                                 return DecodeWithin(budget, bytes, message);
                               }));
     pods.push_back(StoredOf(std::get<Pod>(std::move(object))));
-    const std::string& unplannable = pods.back().spec->unplannable;
+    // An option has no ResourceSlices, so nobody can tell what devices its nodes have.
+    const StoredSpec& spec = *pods.back().spec;
+    const std::string unplannable =
+        spec.resource_claims.empty() ? spec.unplannable : kube::kDeviceClaims;
     if (!unplannable.empty()) return absl::UnimplementedError("a pod has " + unplannable);
   }
   if (pods.empty()) return absl::InvalidArgumentError("has no pods");

@@ -1,11 +1,14 @@
 #include "server/shared_handlers/fit.h"
 
 #include <algorithm>
+#include <map>
 
+#include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/estimate/fit/fit.h"
 #include "estimator_core/resources/format.h"
 #include "estimator_core/what_if/preempt.h"
+#include "kube/convert/gangs.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/pod_template.h"
 #include "kube/convert/request_limits.h"
@@ -35,6 +38,8 @@ absl::StatusOr<FitQuestion> QuestionIn(const v1::FitRequest& request, ShouldStop
     question.without_nodes.push_back({.on_labels = *selector});
   }
 
+  PLIMSOLL_RETURN_IF_ERROR(
+      internal::ConvertTopologyKeys("within", request.within(), question.within));
   if (request.per_node() || !request.per_label().empty()) {
     if (question.workloads.size() > 1 || question.workloads[0].replicas > 1) {
       return FieldError("placement_by", "is for a set of one pod only");
@@ -68,6 +73,26 @@ void Fill(const WorkloadReport& report, v1::FitResponse::WorkloadReport& out) {
   }
 }
 
+void Fill(const internal::DaemonReport& report, v1::FitResponse::DaemonReport& out) {
+  constexpr size_t kMostNamed = 500;
+  out.set_workload(static_cast<int32_t>(report.workload));
+  out.set_nodes(report.nodes);
+  out.set_nodes_without_room(static_cast<int32_t>(report.without_room.size()));
+  for (const auto& [name, reason] :
+       absl::MakeConstSpan(report.without_room).subspan(0, kMostNamed)) {
+    v1::FitResponse::DaemonReport::Node& node = *out.add_without_room();
+    node.set_name(Printable(name));
+    FillReason(reason, *node.mutable_reason());
+  }
+}
+
+void Fill(const internal::ClosestDomain& closest, v1::FitResponse::ClosestDomain& out) {
+  out.set_domain(Printable(closest.domain));
+  out.set_pods(closest.pods);
+  out.set_room_for(closest.room_for);
+  FillReason(closest.lacks, *out.mutable_lacks());
+}
+
 v1::FitResponse ResponseFor(const FitAnswer& answer) {
   v1::FitResponse response;
   response.set_replicas(answer.sets);
@@ -88,6 +113,9 @@ v1::FitResponse ResponseFor(const FitAnswer& answer) {
     row.set_per_set(FormatQuantity(quota.per_set));
     row.set_room_for(quota.sets);
   }
+  response.set_knows_gangs(true);
+  if (answer.closest_domain) Fill(*answer.closest_domain, *response.mutable_closest_domain());
+  for (const internal::DaemonReport& report : answer.daemons) Fill(report, *response.add_daemons());
   response.mutable_placement()->insert(answer.placement.begin(), answer.placement.end());
   return response;
 }
@@ -99,7 +127,29 @@ absl::Status AddWorkload(const v1::Workload& workload, std::vector<FitWorkload>&
                          ? kube::NamespaceOf(workload.pod_template().metadata())
                          : workload.namespace_();
   added.replicas = std::max(workload.replicas(), 1);
+  if (workload.on_each_node()) added.daemon_set = workload.name();
   return kube::ConvertWorkload(workload, added.pod);
+}
+
+// Workloads that share a gang must agree on it, and on the gangs that it is within.
+absl::Status CheckSharedGangs(const std::vector<FitWorkload>& workloads) {
+  std::map<std::string, std::string> seen;
+  for (const FitWorkload& workload : workloads) {
+    int64_t pods = workload.replicas;
+    std::string form;
+    for (const internal::Gang& gang : workload.pod.gangs) {
+      absl::StrAppend(&form,
+                      gang.name.empty() ? absl::StrCat(&workload - workloads.data()) : gang.name,
+                      "\n", pods / gang.pods, "\n", absl::StrJoin(gang.topology_keys, ","), "\n",
+                      gang.exclusive_among, "\n");
+      pods = gang.pods;
+      if (!gang.name.empty() && seen.try_emplace(gang.name, form).first->second != form)
+        return FieldError("workloads",
+                          absl::StrCat("those of gang ", Quoted(gang.name),
+                                       " differ in its topology or in its number of groups"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -111,6 +161,7 @@ absl::StatusOr<std::vector<FitWorkload>> ConvertWorkloads(
     return should_stop() ? absl::OkStatus() : AddWorkload(each, converted);
   }));
   if (should_stop()) return OutOfTime();
+  PLIMSOLL_RETURN_IF_ERROR(CheckSharedGangs(converted));
   return converted;
 }
 

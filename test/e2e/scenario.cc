@@ -1,7 +1,8 @@
 #include "test/e2e/scenario.h"
 
-#include <random>
 #include <utility>
+
+#include "test/harness/dice.h"
 
 namespace plimsoll::test {
 namespace {
@@ -16,9 +17,9 @@ constexpr const char* kDriver = "ebs.csi.aws.com";
 // Braces alone would be ambiguous for one element.
 json List(json item) { return json::array({std::move(item)}); }
 
-class Generator {
+class Generator : Dice {
  public:
-  Generator(unsigned seed, std::string prefix) : random_(seed), prefix_(std::move(prefix)) {}
+  Generator(unsigned seed, std::string prefix) : Dice(seed), prefix_(std::move(prefix)) {}
 
   Scenario Make() {
     for (const char* name : {"home", "other"}) {
@@ -41,12 +42,6 @@ class Generator {
   }
 
  private:
-  // Not <random>'s distributions, which differ between libraries.
-  int Between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
-  bool Chance(int percent) { return Between(1, 100) <= percent; }
-  std::string Pick(const std::vector<const char*>& choices) {
-    return choices[random_() % choices.size()];
-  }
   std::string AnyNode() { return prefix_ + "n" + std::to_string(Between(0, nodes_ - 1)); }
   std::string AnyZone() { return Pick({"a", "b", "c"}); }
   std::string InHome(const std::string& resource) const {
@@ -385,7 +380,6 @@ class Generator {
     }
   }
 
-  std::mt19937 random_;
   std::string prefix_;
   Scenario scenario_;
   int nodes_ = 0;

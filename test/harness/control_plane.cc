@@ -77,8 +77,8 @@ Arguments ControlPlane::ClientFlags() {
           "--kube-api-qps=1000", "--kube-api-burst=1000"};
 }
 
-void ControlPlane::StartScheduler() {
-  scheduler_.emplace(Arguments{FindProgram("kube-scheduler")} + ClientFlags());
+Process& ControlPlane::StartScheduler(const Arguments& flags) {
+  return scheduler_.emplace(Arguments{FindProgram("kube-scheduler")} + ClientFlags() + flags);
 }
 
 Process& ControlPlane::StartControllers(const std::string& names, const Arguments& flags) {

@@ -38,7 +38,7 @@ class ControlPlane {
   void AddApiServerFlag(const std::string& flag) { api_server_flags_.push_back(flag); }
   void StartApiServer();
   void KillApiServer() { api_server_.reset(); }
-  void StartScheduler();
+  Process& StartScheduler(const Arguments& flags = {});
   Process& StartControllers(const std::string& names, const Arguments& flags = {});
 
   int port() const { return port_; }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace plimsoll::test {
@@ -101,6 +102,19 @@ inline nlohmann::json GroupManifest(const std::string& name, int cpus,
           {"maxSize", 100},
           {"nodeSelector", {{"pool", name}}},
           {"template", NodeManifest("template", name, cpus, zone)}};
+}
+
+// Where an API server keeps the object.
+inline std::string CollectionOf(const nlohmann::json& object) {
+  const std::string version = object["apiVersion"];
+  const std::string name_space = object["metadata"].value("namespace", "");
+  const std::string kind = absl::AsciiStrToLower(object.value("kind", ""));
+  return absl::StrCat(version == "v1" ? "/api/" : "/apis/", version,
+                      name_space.empty() ? "" : "/namespaces/", name_space, "/", kind,
+                      kind.ends_with('s') ? "es" : "s");
+}
+inline std::string PathOf(const nlohmann::json& object) {
+  return CollectionOf(object) + "/" + object["metadata"].value("name", "");
 }
 
 inline std::string DumpOf(const std::vector<nlohmann::json>& objects) {

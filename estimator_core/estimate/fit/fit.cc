@@ -1,9 +1,12 @@
 #include "estimator_core/estimate/fit/fit.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "estimator_core/estimate/capacity.h"
+#include "estimator_core/estimate/fit/daemons.h"
+#include "estimator_core/estimate/fit/gangs.h"
 #include "estimator_core/estimate/fit/limits.h"
 #include "estimator_core/estimate/fit/preemption.h"
 #include "estimator_core/estimate/fit/report.h"
@@ -11,6 +14,7 @@
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/search/emptiest_first.h"
 #include "estimator_core/search/fill.h"
+#include "estimator_core/search/prospects.h"
 
 namespace plimsoll {
 namespace {
@@ -68,6 +72,8 @@ struct Fitting {
   Filling FillUpTo(int32_t limit) const {
     std::optional<Trial::Checkpoint> checkpoint;
     if (limit < kMaxCount) checkpoint.emplace(trial);
+    if (internal::HasGangs(question))
+      return FillWithGangs(trial, classes, question, limit, should_stop);
     return FillWithSets(trial, classes, limit, question.most_to_place, should_stop);
   }
 
@@ -83,7 +89,9 @@ struct Fitting {
     const bool was_cut_short = filling.stopped_by && filling.stopped_by->rule == "countLimit";
     if (was_cut_short && limits.empty()) return {*filling.stopped_by};
     if (was_cut_short || filling.sets > sets) return limits;
-    std::ranges::move(LimitsOnNodes(filling, classes, room, should_stop),
+    std::ranges::move(internal::HasGangs(question) && filling.stopped_by
+                          ? std::vector{*filling.stopped_by}
+                          : LimitsOnNodes(filling, classes, room, should_stop),
                       std::back_inserter(limits));
     return limits.empty() ? ceiling.reasons : limits;
   }
@@ -110,24 +118,17 @@ std::string WarningOfRemovedPods(const internal::RuleContext& context) {
                       ") were not placed again; their replacements would take some of this room");
 }
 
-}  // namespace
-
-absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
-                              ShouldStop should_stop) {
-  Trial trial(snapshot, internal::AdmitWorkloads(snapshot, question.workloads),
-              {.nodes = internal::NodesLeft(snapshot, question, should_stop),
-               .claims_may_follow = question.claims_may_follow},
-              should_stop);
-  if (should_stop()) return OutOfTime();
+// `charged` are the pods that quotas have to make room for first.
+absl::StatusOr<FitAnswer> CountSetsOn(Trial& trial, const FitQuestion& question,
+                                      absl::Span<const PodSet> charged, ShouldStop should_stop) {
   internal::RuleContext& context = trial.context();
+  const Snapshot& snapshot = context.snapshot();
   context.StopWhen(&should_stop);
-  trial.ChangeRoom(
-      [&](Room& room) { PlaceAssumed(snapshot, question.assumed, room, should_stop); });
   const std::vector<Candidates> classes = CandidatesForSet(trial, question.workloads, should_stop);
   if (should_stop()) return OutOfTime();
 
   FitAnswer answer{.nodes = static_cast<int32_t>(context.present().Count()),
-                   .quotas = QuotasForSet(context, question)};
+                   .quotas = QuotasForSet(context, question.workloads, charged)};
   answer.nodes_removed = static_cast<int32_t>(snapshot.nodes->by_name->size()) - answer.nodes;
   const Fitting fitting{question,
                         trial,
@@ -147,6 +148,7 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
   Filling filling = fitting.FillUpTo(fitting.ceiling.sets);
   if (should_stop()) return OutOfTime();
   answer.sets = filling.sets;
+  answer.closest_domain = filling.closest_domain;
   answer.not_modelled = context.AllNotModelled();
   answer.exact = filling.exact && answer.not_modelled.empty() &&
                  std::ranges::none_of(classes, [&](const Candidates& each) {
@@ -168,6 +170,87 @@ absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& quest
   }
   if (should_stop()) return OutOfTime();
   return answer;
+}
+
+Trial::Options OptionsFor(const Snapshot& snapshot, const FitQuestion& question,
+                          ShouldStop should_stop) {
+  return {.nodes = internal::NodesLeft(snapshot, question, should_stop),
+          .claims_may_follow = question.claims_may_follow,
+          .places_gangs = true};
+}
+
+FitAnswer CountOfDaemons(const Trial& trial, const std::vector<internal::DaemonReport>& reports) {
+  const internal::RuleContext& context = trial.context();
+  FitAnswer answer{.limited_by = {"daemon", "", "the nodes that suit it, each of which has room"},
+                   .not_modelled = context.AllNotModelled(),
+                   .nodes = static_cast<int32_t>(context.present().Count())};
+  answer.nodes_removed =
+      static_cast<int32_t>(context.snapshot().nodes->by_name->size()) - answer.nodes;
+  for (const internal::DaemonReport& report : reports | std::views::reverse) {
+    answer.sets += report.nodes - static_cast<int32_t>(report.without_room.size());
+    if (!report.without_room.empty()) answer.limited_by = report.without_room.front().second;
+  }
+  answer.limits = {answer.limited_by};
+  answer.exact =
+      answer.not_modelled.empty() && (reports.size() == 1 || answer.limited_by.rule == "daemon");
+  return answer;
+}
+
+absl::StatusOr<FitAnswer> FitBesideDaemons(const Snapshot& snapshot, FitQuestion question,
+                                           ShouldStop should_stop) {
+  internal::Daemons daemons(snapshot, question);
+  Trial::Options options = OptionsFor(snapshot, question, should_stop);
+  options.evicts = true;
+  Trial trial(snapshot, daemons.Pods(), std::move(options), should_stop);
+  if (should_stop()) return OutOfTime();
+  trial.ChangeRoom(
+      [&](Room& room) { PlaceAssumed(snapshot, question.assumed, room, should_stop); });
+  std::vector<internal::DaemonReport> reports = daemons.Place(trial);
+  PLIMSOLL_ASSIGN_OR_RETURN(FitAnswer answer,
+                            question.workloads.empty()
+                                ? CountOfDaemons(trial, reports)
+                                : CountSetsOn(trial, question, daemons.charged(), should_stop));
+  for (const internal::DaemonReport& report : reports) {
+    if (question.detail != FitQuestion::Detail::kAll) break;
+    answer.workloads.insert(
+        answer.workloads.begin() + static_cast<ptrdiff_t>(report.workload),
+        {.usable_nodes = report.nodes - static_cast<int32_t>(report.without_room.size())});
+  }
+
+  const auto may_preempt = [&](const internal::DaemonReport& report) {
+    return !report.without_room.empty() &&
+           MayHaveVictims(trial, question.workloads.size() + (&report - reports.data()));
+  };
+  if (std::ranges::any_of(reports, may_preempt))
+    answer.warnings.emplace_back(
+        "a DaemonSet's pods may preempt others on the nodes that lack room; `plimsoll rollout` "
+        "plays that");
+  answer.daemons = std::move(reports);
+  return answer;
+}
+
+}  // namespace
+
+bool internal::HasDaemons(const FitQuestion& question) {
+  return std::ranges::any_of(question.workloads,
+                             [](const FitWorkload& each) { return each.daemon_set.has_value(); });
+}
+
+bool internal::HasGangs(const FitQuestion& question) {
+  return !question.within.empty() ||
+         std::ranges::any_of(question.workloads,
+                             [](const FitWorkload& each) { return !each.pod.gangs.empty(); });
+}
+
+absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
+                              ShouldStop should_stop) {
+  if (internal::HasDaemons(question)) return FitBesideDaemons(snapshot, question, should_stop);
+  Trial trial(snapshot, internal::AdmitWorkloads(snapshot, question.workloads),
+              OptionsFor(snapshot, question, should_stop), should_stop);
+  if (should_stop()) return OutOfTime();
+  trial.ChangeRoom(
+      [&](Room& room) { PlaceAssumed(snapshot, question.assumed, room, should_stop); });
+  return CountSetsOn(trial, question, question.assumed, should_stop);
 }
 
 }  // namespace plimsoll

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "estimator_core/base/should_stop.h"
+#include "estimator_core/model/closest_domain.h"
 #include "estimator_core/model/pod_shape.h"
 #include "estimator_core/model/reason.h"
 #include "estimator_core/resources/saturating.h"
@@ -22,6 +23,9 @@ struct FitWorkload {
   PodTemplate pod;
   // In one set. Positive.
   int64_t replicas = 1;
+  // The name of a DaemonSet. It is then no part of a set: its pods take their room first, one on
+  // each node that suits them.
+  std::optional<std::string> daemon_set;
 };
 
 struct FitQuestion {
@@ -41,6 +45,8 @@ struct FitQuestion {
   // Asks for `FitAnswer::placement` by this node label, or by node name if it is empty.
   // Requires: a set of one pod.
   std::optional<std::string> placement_by;
+  // Each set must lie within one domain of these node labels.
+  std::vector<std::string> within;
 };
 
 // One term of the sum that makes a pod's request.
@@ -72,6 +78,22 @@ struct WorkloadReport {
   std::vector<ResourceReport> resources;
 };
 
+namespace internal {
+
+struct DaemonReport {
+  // Its position in the question.
+  size_t workload = 0;
+  // The nodes that are to run it, and by name those of them that cannot.
+  int32_t nodes = 0;
+  std::vector<std::pair<std::string, Reason>> without_room;
+};
+
+// Whether the question has DaemonSets, and whether it has groups that must each lie in a domain.
+bool HasDaemons(const FitQuestion& question);
+bool HasGangs(const FitQuestion& question);
+
+}  // namespace internal
+
 struct FitAnswer {
   int32_t sets = 0;
   // kube-scheduler reaches this count whatever it chooses, and nothing is left out.
@@ -91,6 +113,11 @@ struct FitAnswer {
   std::vector<Reason> limits;
   // With Detail::kAll: what a person should know of the count, though it is right as asked.
   std::vector<std::string> warnings;
+
+  // Set if a lack of room in any one domain ends the count.
+  std::optional<internal::ClosestDomain> closest_domain;
+  // If the question has only DaemonSets, `sets` is the number of their pods that have room.
+  std::vector<internal::DaemonReport> daemons;
 };
 
 // The only error is DEADLINE_EXCEEDED, after `should_stop`.

@@ -14,12 +14,13 @@ namespace {
 using internal::Candidates;
 using internal::Trial;
 
-// A class is tied if a rule limits or counts its pods, or if they share a volume. Such pods are
-// placed one by one, and the others in bulk.
+// A class is tied if a rule limits or counts its pods, or if they share a volume or need
+// devices. Such pods are placed one by one, and the others in bulk.
 std::vector<bool> WhichAreTied(const Trial& trial, const std::vector<Candidates>& classes) {
   std::vector<bool> is_tied(classes.size());
   for (const Candidates& each : classes) {
-    if (trial[each.id].has_shared_uses || !each.rules.empty()) is_tied[each.id] = true;
+    if (trial[each.id].has_shared_uses || trial[each.id].devices || !each.rules.empty())
+      is_tied[each.id] = true;
     for (const DomainRule* rule : each.rules) {
       for (size_t other = 0; other < classes.size(); ++other) {
         if (rule->counts_class[other]) is_tied[other] = true;
@@ -89,7 +90,7 @@ absl::StatusOr<TogetherAnswer> FitTogether(const Snapshot& snapshot,
   const FitQuestion question{.workloads = std::move(workloads)};
   Trial trial(snapshot, internal::AdmitWorkloads(snapshot, question.workloads), {}, should_stop);
   if (should_stop()) return OutOfTime();
-  for (const QuotaRoom& quota : QuotasForSet(trial.context(), question)) {
+  for (const QuotaRoom& quota : QuotasForSet(trial.context(), question.workloads, {})) {
     if (quota.sets == 0 && !answer.limited_by) answer.limited_by = ReasonFor(quota);
   }
   std::vector<Candidates> classes = CandidatesForSet(trial, question.workloads, should_stop);

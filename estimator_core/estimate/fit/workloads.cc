@@ -22,7 +22,8 @@ PodSet PodsOnRemovedNodes(const RuleContext& context, const std::string& name_sp
     }
   });
   PodSet pods;
-  for (const auto& [spec, count] : counts) pods.components.push_back({ShapeOfStored(*spec), count});
+  for (const auto& [spec, count] : counts)
+    pods.components.push_back({ShapeOfStored(snapshot, name_space, *spec), count});
   return pods;
 }
 
@@ -56,16 +57,18 @@ NodeSet NodesLeft(const Snapshot& snapshot, const FitQuestion& question, ShouldS
   return nodes;
 }
 
-std::vector<QuotaRoom> QuotasForSet(const RuleContext& context, const FitQuestion& question) {
+std::vector<QuotaRoom> QuotasForSet(const RuleContext& context,
+                                    absl::Span<const FitWorkload> workloads,
+                                    absl::Span<const PodSet> charged) {
   std::map<std::string, std::vector<Component>> by_namespace;
-  for (size_t i = 0; i < question.workloads.size(); ++i) {
-    by_namespace[question.workloads[i].name_space].push_back(
-        {context.new_pods()[i].shape, question.workloads[i].replicas});
+  for (size_t i = 0; i < workloads.size(); ++i) {
+    by_namespace[workloads[i].name_space].push_back(
+        {context.new_pods()[i].shape, workloads[i].replicas});
   }
   std::vector<QuotaRoom> quotas;
   for (const auto& [name_space, components] : by_namespace) {
-    std::ranges::move(QuotaRoomsWithout(context.snapshot(), {name_space, components},
-                                        question.assumed, PodsOnRemovedNodes(context, name_space)),
+    std::ranges::move(QuotaRoomsWithout(context.snapshot(), {name_space, components}, charged,
+                                        PodsOnRemovedNodes(context, name_space)),
                       std::back_inserter(quotas));
   }
   return quotas;

@@ -16,6 +16,8 @@ std::vector<Candidates> CandidatesForSet(Trial& trial, absl::Span<const FitWorkl
 // The nodes that the question does not take to be gone.
 NodeSet NodesLeft(const Snapshot& snapshot, const FitQuestion& question, ShouldStop should_stop);
 // What the quotas leave for one set. The context's new pods are the question's workloads'.
-std::vector<QuotaRoom> QuotasForSet(const RuleContext& context, const FitQuestion& question);
+std::vector<QuotaRoom> QuotasForSet(const RuleContext& context,
+                                    absl::Span<const FitWorkload> workloads,
+                                    absl::Span<const PodSet> charged);
 
 }  // namespace plimsoll::internal

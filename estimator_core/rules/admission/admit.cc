@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "estimator_core/rules/admission/defaults.h"
+#include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/rules/admission/limit_range.h"
 #include "estimator_core/rules/admission/steps.h"
 #include "estimator_core/rules/missing.h"
@@ -48,6 +49,8 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
   keep_first(ApplyRuntimeClass(snapshot, pod));
   ApplyLabelKeys(pod);
   ResourceList claim_charges = ApplyStorageClasses(snapshot, name_space, pod);
+  claim_charges.Add(internal::DeviceCharges(snapshot, name_space, pod));
+  pod.unplannable = internal::UnplannableIn(snapshot, pod);
   keep_first(CheckResources(pod.resources));
   keep_first(CheckLimitRanges(snapshot, name_space, pod));
   NoteIfHidden(snapshot, Kind::kResourceQuota, pod.not_modelled);
@@ -76,7 +79,8 @@ AdmittedPod internal::AsAdmitted(const StoredSpec& spec, PodProfile identity) {
                            .spread = spec.spread,
                            .shared_claims = identity.claims,
                            .not_modelled = spec.not_modelled,
-                           .preempts = spec.preempts},
+                           .preempts = spec.preempts,
+                           .resource_claims = spec.resource_claims},
                   .priority = spec.priority,
                   .footprint = spec.footprint};
   pod.profile = std::move(identity);
@@ -88,6 +92,15 @@ PodShape internal::ShapeOfStored(const StoredSpec& spec) {
   PodShape shape{.limits = spec.limits, .traits = spec.traits, .best_effort = spec.best_effort};
   for (const auto& [resource, amount] : spec.footprint)
     shape.requests[resource] = QuantityOf(resource, amount);
+  return shape;
+}
+
+PodShape internal::ShapeOfStored(const Snapshot& snapshot, const std::string& name_space,
+                                 const StoredSpec& spec) {
+  PodShape shape = ShapeOfStored(spec);
+  if (!spec.resource_claims.empty())
+    shape.claim_charges =
+        DeviceCharges(snapshot, name_space, {.resource_claims = spec.resource_claims});
   return shape;
 }
 

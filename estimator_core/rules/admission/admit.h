@@ -25,8 +25,10 @@ struct AdmittedPod {
 namespace internal {
 // A pod that exists, and so has been admitted. `identity` takes the place of its own.
 AdmittedPod AsAdmitted(const StoredSpec& spec, PodProfile identity);
-// What quotas are charged for such a pod.
+// What quotas are charged for such a pod: without the device claims that go with it, and with.
 PodShape ShapeOfStored(const StoredSpec& spec);
+PodShape ShapeOfStored(const Snapshot& snapshot, const std::string& name_space,
+                       const StoredSpec& spec);
 // Why no plan may place a pod that has `what`.
 inline Reason Unplannable(const std::string& what) {
   return {"notModelled", "", "Plimsoll does not model " + what};

@@ -8,6 +8,7 @@
 #include "estimator_core/base/errors.h"
 #include "estimator_core/resources/format.h"
 #include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/admission/device_claims.h"
 
 namespace plimsoll {
 namespace {
@@ -76,7 +77,8 @@ std::optional<Quantity> ChargeFor(const ResourceQuota& quota, absl::string_view 
     const PodShape& pod = component.shape;
     std::optional<Quantity> each = Covers(quota, pod) ? ChargeFor(entry, pod) : std::nullopt;
     // A pod's scopes are none of its claims'.
-    if (quota.scopes.empty() && pod.claim_charges.Has(entry)) each = pod.claim_charges.Get(entry);
+    if (quota.scopes.empty() && pod.claim_charges.Has(entry))
+      each = each.value_or(Quantity()) + pod.claim_charges.Get(entry);
     if (each) total = total.value_or(Quantity()) + *each * component.replicas;
   }
   return total;
@@ -92,8 +94,9 @@ bool LeavesUnspecified(const ResourceQuota& quota, const std::string& entry, con
   });
 }
 
-// The first sets, whose claims exist, add nothing to an entry that is about claims.
+// The first sets, whose claims exist, add nothing to an entry that is about volumes.
 int64_t SetsAlreadyCharged(const std::string& entry, const PodSet& pods) {
+  if (internal::IsAboutDevices(entry)) return 0;
   std::optional<int64_t> sets;
   for (const auto& [shape, replicas] : pods.components) {
     if (replicas > 0 && shape.claim_charges.Has(entry))

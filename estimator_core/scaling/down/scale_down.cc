@@ -63,7 +63,8 @@ class Planner {
         budgets_(snapshot, question.evicts_in_turns),
         totals_(snapshot, question.limits),
         group_of_(snapshot.nodes->slots),
-        is_starting_(snapshot.nodes->slots) {
+        is_starting_(snapshot.nodes->slots),
+        as_it_is_(snapshot, snapshot.nodes->All(), {}) {
     for (size_t i = 0; i < members.size(); ++i) {
       const NodeGroup& group = question.groups[i];
       const internal::Roster roster(snapshot, group, members[i], question.taints,
@@ -174,8 +175,10 @@ class Planner {
       __builtin_prefetch(pod.spec.get());
       __builtin_prefetch(pod.identity.get());
     }
-    const Utilization utilization =
+    Utilization utilization =
         UtilizationOf(node, snapshot_.PodsOn(slot), question_, group_of_[slot]);
+    if (!snapshot_.All<internal::ResourceSlice>().empty())
+      utilization = WithDevices(utilization, as_it_is_.devices(), slot);
     Candidate candidate{slot, {&node, group_of_[slot], utilization.share}};
     std::optional<Reason> reason = WhyNodeStays(candidate, utilization);
     if (!reason) reason = WhyPodsStay(candidate);
@@ -298,6 +301,8 @@ class Planner {
   const internal::LocalVolumes volumes_{snapshot_};
   std::vector<const NodeGroup*> group_of_;
   std::vector<bool> is_starting_;
+  // For the devices in use before any pod moves.
+  internal::RuleContext as_it_is_;
   // With their replica groups.
   std::vector<std::pair<const StuckPod*, size_t>> pending_;
   absl::flat_hash_map<Slot, const StoredPod*> awaited_by_;

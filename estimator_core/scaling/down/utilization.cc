@@ -1,5 +1,8 @@
 #include "estimator_core/scaling/down/utilization.h"
 
+#include <map>
+
+#include "estimator_core/devices/ledger.h"
 #include "estimator_core/scaling/gpus.h"
 
 namespace plimsoll::scaling {
@@ -48,3 +51,25 @@ Utilization UtilizationOf(const StoredNode& node, absl::Span<const StoredPod> po
 }
 
 }  // namespace plimsoll::scaling
+
+namespace plimsoll::internal {
+
+scaling::Utilization WithDevices(scaling::Utilization others, DeviceLedger& devices, Slot slot) {
+  struct Stock {
+    double in_use = 0;
+    double all = 0;
+  };
+  std::map<absl::string_view, Stock> by_driver;
+  for (const DeviceId id : devices.DevicesOn(slot)) {
+    if (devices.index().NodesReaching(id) != nullptr) continue;
+    Stock& stock = by_driver[devices.index()[id].slice->driver];
+    stock.in_use += devices.IsInUse(id) ? 1 : 0;
+    ++stock.all;
+  }
+  for (const auto& [driver, stock] : by_driver) {
+    if (stock.in_use / stock.all > others.share) others = {driver, stock.in_use / stock.all, true};
+  }
+  return others;
+}
+
+}  // namespace plimsoll::internal

@@ -15,3 +15,14 @@ Utilization UtilizationOf(const StoredNode& node, absl::Span<const StoredPod> po
                           const ScaleDownQuestion& question, const NodeGroup* group = nullptr);
 
 }  // namespace plimsoll::scaling
+
+namespace plimsoll::internal {
+
+class DeviceLedger;
+
+// The driver of which the node has the largest share of its own devices in use, or else `others`
+// if that share is larger. Every node may have idle devices of some kind, such as its NICs, so they
+// never lower its utilization.
+scaling::Utilization WithDevices(scaling::Utilization others, DeviceLedger& devices, Slot slot);
+
+}  // namespace plimsoll::internal

@@ -29,6 +29,10 @@ NodeAdder::NodeAdder(Trial& trial, const std::vector<NodePool>& pools,
   first_added_ = trial_.added().end();
   for (const auto& [id, pods] : wanted) {
     if (should_stop_()) return;
+    if (!trial_.PodOf(id).spec.gangs.empty()) {
+      in_gangs_.push_back({id, pods});
+      continue;
+    }
     tasks_.push_back({id, pods, FirstFit(trial_, id, nodes_),
                       std::ranges::any_of(trial_.RulesOf(id), &DomainRule::is_join)});
   }
@@ -38,6 +42,7 @@ NodeAdder::NodeAdder(Trial& trial, const std::vector<NodePool>& pools,
 // pods are then placed again with that node there, which may call for more nodes.
 void NodeAdder::Run() {
   constexpr int kMostPasses = 8;
+  PlaceGangs();
   PlaceOnExistingNodes();
   FillNodes();
   ExpectZones();
@@ -67,7 +72,7 @@ void NodeAdder::PlaceOnExistingNodes() {
   wanted.reserve(tasks_.size());
   for (const Task& task : tasks_) wanted.push_back({task.id, task.left});
   PlaceAsCounted(trial_, std::move(wanted), existing, should_stop_, log_);
-  for (const Placement& placed : log_)
+  for (const Placement& placed : absl::MakeConstSpan(log_).subspan(placements_of_gangs_))
     std::ranges::find(tasks_, placed.pod_class, &Task::id)->left -= placed.count;
 }
 
@@ -112,9 +117,11 @@ void NodeAdder::ExpectZones() {
 }
 
 // Takes all pods off and puts them back in the same order, apart from those that a rule now
-// forbids.
+// forbids. Gangs stay, since a part of one is of no use.
 void NodeAdder::PlaceAgain() {
-  const std::vector<Placement> before = std::exchange(log_, {});
+  const auto first = log_.begin() + static_cast<ptrdiff_t>(placements_of_gangs_);
+  const std::vector<Placement> before(first, log_.end());
+  log_.erase(first, log_.end());
   std::vector<Task*> task_of(trial_.classes());
   for (Task& task : tasks_) {
     task_of[task.id] = &task;
@@ -127,12 +134,11 @@ void NodeAdder::PlaceAgain() {
   trial_.ForEachRule([&](DomainRule& rule) { rule.StartOver(trial_.added()); });
   for (const Placement& placed : before) {
     if (should_stop_()) return;
-    if (RuleAgainst(trial_.RulesOf(placed.pod_class), placed.slot) == nullptr) {
-      trial_.Place(placed.pod_class, placed.slot, placed.count);
-      log_.push_back(placed);
-    } else {
-      task_of[placed.pod_class]->left += placed.count;
-    }
+    const int64_t count = trial_.Takes(placed.pod_class, placed.slot)
+                              ? trial_.Place(placed.pod_class, placed.slot, placed.count)
+                              : 0;
+    if (count > 0) log_.push_back({placed.pod_class, placed.slot, count});
+    task_of[placed.pod_class]->left += placed.count - count;
   }
   FillNodes();
 }
@@ -181,14 +187,18 @@ std::vector<Option> NodeAdder::Options(const std::vector<bool>& is_spent) {
   return options;
 }
 
+Option NodeAdder::EmptyOptionFor(size_t pool) const {
+  const Amounts& capacity = pools_[pool].node_template.node.capacity;
+  return {.group = pools_[pool].group,
+          .node_cpu = static_cast<double>(AmountOf(capacity, kCpu)),
+          .node_memory = static_cast<double>(AmountOf(capacity, kMemory))};
+}
+
 std::optional<Option> NodeAdder::OptionFor(size_t pool, const std::vector<int64_t>& least) {
   const int32_t headroom = Headroom(pool);
   if (headroom == 0) return std::nullopt;
   const Slot node_template = trial_.added().SlotOfTemplate(pool);
-  const Amounts& capacity = pools_[pool].node_template.node.capacity;
-  Option option{.group = pools_[pool].group,
-                .node_cpu = static_cast<double>(AmountOf(capacity, kCpu)),
-                .node_memory = static_cast<double>(AmountOf(capacity, kMemory))};
+  Option option = EmptyOptionFor(pool);
   BulkPacking packing(trial_, node_template, headroom, least);
   for (const Task& task : tasks_) {
     const Trial::Class& pods = trial_[task.id];
@@ -263,7 +273,8 @@ std::optional<size_t> NodeAdder::Choose(ClassId id, const std::vector<size_t>& t
 int32_t NodeAdder::Headroom(size_t pool) const {
   const scaling::NodeGroup& group = *pools_[pool].group;
   if (!group.held_back.empty()) return 0;
-  const auto so_far = static_cast<int32_t>(trial_.added().end() - trial_.added().first());
+  const auto so_far =
+      static_cast<int32_t>(trial_.added().end() - trial_.added().first()) - tried_nodes_;
   return std::max(0, std::min({group.max_size - sizes_[pool], scaling::kMostNewNodes - so_far,
                                totals_.RoomFor(pools_[pool].node_template.node).first}));
 }
@@ -286,6 +297,7 @@ void NodeAdder::AddNode(size_t pool) {
 }
 
 Reason NodeAdder::WhyNotOnNodes(ClassId id) {
+  if (gangs_left_over_.contains(id)) return gangs_left_over_.at(id);
   const Trial::Class& pods = trial_[id];
   const std::vector<DomainRule>& rules = trial_.RulesOf(id);
   for (const Slot slot : nodes_) {
@@ -304,6 +316,9 @@ Reason NodeAdder::WhyNotOnNew(ClassId id, size_t pool) {
   if (const auto [room, limit] = totals_.RoomFor(pools_[pool].node_template.node); room == 0)
     return *limit;
   if (const DomainRule* obstacle = ObstacleOnNew(id, pool)) return obstacle->reason;
+  if (gangs_left_over_.contains(id))
+    return {"gang", gangs_left_over_.at(id).subject,
+            "its new nodes making up no domain that holds a whole group"};
   return {"planLimit", "", "the most that one plan takes on; a further plan goes on from there"};
 }
 

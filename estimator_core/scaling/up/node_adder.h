@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <random>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "estimator_core/scaling/up/growth_policy.h"
 #include "estimator_core/scaling/up/node_pool.h"
 #include "estimator_core/search/first_fit.h"
+#include "estimator_core/search/gangs.h"
 
 namespace plimsoll::internal {
 
@@ -43,6 +45,11 @@ class NodeAdder {
     bool follows_others;
   };
 
+  void PlaceGangs();
+  void GrowForGang(const GangTree& gang, GangPlacer& placer, int64_t& left);
+  // Adds the pool's nodes until one group fits, and returns how many. With 0 it has changed
+  // nothing.
+  int32_t AddForGroup(const GangTree& gang, GangPlacer& placer, size_t pool, bool keeps);
   void PlaceOnExistingNodes();
   int64_t Fill(Task& task);
   void FillNodes();
@@ -53,6 +60,7 @@ class NodeAdder {
   bool DropUnusedNodes();
 
   std::vector<scaling::Option> Options(const std::vector<bool>& is_spent);
+  scaling::Option EmptyOptionFor(size_t pool) const;
   std::optional<scaling::Option> OptionFor(size_t pool, const std::vector<int64_t>& least);
   std::vector<size_t> Ranked(std::vector<scaling::Option> options);
   // Returns how many pods it placed.
@@ -73,6 +81,13 @@ class NodeAdder {
   std::vector<Slot> nodes_;
   std::vector<int32_t> sizes_;
   std::vector<Task> tasks_;
+  // The classes that are in gangs have no task, but an entry here.
+  std::vector<Wanted> in_gangs_;
+  std::map<ClassId, Reason> gangs_left_over_;
+  // They come first in the log.
+  size_t placements_of_gangs_ = 0;
+  // Those that were added for a gang and taken back.
+  int32_t tried_nodes_ = 0;
   std::vector<Placement> log_;
   Slot first_added_ = 0;
   std::vector<scaling::Option> first_options_;

@@ -87,6 +87,9 @@ std::vector<StoredPod> DaemonsOn(const StoredNode& node, const Snapshot& snapsho
     AdmittedPod pod = Admit(snapshot, set.name_space, *set.pod);
     if (!pod.spec.node_name.empty() || !EligibleNodes(index, pod.spec.constraints).Contains(0))
       return;
+    if (!pod.spec.resource_claims.empty())
+      not_modelled.push_back(
+          absl::StrCat("the devices that DaemonSet ", Quoted(set.name), " claims on new nodes"));
     daemons.push_back(StoredOf(Pod{.profile = std::move(pod.profile),
                                    .requests = pod.shape.requests,
                                    .spec = {.role = Role::kDaemon}}));
@@ -127,6 +130,11 @@ std::optional<NodePool> NodePoolFor(const Snapshot& snapshot, const NodeGroup& g
       AsNew(roster.common() ? *roster.common() : Completed(*group.node_template, group, model),
             group, taints);
   if (model != nullptr) node_template.like = model->node->name;
+  node_template.slices = group.resource_slices;
+  if (node_template.slices.empty() && model != nullptr) {
+    const auto own = snapshot.All<ResourceSlice>().Under(model->node->name);
+    node_template.slices.assign(own.begin(), own.end());
+  }
   pool.daemons = DaemonsOn(node_template.node, snapshot, model, not_modelled);
   node_template.free = node_template.node.allocatable;
   for (auto& [resource, free] : node_template.free) {

@@ -32,6 +32,10 @@ void AddWorkloads(const Snapshot& snapshot, const scaling::ScaleUpQuestion& ques
   std::vector<PodSet> earlier;
   for (size_t i = 0; i < question.workloads.size() && !should_stop(); ++i) {
     const FitWorkload& workload = question.workloads[i];
+    if (workload.daemon_set) {
+      ++wanted.ignored["daemon"];
+      continue;
+    }
     AdmittedPod pod = Admit(snapshot, workload.name_space, workload.pod);
     if (!pod.refusal && pod.priority < question.expendable_below) {
       wanted.ignored["expendable"] += workload.replicas;

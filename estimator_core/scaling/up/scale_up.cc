@@ -7,6 +7,7 @@
 #include "estimator_core/rules/set_aside.h"
 #include "estimator_core/scaling/up/node_adder.h"
 #include "estimator_core/scaling/up/pods_to_place.h"
+#include "estimator_core/snapshot/amended.h"
 
 namespace plimsoll::scaling {
 namespace {
@@ -36,6 +37,21 @@ absl::StatusOr<std::vector<NodePool>> FindPools(const Snapshot& snapshot,
   if (upcoming <= kMostNewNodes) return pools;
   return absl::InvalidArgumentError(
       absl::StrCat("the groups await ", upcoming, " nodes, and the limit is ", kMostNewNodes));
+}
+
+// A DaemonSet among the workloads calls for no node, but takes room on each new one.
+internal::AmendedSnapshot WithDaemonSets(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                                         std::vector<std::string>& not_modelled) {
+  internal::AmendedSnapshot amended(snapshot);
+  for (const FitWorkload& each : question.workloads) {
+    if (!each.daemon_set) continue;
+    if (std::ranges::none_of(snapshot.All<DaemonSet>().Under(each.name_space),
+                             [&](const auto& set) { return set->name == each.daemon_set; }))
+      not_modelled.push_back(absl::StrCat("the room that DaemonSet ", Quoted(*each.daemon_set),
+                                          " will take on the nodes that exist"));
+    amended.Put(DaemonSet{each.name_space, *each.daemon_set, each.pod});
+  }
+  return amended;
 }
 
 // Adds what the groups lack to their minimum sizes to the nodes on their way, and returns that.
@@ -220,7 +236,8 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
                                         ShouldStop should_stop) {
   std::vector<std::string> not_modelled;
   PLIMSOLL_ASSIGN_OR_RETURN(std::vector<NodePool> pools,
-                            FindPools(snapshot, question, should_stop, not_modelled));
+                            FindPools(*WithDaemonSets(snapshot, question, not_modelled), question,
+                                      should_stop, not_modelled));
   internal::PodsToPlace wanted = internal::FindPodsToPlace(snapshot, question, should_stop);
   if (should_stop()) return OutOfTime();
   ScaleUpPlan plan{.pods = std::move(wanted.groups), .ignored = std::move(wanted.ignored)};
@@ -228,7 +245,7 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   if (plan.pods.empty()) return plan;
 
   NodeSet present = snapshot.nodes->All();
-  Trial::Options options{.expendable_below = question.expendable_below};
+  Trial::Options options{.expendable_below = question.expendable_below, .places_gangs = true};
   for (const NodePool& pool : pools) {
     for (const Slot slot : pool.starting) present.Erase(slot);
     internal::NodeTemplate& node_template = options.templates.emplace_back(pool.node_template);

@@ -28,7 +28,7 @@ PodSet PodsIn(const Snapshot& snapshot, const std::string& name_space) {
   snapshot.stuck_pods.ForEach([&](const auto& pod) { count(*pod); });
   PodSet pods{name_space};
   for (const auto& [spec, replicas] : counts)
-    pods.components.push_back({ShapeOfStored(*spec), replicas});
+    pods.components.push_back({ShapeOfStored(snapshot, name_space, *spec), replicas});
   return pods;
 }
 
@@ -107,6 +107,17 @@ void ApplyRelease(const Snapshot& before, Release& release, AmendedSnapshot& clu
     const StorageClass* old = before.All<StorageClass>().Find(storage.name);
     storage.created = old != nullptr ? old->created : INT64_MAX;
     cluster.Put(std::move(storage));
+  }
+  for (DeviceClass devices : release.device_classes) {
+    const DeviceClass* old = before.All<DeviceClass>().Find(devices.name);
+    devices.created = old != nullptr ? old->created : INT64_MAX;
+    cluster.Put(std::move(devices));
+  }
+  for (const ResourceClaimTemplate& each : release.resource_claim_templates) cluster.Put(each);
+  for (const ResourceClaim& claim : release.resource_claims) {
+    if (before.All<ResourceClaim>().Find(absl::StrCat(claim.name_space, "/", claim.name)) ==
+        nullptr)
+      cluster.Put(claim);
   }
   for (ResourceQuota quota : release.quotas) {
     quota.used = UseOf(before, quota);

@@ -74,6 +74,9 @@ struct Release {
   std::vector<RuntimeClass> runtime_classes;
   std::vector<StorageClass> storage_classes;
   std::vector<Claim> claims;
+  std::vector<DeviceClass> device_classes;
+  std::vector<ResourceClaim> resource_claims;
+  std::vector<ResourceClaimTemplate> resource_claim_templates;
 };
 
 }  // namespace plimsoll::internal

@@ -4,40 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "test/harness/process.h"
-#include "test/harness/recorded_cases.h"
+#include "test/harness/each_case.h"
 
 namespace plimsoll::test {
 namespace {
 
 using nlohmann::json;
-
-// Calls check(expected, ask) for each case, on its dump and on a snapshot saved from that. `ask`
-// runs plimsoll with the arguments that it is given, expects that exit code, and returns the
-// answer.
-using AskOfCase = std::function<json(const Arguments&, int)>;
-void ForEachCaseOf(const std::string& set,
-                   const std::function<void(const json&, const AskOfCase&)>& check) {
-  const std::vector<std::string> names = RecordedCaseNames("", set);
-  EXPECT_THAT(names, testing::Not(testing::IsEmpty()));
-  for (const std::string& name : names) {
-    const std::string folder = RecordedFolder(set, name);
-    const Arguments program = {"env", "--chdir", folder, ProgramPath("plimsoll")};
-    const TempDir dir;
-    const std::string saved = dir.Write(
-        "saved.yaml", RunToEnd(program + Arguments{"snapshot", "--snapshot=cluster.yaml"}).output);
-    for (const std::string& cluster : {std::string("cluster.yaml"), saved}) {
-      SCOPED_TRACE(name + " from " + cluster);
-      check(json::parse(Contents(folder + "/expected.json")), [&](const Arguments& arguments,
-                                                                  int code) {
-        const Finished run =
-            RunToEnd(program + arguments + Arguments{"--strict", "-ojson", "--snapshot", cluster});
-        EXPECT_EQ(run.exit_code, code) << run.errors;
-        return json::parse(run.output);
-      });
-    }
-  }
-}
 
 TEST(RecordedWhatIfs, PreemptionReachesTheSchedulersCount) {
   ForEachCaseOf("preemption-cases", [](const json& expected, const AskOfCase& ask) {

@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
@@ -67,17 +66,6 @@ class WhatIfDifferential : public ControlPlaneTest {
   std::map<std::string, unsigned> tally_;
 
  private:
-  static std::string CollectionOf(const json& object) {
-    const std::string version = object["apiVersion"];
-    const std::string name_space = object["metadata"].value("namespace", "");
-    return absl::StrCat(version == "v1" ? "/api/" : "/apis/", version,
-                        name_space.empty() ? "" : "/namespaces/", name_space, "/",
-                        absl::AsciiStrToLower(object.value("kind", "")), "s");
-  }
-  static std::string PathOf(const json& object) {
-    return CollectionOf(object) + "/" + object["metadata"].value("name", "");
-  }
-
   void Apply(const json& object) {
     if (Request("GET", PathOf(object)).status == 200) {
       Patch(PathOf(object), object.dump());

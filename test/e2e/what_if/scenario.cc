@@ -1,7 +1,6 @@
 #include "test/e2e/what_if/scenario.h"
 
-#include <random>
-
+#include "test/harness/dice.h"
 #include "test/harness/manifests.h"
 
 namespace plimsoll::test {
@@ -9,11 +8,11 @@ namespace {
 
 using nlohmann::json;
 
-class WhatIfGenerator {
+class WhatIfGenerator : Dice {
  public:
   using Question = WhatIfScenario::Question;
 
-  explicit WhatIfGenerator(unsigned seed) : random_(seed), scenario_{absl::StrCat("s", seed)} {
+  explicit WhatIfGenerator(unsigned seed) : Dice(seed), scenario_{absl::StrCat("s", seed)} {
     // Rollouts vary the most, and get three turns in seven.
     scenario_.question = static_cast<Question>(std::min(seed % 7, 4U));
   }
@@ -46,13 +45,6 @@ class WhatIfGenerator {
   }
 
  private:
-  // Not <random>'s distributions, which differ between libraries.
-  int Between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
-  bool Chance(int percent) { return Between(1, 100) <= percent; }
-  std::string Pick(const std::vector<const char*>& choices) {
-    return choices[random_() % choices.size()];
-  }
-
   json InHome(const std::string& api_version, const std::string& kind, const std::string& name,
               const json& spec) const {
     return {{"apiVersion", api_version},
@@ -128,7 +120,6 @@ class WhatIfGenerator {
     scenario_.workloads.push_back(workload);
   }
 
-  std::mt19937 random_;
   WhatIfScenario scenario_;
   bool has_priorities_ = false;
 };

@@ -21,7 +21,7 @@ inline Room RoomFor(const Scene& scene, const FitQuestion& question, ShouldStop 
 }
 
 inline std::vector<QuotaRoom> QuotasFor(const Scene& scene, const FitQuestion& question) {
-  return QuotasForSet(scene, question);
+  return QuotasForSet(scene, question.workloads, question.assumed);
 }
 
 }  // namespace plimsoll
