@@ -19,6 +19,7 @@ plimsoll_program(plimsoll
   cli/gate.cc
   cli/hpa_command.cc
   cli/hpa_output.cc
+  cli/load_workloads.cc
   cli/main.cc
   cli/outcome_output.cc
   cli/plan_output.cc

@@ -54,13 +54,34 @@ plimsoll_library(plimsoll_kube
   files/yaml_node.cc
   files/yaml_parser.cc
   files/yaml_reader.cc
+  hpa/custom_targets.cc
   hpa/inputs.cc
   hpa/metrics_apis.cc
   hpa/objects.cc
   hpa/read_live.cc
   hpa/spec.cc
   hpa/version1.cc
+  kinds/built_in_kinds.cc
+  kinds/cluster_sources.cc
+  kinds/counted_workload.cc
+  kinds/field_reader.cc
+  kinds/file_objects.cc
+  kinds/gang_kinds.cc
+  kinds/jvm_kinds.cc
+  kinds/kind_table.cc
+  kinds/kinds_file.cc
+  kinds/kueue.cc
+  kinds/object_reader.cc
+  kinds/objects.cc
+  kinds/pod_edits.cc
+  kinds/ray_kinds.cc
+  kinds/read_workload.cc
+  kinds/referring_kinds.cc
+  kinds/running_pods.cc
+  kinds/saved_workloads.cc
+  kinds/service_kinds.cc
   release/convert.cc
+  release/custom_kinds.cc
   release/deployed.cc
   release/release_files.cc
   release/template_digest.cc

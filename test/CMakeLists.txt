@@ -59,6 +59,8 @@ plimsoll_tests(core unit
   unit/core/unschedulable_test.cc
   unit/devices/cel_test.cc
   unit/devices/selector_test.cc
+  unit/devices/trial_property_test.cc
+  unit/kinds/kinds_test.cc
   unit/kube/json_reader_test.cc
   unit/kube/json_watch_test.cc
   unit/kube/kubeconfig_test.cc
@@ -99,6 +101,8 @@ plimsoll_tests(unit unit
 target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
 
 plimsoll_tests(e2e e2e
+  e2e/accelerators/devices_test.cc
+  e2e/accelerators/gangs_test.cc
   e2e/api_access_test.cc
   e2e/autoscaler/faults_test.cc
   e2e/autoscaler/providers_test.cc
@@ -128,6 +132,9 @@ plimsoll_tests(e2e e2e
   e2e/hpa_cli_test.cc
   e2e/hpa_live_test.cc
   e2e/hpa_scenario.cc
+  e2e/kinds/dumps_test.cc
+  e2e/kinds/gangs_test.cc
+  e2e/kinds/live_test.cc
   e2e/live_cluster_test.cc
   e2e/pod_fields_test.cc
   e2e/scaling/expander_test.cc

@@ -10,6 +10,7 @@
 #include "kube/convert/workloads.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/files/workload_file.h"
+#include "kube/kinds/cluster_sources.h"
 #include "kube/watch/list_once.h"
 
 namespace plimsoll::cli {
@@ -25,6 +26,31 @@ struct OneWorkload final : kube::ListSink {
   bool IsEssential(Kind /*kind*/) const override { return true; }
 
   absl::StatusOr<v1::Workload> found = absl::NotFoundError("");
+};
+
+class ObjectsOfKubeconfig final : public kube::ObjectSource {
+ public:
+  explicit ObjectsOfKubeconfig(kube::KubeconfigOptions options) : options_(std::move(options)) {}
+
+  absl::StatusOr<std::vector<kube::KeptObject>> List(const kube::ObjectQuery& query) override {
+    if (!live_) {
+      PLIMSOLL_ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadKubeconfig(options_));
+      live_.emplace(std::make_shared<kube::JsonClient>(std::move(connection),
+                                                       kube::RateLimiter(0, 0), absl::Seconds(20)));
+    }
+    return live_->List(query);
+  }
+
+ private:
+  const kube::KubeconfigOptions options_;
+  std::optional<kube::LiveObjects> live_;
+};
+
+struct NoOneCluster final : kube::ObjectSource {
+  absl::StatusOr<std::vector<kube::KeptObject>> List(const kube::ObjectQuery& /*query*/) override {
+    return absl::UnavailableError(
+        "with --estimator-address or --all-clusters, only the files are searched");
+  }
 };
 
 }  // namespace
@@ -79,8 +105,10 @@ absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink, Ext
   }
   const auto deployed = std::make_shared<internal::Deployed>();
   extras.deployed = deployed;
+  if (needs.hpas) extras.hpas.kinds = needs.hpas->kinds;
   const auto add_extras = [&](const kube::Manifest& manifest) {
     if (needs.deployed) deployed->Add(manifest);
+    if (needs.custom_kinds) extras.custom.AddIfOfUse(manifest, *needs.custom_kinds);
     return needs.hpas ? extras.hpas.Add(manifest) : absl::OkStatus();
   };
   PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
@@ -106,6 +134,16 @@ absl::StatusOr<v1::Workload> ClusterSource::FindWorkload(Kind kind, const std::s
   if (sink.found.ok() || !sink.found.status().message().empty()) return sink.found;
   return absl::NotFoundError(absl::StrCat("there is no ", NamesOf(kind).kind, " ", Quoted(name),
                                           " in namespace ", Quoted(name_space)));
+}
+
+std::unique_ptr<kube::ObjectSource> ClusterSource::Objects(
+    std::shared_ptr<const kube::KindTable> table) const {
+  if (snapshot_files.empty()) return std::make_unique<ObjectsOfKubeconfig>(kubeconfig);
+  return std::make_unique<kube::DumpObjects>(snapshot_files, std::move(table));
+}
+
+std::unique_ptr<kube::ObjectSource> ClusterSource::NoObjects() {
+  return std::make_unique<NoOneCluster>();
 }
 
 std::vector<Kind> Needs::KindsForFit() {

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "kube/api/kubeconfig.h"
 #include "kube/hpa/read_live.h"
+#include "kube/kinds/objects.h"
 #include "kube/release/deployed.h"
 #include "kube/watch/kind_collection.h"
 #include "kube/watch/object_sink.h"
@@ -31,11 +32,14 @@ struct Needs {
   bool needs_nodes = true;
   // The namespaces whose workloads' templates are needed. Empty for all.
   std::optional<std::set<std::string>> deployed;
+  // If set, a dump's objects of these kinds are kept, with those that they may refer to.
+  std::shared_ptr<const kube::KindTable> custom_kinds;
 };
 
 // What a command has read beside the objects of a snapshot.
 struct Extras {
   kube::HpaObjects hpas;
+  kube::ObjectStore custom;
   std::shared_ptr<const internal::Deployed> deployed = std::make_shared<internal::Deployed>();
 };
 
@@ -58,6 +62,10 @@ struct ClusterSource {
   // Requires: valid names.
   absl::StatusOr<v1::Workload> FindWorkload(Kind kind, const std::string& name_space,
                                             const std::string& name) const;
+  // It reaches for the cluster only once it is asked something.
+  std::unique_ptr<kube::ObjectSource> Objects(std::shared_ptr<const kube::KindTable> table) const;
+  // In its place, for a command that asks an estimator or many clusters. It says so to each query.
+  static std::unique_ptr<kube::ObjectSource> NoObjects();
 };
 
 }  // namespace plimsoll::cli

@@ -3,8 +3,10 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/all_clusters.h"
 #include "client/cli/commands.h"
 #include "client/cli/estimator_source.h"
@@ -25,17 +27,21 @@ constexpr const char* kFitHelp =
   plimsoll fit deployment/web -n shop --explain
   plimsoll fit --cpu 2 --memory 4Gi --per-label topology.kubernetes.io/zone
   helm template shop ./chart | plimsoll fit -f - --together --require 1
+  plimsoll fit -f training.yaml --together --within example.com/rack
+  plimsoll fit raycluster/demo
   plimsoll fit --gpu 8 --cpu 32
   plimsoll fit -f training.yaml --preempt
   plimsoll fit statefulset/db --without-nodes topology.kubernetes.io/zone=zone-a
   plimsoll fit -f deployment.yaml --all-clusters --estimator-address HOST
 
-Exits with 1 if fewer fit than --require asks for, and with 2 if it cannot tell, in any cluster.
+Exits with 1 if fewer fit than --require asks for, or a node then lacks room for a DaemonSet, and
+with 2 if it cannot tell, in any cluster.
 )";
 
 struct FitOptions {
   WorkloadOptions workloads;
   bool together = false;
+  std::vector<std::string> within;
   std::vector<std::string> without_nodes;
   bool preempt = false;
   int required = 0;
@@ -54,6 +60,9 @@ struct FitOptions {
     flags.Section("The question");
     flags.Add("--together", together,
               "Count whole sets of all the workloads, each with its replicas");
+    flags.AddEach(
+        "--within", "LABEL", [this](const std::string& text) { return AddWithin(text); },
+        "With --together: each set lies in one domain of these node labels, the widest first");
     flags.AddList("--without-nodes", "SELECTOR", without_nodes,
                   "Count as if the nodes with these labels were gone. May be repeated");
     flags.Add("--preempt", preempt,
@@ -74,6 +83,22 @@ struct FitOptions {
     all_clusters.AddFlags(flags);
   }
 
+  absl::Status AddWithin(const std::string& text) {
+    for (const absl::string_view part : absl::StrSplit(text, ',')) {
+      const std::string label(absl::StripAsciiWhitespace(part));
+      const auto is_in_label = [](char each) {
+        return absl::ascii_isalnum(each) || each == '.' || each == '/' || each == '-' ||
+               each == '_';
+      };
+      if (label.empty() || !std::ranges::all_of(label, is_in_label))
+        return absl::InvalidArgumentError(Quoted(label) + " is not the key of a node label");
+      if (std::ranges::count(within, label) > 0)
+        return absl::InvalidArgumentError(Quoted(label) + " is given twice");
+      within.push_back(label);
+    }
+    return absl::OkStatus();
+  }
+
   Needs NeedsOfCluster() const {
     return preempt ? Needs{.kinds = Needs::KindsForWhatIf()} : Needs();
   }
@@ -91,6 +116,7 @@ struct FitOptions {
                        ", --snapshot, or --kubeconfig and --context"));
     }
     ValidateOutput(output, problems);
+    if (!within.empty() && !together) problems.emplace_back("--within: needs --together");
     if (required < 0) problems.emplace_back("--require: must not be negative");
     if (int{together} + int{per_node} + int{!per_label.empty()} > 1)
       problems.emplace_back("choose one of --together, --per-node and --per-label");
@@ -101,40 +127,76 @@ struct FitOptions {
   }
 };
 
+absl::StatusOr<FitResult> QuestionAbout(std::vector<kube::CountedWorkload> workloads,
+                                        bool together) {
+  FitResult question{.workloads = std::move(workloads), .together = together};
+  for (size_t i = 0; i < question.workloads.size(); ++i) {
+    const kube::CountedWorkload& each = question.workloads[i];
+    PLIMSOLL_ASSIGN_OR_RETURN(std::vector<v1::Workload> all,
+                              each.Times(together ? each.replicas : 1));
+    for (size_t j = 0; j < all.size(); ++j)
+      question.pods.push_back({i, each.parts[j % each.parts.size()].role, std::move(all[j])});
+  }
+  return question;
+}
+
+bool CanBePlaced(const FitResult& question) {
+  return question.pods.size() == 1 && question.pods[0].workload.replicas() == 1 &&
+         !question.of_daemons();
+}
+
 absl::StatusOr<std::vector<FitResult>> QuestionsIn(const FitOptions& options, Gate& gate) {
   const bool ask_kubeconfig = (options.estimator.address.empty() && !options.all_clusters.wanted) ||
                               !options.workloads.references.empty();
-  PLIMSOLL_ASSIGN_OR_RETURN(auto manifests,
+  PLIMSOLL_ASSIGN_OR_RETURN(auto workloads,
                             options.workloads.Load(options.cluster, ask_kubeconfig, gate));
   std::vector<FitResult> questions;
   if (options.together) {
-    DropHelmTests(manifests);
-    std::erase_if(manifests, [](const auto& each) { return each.workload.replicas() == 0; });
-    if (manifests.empty())
+    DropHelmTests(workloads);
+    std::erase_if(workloads, [](const auto& each) { return each.replicas == 0; });
+    if (workloads.empty())
       return absl::InvalidArgumentError("--together: every workload has 0 replicas");
-    questions.push_back({std::move(manifests), /*of_sets=*/true});
+    PLIMSOLL_ASSIGN_OR_RETURN(questions.emplace_back(),
+                              QuestionAbout(std::move(workloads), /*together=*/true));
     return questions;
   }
-  for (kube::WorkloadManifest& manifest : manifests) {
-    manifest.workload.set_replicas(1);
-    questions.push_back({{std::move(manifest)}});
+  for (const kube::CountedWorkload& workload : workloads) {
+    PLIMSOLL_ASSIGN_OR_RETURN(questions.emplace_back(),
+                              QuestionAbout({workload}, /*together=*/false));
+    if ((options.per_node || !options.per_label.empty()) && !CanBePlaced(questions.back()))
+      Warn(workload.Title() + " gets no placement, which is only for replicas of one pod");
   }
   return questions;
+}
+
+// An estimator from before gangs does not pass these on.
+void AddNotModelled(const v1::FitRequest& request, v1::FitResponse& answer) {
+  for (const v1::Workload& workload : request.workloads()) {
+    for (const std::string& what : workload.not_modelled()) {
+      answer.set_exact(false);
+      if (std::ranges::count(answer.not_modelled(), Printable(what)) == 0)
+        answer.add_not_modelled(Printable(what));
+    }
+  }
 }
 
 absl::Status Ask(const FitOptions& options, client::Estimator& estimator, FitResult& result) {
   v1::FitRequest request;
   request.set_cluster(result.cluster.empty() ? options.estimator.cluster_name : result.cluster);
-  for (const auto& manifest : result.workloads) *request.add_workloads() = manifest.workload;
+  for (const FitResult::Pods& pods : result.pods) *request.add_workloads() = pods.workload;
+  request.mutable_within()->Add(options.within.begin(), options.within.end());
   request.mutable_without_nodes()->Add(options.without_nodes.begin(), options.without_nodes.end());
-  if (options.per_node) request.set_per_node(true);
-  if (!options.per_label.empty()) request.set_per_label(options.per_label);
+  if (options.per_node && CanBePlaced(result)) request.set_per_node(true);
+  if (!options.per_label.empty() && CanBePlaced(result)) request.set_per_label(options.per_label);
   request.set_preempt(options.preempt);
-  request.set_required(options.required);
+  request.set_required(result.of_daemons() ? 0 : options.required);
   request.set_suggest_seconds(options.suggest.seconds());
   PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator.Fit(request));
   if (options.preempt && !result.answer.has_without_preemption())
     return absl::UnimplementedError("this estimator is too old for --preempt");
+  if ((!options.within.empty() || NeedsGangs(request.workloads())) && !result.answer.knows_gangs())
+    return absl::UnimplementedError(kTooOldForGangs);
+  AddNotModelled(request, result.answer);
   return absl::OkStatus();
 }
 
@@ -191,12 +253,29 @@ void Weigh(const std::vector<FitResult>& results, Gate& gate) {
   for (const FitResult& result : results) {
     if (!result.problem.ok()) continue;
     const v1::FitResponse& answer = result.answer;
-    const std::string who = absl::StrCat(result.of_sets ? "the set" : TitleOf(result.workloads[0]),
+    const std::string who = absl::StrCat(result.together ? "the set" : TitleOf(result.workloads[0]),
                                          result.cluster.empty() ? "" : " in ", result.cluster);
     if (clusters.insert(result.cluster).second) gate.Add(answer.freshness(), result.cluster);
     gate.Add("the count for " + who, answer.exact(), answer.not_modelled());
     for (const std::string& warning : answer.warnings()) Warn(absl::StrCat(who, ": ", warning));
   }
+}
+
+int64_t NodesWithoutRoom(const FitResult& result) {
+  int64_t nodes = 0;
+  for (const auto& report : result.answer.daemons()) nodes += report.nodes_without_room();
+  return nodes;
+}
+
+// Empty if all that must fit does.
+std::string ShortfallOf(const std::vector<FitResult>& results, int required) {
+  if (std::ranges::any_of(results, [&](const FitResult& each) {
+        return !each.of_daemons() && each.answer.replicas() < required;
+      }))
+    return absl::StrCat("fewer than the required ", required, " fit");
+  const bool lacks_room = std::ranges::any_of(
+      results, [](const FitResult& each) { return NodesWithoutRoom(each) > 0; });
+  return required > 0 && lacks_room ? "some nodes lack room for a DaemonSet" : "";
 }
 
 std::string TextOf(const FitOptions& options, const std::vector<FitResult>& results) {
@@ -207,7 +286,9 @@ std::string TextOf(const FitOptions& options, const std::vector<FitResult>& resu
   const bool wants_details =
       parts.empty() || style.explain || !style.placement_by.empty() || options.preempt;
   for (const FitResult& result : results) {
-    if (!result.problem.ok() || (!wants_details && result.answer.suggestions().empty())) continue;
+    const bool has_more_to_say =
+        !result.answer.suggestions().empty() || NodesWithoutRoom(result) > 0;
+    if (!result.problem.ok() || (!wants_details && !has_more_to_say)) continue;
     parts.push_back((result.cluster.empty() ? "" : "Cluster " + Printable(result.cluster) + "\n") +
                     FormatAsText(result, style));
   }
@@ -236,10 +317,7 @@ int RunFit(const std::vector<std::string>& arguments) {
 
   if (!std::ranges::all_of(*results, &absl::Status::ok, &FitResult::problem))
     return FlushOutput(Fail("the count is unknown for some clusters"));
-  const bool too_few = std::ranges::any_of(
-      *results, [&](const FitResult& each) { return each.answer.replicas() < options.required; });
-  return FlushOutput(gate.ExitCode(
-      too_few ? absl::StrCat("fewer than the required ", options.required, " fit") : ""));
+  return FlushOutput(gate.ExitCode(ShortfallOf(*results, options.required)));
 }
 
 }  // namespace plimsoll::cli

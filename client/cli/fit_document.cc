@@ -11,10 +11,20 @@ namespace {
 
 using kube::Json;
 
-Json NameOf(const kube::WorkloadManifest& manifest) {
-  return {{"kind", std::string(NamesOf(manifest.kind).kind)},
-          {"namespace", manifest.workload.namespace_()},
-          {"name", manifest.workload.name()}};
+Json NameOf(const kube::CountedWorkload& workload) {
+  return {
+      {"kind", workload.type.kind}, {"namespace", workload.name_space}, {"name", workload.name}};
+}
+
+// What the question is about, and its count of sets if it has one.
+Json SubjectOf(const FitResult& result, const Json& count) {
+  const kube::CountedWorkload& only = result.workloads.front();
+  Json item = result.together ? Json::object() : NameOf(only);
+  if (result.of_sets()) item["sets"] = count;
+  if (result.together) return item;
+  if (!only.unit.empty()) item["unit"] = only.unit;
+  if (only.steers && !only.steers->autoscaler.empty()) item["maxReplicas"] = only.steers->max;
+  return item;
 }
 
 Json DocumentOfLimit(const v1::Reason& limit) {
@@ -47,9 +57,32 @@ Json DetailsOf(const v1::FitResponse::WorkloadReport& report) {
   return details;
 }
 
+void AddGangsAndDaemons(const FitResult& result, Json& item) {
+  const v1::FitResponse& answer = result.answer;
+  if (answer.has_closest_domain()) {
+    const v1::FitResponse::ClosestDomain& closest = answer.closest_domain();
+    item["closestDomain"] = {{"domain", closest.domain()},
+                             {"pods", closest.pods()},
+                             {"roomFor", closest.room_for()},
+                             {"lacks", DocumentOfLimit(closest.lacks())}};
+  }
+  const auto document_of_node = [](const v1::FitResponse::DaemonReport::Node& node) {
+    Json entry = {{"name", node.name()}};
+    entry.update(DocumentOfLimit(node.reason()));
+    return entry;
+  };
+  for (const v1::FitResponse::DaemonReport& report : answer.daemons()) {
+    Json entry = NameOf(result.WorkloadOf(report));
+    entry.update({{"nodes", report.nodes()},
+                  {"nodesWithoutRoom", report.nodes_without_room()},
+                  {"withoutRoom", ListOf(report.without_room(), document_of_node)}});
+    item["daemonSets"].push_back(std::move(entry));
+  }
+}
+
 Json AnswerIn(const FitResult& result) {
   const v1::FitResponse& answer = result.answer;
-  Json item = result.of_sets ? Json{{"sets", answer.replicas()}} : NameOf(result.workloads.front());
+  Json item = SubjectOf(result, answer.replicas());
   item.update({{"replicas", answer.replicas()},
                {"exact", answer.exact()},
                {"limitedBy", answer.limited_by().message()},
@@ -68,12 +101,15 @@ Json AnswerIn(const FitResult& result) {
     item["suggestions"] = SuggestionsAsDocument(answer.suggestions());
   if (answer.freshness().stale())
     item["staleSeconds"] = std::floor(answer.freshness().age_seconds());
-  for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.workloads); ++i) {
-    if (result.of_sets) {
-      item["workloads"].push_back(NameOf(result.workloads[i]));
-      item["workloads"].back()["perSet"] = result.workloads[i].workload.replicas();
+  AddGangsAndDaemons(result, item);
+  for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.pods); ++i) {
+    const FitResult::Pods& pods = result.pods[i];
+    if (result.of_sets()) {
+      Json& entry = item["workloads"].emplace_back(NameOf(result.workloads[pods.of]));
+      if (!pods.role.empty()) entry["role"] = pods.role;
+      entry["perSet"] = pods.workload.on_each_node() ? 0 : pods.workload.replicas();
     }
-    (result.of_sets ? item["workloads"].back() : item).update(DetailsOf(answer.workloads(i)));
+    (result.of_sets() ? item["workloads"].back() : item).update(DetailsOf(answer.workloads(i)));
   }
   item["quotas"] = Json::array();
   for (const auto& each : answer.quotas()) {
@@ -97,7 +133,7 @@ Json ItemFor(const FitResult& result) {
   if (result.problem.ok()) {
     item.update(AnswerIn(result));
   } else {
-    item.update(result.of_sets ? Json{{"sets", nullptr}} : NameOf(result.workloads.front()));
+    item.update(SubjectOf(result, nullptr));
     item.update({{"replicas", nullptr}, {"error", Printable(result.problem.message())}});
   }
   return item;

@@ -7,6 +7,7 @@
 #include "client/cli/fit_result.h"
 #include "client/cli/outcome_output.h"
 #include "client/cli/terminal.h"
+#include "estimator_core/base/words.h"
 #include "estimator_core/resources/format.h"
 #include "support/log.h"
 
@@ -48,22 +49,79 @@ std::string Bar(double total, double free, double taken, bool runs_out, const Te
          repeat("·", kWidth - after) + (runs_out ? " runs out" : "");
 }
 
-std::string Verdict(const FitResult& result, const TextStyle& style) {
+// Such as "3 more groups".
+std::string MoreOf(const FitResult& result, const char* more) {
+  const std::string& unit = result.workloads[0].unit;
+  const int32_t count = result.answer.replicas();
+  return absl::StrCat(count, more,
+                      result.together ? "set" : Printable(unit.empty() ? "replica" : unit),
+                      count == 1 ? "" : "s");
+}
+
+std::string RoomOnNodes(const v1::FitResponse::DaemonReport& report) {
+  return absl::StrCat(report.nodes() - report.nodes_without_room(), " of ",
+                      Counted(report.nodes(), "node"));
+}
+
+// What each unit of a workload is made of, and how far KEDA takes it.
+std::string UnitsAsText(const FitResult& result) {
+  std::string text;
+  for (const kube::CountedWorkload& each : result.workloads) {
+    const std::string of = result.together ? " of " + TitleOf(each) : "";
+    if (!each.unit.empty()) {
+      const std::string pods =
+          absl::StrJoin(each.parts, " + ", [](std::string* out, const auto& part) {
+            absl::StrAppend(out, part.role.empty()
+                                     ? Counted(part.workload.replicas(), "pod")
+                                     : absl::StrCat(part.workload.replicas(), " x ", part.role));
+          });
+      const std::string subject =
+          result.together && each.is_whole ? TitleOf(each) : absl::StrCat("One ", each.unit, of);
+      absl::StrAppend(&text, Printable(absl::StrCat(subject, " is ", pods)), "\n");
+    }
+    if (each.steers && !each.steers->autoscaler.empty())
+      absl::StrAppend(&text, "KEDA's maximum", of, " is ", each.steers->max, "\n");
+  }
+  return text;
+}
+
+std::string CountAsText(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
-  const std::string who =
-      absl::StrJoin(result.workloads, " + ", [&](std::string* out, const auto& each) {
-        absl::StrAppend(out, result.of_sets ? absl::StrCat(each.workload.replicas(), " x ") : "",
-                        TitleOf(each));
-      });
-  const std::string count =
-      absl::StrCat(answer.replicas(), " more ", result.of_sets ? "set" : "replica",
-                   answer.replicas() == 1 ? " fits" : "s fit");
-  std::string text = absl::StrCat(
-      who, ": ", Painted(count, answer.replicas() > 0 ? kBold : kRed, style),
+  std::vector<std::string> who;
+  for (const kube::CountedWorkload& each : result.workloads) {
+    if (!each.is_daemon())
+      who.push_back(
+          absl::StrCat(result.together ? absl::StrCat(each.replicas, " x ") : "", TitleOf(each)));
+  }
+  const std::string count = MoreOf(result, " more ") + (answer.replicas() == 1 ? " fits" : " fit");
+  return absl::StrCat(
+      absl::StrJoin(who, " + "), ": ", Painted(count, answer.replicas() > 0 ? kBold : kRed, style),
       answer.has_without_preemption()
           ? absl::StrCat(" with preemption, and ", answer.without_preemption(), " without")
           : "",
-      "\nLimited by ", Printable(answer.limited_by().message()), "\n");
+      "\n", UnitsAsText(result), "Limited by ", Printable(answer.limited_by().message()), "\n");
+}
+
+std::string NodesWithoutRoomAsText(const v1::FitResponse::DaemonReport& report) {
+  if (report.without_room().empty()) return "";
+  Rows rows = {{"  NODE WITHOUT ROOM", "LIMITED BY"}};
+  for (const auto& node : report.without_room())
+    rows.push_back({"  " + Printable(node.name()), Printable(node.reason().message())});
+  if (const int more = report.nodes_without_room() - report.without_room_size(); more > 0)
+    rows.push_back({absl::StrCat("  and ", more, " more")});
+  return FormatTable(rows);
+}
+
+std::string Verdict(const FitResult& result, const TextStyle& style) {
+  const v1::FitResponse& answer = result.answer;
+  std::string text;
+  for (const v1::FitResponse::DaemonReport& report : answer.daemons()) {
+    absl::StrAppend(&text, TitleOf(result.WorkloadOf(report)), ": ",
+                    Painted("room on " + RoomOnNodes(report),
+                            report.nodes_without_room() == 0 ? kBold : kRed, style),
+                    "\n", NodesWithoutRoomAsText(report));
+  }
+  if (!result.of_daemons()) text += CountAsText(result, style);
   if (answer.nodes_removed() > 0) {
     absl::StrAppend(&text, "Without ", answer.nodes_removed(), " of ",
                     answer.nodes() + answer.nodes_removed(),
@@ -78,6 +136,13 @@ std::string Verdict(const FitResult& result, const TextStyle& style) {
   return text;
 }
 
+std::string CountInTable(const FitResult& result) {
+  const v1::FitResponse& answer = result.answer;
+  if (result.of_daemons() && answer.daemons_size() == 1) return RoomOnNodes(answer.daemons(0));
+  return result.of_sets() && !result.together ? MoreOf(result, " ")
+                                              : absl::StrCat(answer.replicas());
+}
+
 std::string RoomTable(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
   const auto is_limit = [&](absl::string_view rule, const std::string& subject) {
@@ -88,18 +153,24 @@ std::string RoomTable(const FitResult& result, const TextStyle& style) {
     return is_it(answer.limited_by()) || std::ranges::any_of(answer.limits(), is_it);
   };
   Rows rows = {{"RESOURCE", "EACH", "FREE", "ROOM FOR", "IN USE █  NEW ▒"}};
-  for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.workloads); ++i) {
-    const v1::Workload& workload = result.workloads[i].workload;
+  for (int i = 0; i < answer.workloads_size() && i < std::ssize(result.pods); ++i) {
+    const v1::Workload& workload = result.pods[i].workload;
+    if (workload.on_each_node()) continue;
+    std::string whose = result.pods[i].role;
+    if (result.together)
+      whose =
+          absl::StrCat(result.workloads[result.pods[i].of].name, whose.empty() ? "" : "/", whose);
     const double pods = static_cast<double>(answer.replicas()) * workload.replicas();
     for (const auto& each : answer.workloads(i).resources()) {
-      rows.push_back({Printable(result.of_sets ? absl::StrCat(workload.name(), ": ", each.name())
-                                               : each.name()),
-                      Short(each.name(), each.per_pod()),
-                      absl::StrCat(Short(each.name(), each.free()), " of ",
-                                   Short(each.name(), each.allocatable())),
-                      absl::StrCat(each.room_for()),
-                      Bar(Units(each.allocatable()), Units(each.free()),
-                          pods * Units(each.per_pod()), is_limit("resource", each.name()), style)});
+      rows.push_back(
+          {Printable(result.together || !whose.empty() ? absl::StrCat(whose, ": ", each.name())
+                                                       : each.name()),
+           Short(each.name(), each.per_pod()),
+           absl::StrCat(Short(each.name(), each.free()), " of ",
+                        Short(each.name(), each.allocatable())),
+           absl::StrCat(each.room_for()),
+           Bar(Units(each.allocatable()), Units(each.free()), pods * Units(each.per_pod()),
+               is_limit("resource", each.name()), style)});
     }
   }
   for (const auto& each : answer.quotas()) {
@@ -138,15 +209,14 @@ std::string Explanation(const Report& report, int32_t nodes) {
 
 }  // namespace
 
-std::string TitleOf(const kube::WorkloadManifest& manifest) {
-  const v1::Workload& workload = manifest.workload;
-  return Printable(absl::StrCat(NamesOf(manifest.kind).kind, workload.name().empty() ? " in " : " ",
-                                workload.namespace_(), workload.name().empty() ? "" : "/",
-                                workload.name()));
+std::string TitleOf(const kube::CountedWorkload& workload) {
+  return Printable(absl::StrCat(workload.type.kind, workload.name.empty() ? " in " : " ",
+                                workload.name_space, workload.name.empty() ? "" : "/",
+                                workload.name));
 }
 
 std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
-  const bool of_sets = results.front().of_sets;
+  const bool of_sets = results.front().together;
   Rows rows = {
       {"CLUSTER", "WORKLOAD", of_sets ? "MORE SETS" : "MORE REPLICAS", "EXACT", "LIMITED BY"}};
   for (const FitResult& result : results) {
@@ -154,7 +224,7 @@ std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
     auto& row = rows.emplace_back();
     row = {Printable(result.cluster), TitleOf(result.workloads.front())};
     if (result.problem.ok()) {
-      row.insert(row.end(), {absl::StrCat(answer.replicas()), answer.exact() ? "yes" : "no",
+      row.insert(row.end(), {CountInTable(result), answer.exact() ? "yes" : "no",
                              Printable(answer.limited_by().message())});
     } else {
       row.insert(row.end(), {"unknown", "-", Printable(result.problem.message())});
@@ -169,14 +239,17 @@ std::string FormatAsClusterTable(const std::vector<FitResult>& results) {
 std::string FormatAsText(const FitResult& result, const TextStyle& style) {
   const v1::FitResponse& answer = result.answer;
   // That table is of the room that is free now, which says little once pods are evicted.
-  std::string text = absl::StrCat(Verdict(result, style),
-                                  answer.victims().pods() > 0 ? VictimsAsText(answer.victims())
-                                                              : "\n" + RoomTable(result, style),
-                                  SuggestionsAsText("", answer.suggestions()));
-  for (int i = 0; style.explain && i < answer.workloads_size() && i < std::ssize(result.workloads);
+  const bool has_room_table = answer.victims().pods() == 0 && !result.of_daemons();
+  std::string text = absl::StrCat(
+      Verdict(result, style),
+      has_room_table ? "\n" + RoomTable(result, style) : VictimsAsText(answer.victims()),
+      SuggestionsAsText("", answer.suggestions()));
+  for (int i = 0; style.explain && i < answer.workloads_size() && i < std::ssize(result.pods);
        ++i) {
-    if (result.of_sets)
-      absl::StrAppend(&text, "\n", Painted(TitleOf(result.workloads[i]), kBold, style));
+    const FitResult::Pods& pods = result.pods[i];
+    const std::string title = absl::StrCat(TitleOf(result.workloads[pods.of]),
+                                           pods.role.empty() ? "" : ": ", Printable(pods.role));
+    if (result.of_sets()) absl::StrAppend(&text, "\n", Painted(title, kBold, style));
     text += Explanation(answer.workloads(i), answer.nodes());
   }
   if (answer.placement().empty()) return text;

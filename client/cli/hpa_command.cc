@@ -10,6 +10,7 @@
 #include "client/cli/estimator_source.h"
 #include "client/cli/gate.h"
 #include "client/cli/hpa_output.h"
+#include "client/cli/kinds_option.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
 #include "estimator_core/hpa/autoscaler.h"
@@ -46,6 +47,7 @@ struct HpaOptions {
   bool strict = false;
   bool explain = false;
   std::string output;
+  KindsOption kinds;
   ClusterSource cluster;
   // The estimator has to read pods and metrics first.
   EstimatorSource estimator{.client = {.timeout = absl::Minutes(2)}};
@@ -63,6 +65,7 @@ struct HpaOptions {
     flags.Add("--strict", strict, "Exit with 2 if any headroom is not exact");
     flags.Add("--explain", explain, "Show the arithmetic of each, and not only when there is one");
     flags.Add("-o,--output", output, "json or yaml, for programs");
+    kinds.AddFlag(flags);
     flags.Section("kube-controller-manager's settings");
     const auto names_of = [](const std::string& name) {
       return absl::StrCat("--", name, ",--horizontal-pod-autoscaler-", name);
@@ -94,6 +97,7 @@ struct HpaOptions {
         problems.push_back(absl::StrCat(flag, ": must not be negative"));
     }
     ValidateOutput(output, problems);
+    kinds.ValidateForAutoscalers(estimator.address, problems);
     estimator.ValidateAsOnlySource(cluster, problems);
   }
 };
@@ -116,7 +120,8 @@ absl::StatusOr<v1::ExplainHpasResponse> Ask(const HpaOptions& options) {
   request.set_downscale_stabilization_seconds(
       absl::ToDoubleSeconds(settings.downscale_stabilization));
 
-  const Needs needs{.hpas = kube::HpaScope{request.namespace_(), request.name()}};
+  Needs needs{.hpas = kube::HpaScope{request.namespace_(), request.name()}};
+  PLIMSOLL_ASSIGN_OR_RETURN(needs.hpas->kinds, options.kinds.Load());
   PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.estimator.Open(options.cluster, needs));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::ExplainHpasResponse response, estimator->ExplainHpas(request));
   if (!response.items().empty() || !response.set_aside().empty()) return response;

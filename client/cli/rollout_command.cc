@@ -1,9 +1,15 @@
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/match.h"
 #include "client/cli/commands.h"
 #include "client/cli/what_if_command.h"
 #include "client/cli/workload_options.h"
 #include "estimator_core/base/words.h"
+#include "kube/files/unknown_kinds.h"
+#include "kube/kinds/file_objects.h"
+#include "kube/kinds/running_pods.h"
+#include "kube/release/custom_kinds.h"
 #include "kube/release/release_files.h"
 
 namespace plimsoll::cli {
@@ -31,16 +37,49 @@ struct RolloutOptions : WhatIfCommand {
   }
 };
 
-absl::StatusOr<v1::RolloutRequest> ReadRelease(const RolloutOptions& options, Gate& gate) {
+// The `change` of a workload that runs already, and whose controller is not modelled.
+constexpr const char* kNotPlayed = "unknown";
+
+struct ReleaseInFiles {
+  v1::RolloutRequest request;
+  // What an answer says of each object with a pod template, if it does not play it.
+  std::set<std::string> omissions;
+};
+
+absl::Status AddCustomWorkloads(kube::FileObjects& custom, const std::string& home,
+                                kube::ObjectSource& cluster, kube::Remarks& remarks,
+                                ReleaseInFiles& out) {
+  PLIMSOLL_ASSIGN_OR_RETURN(auto entries, custom.Read(home, cluster, remarks));
+  for (auto& [object, position, workload] : entries) {
+    // Only a new one is played, and that has no pods to go by.
+    kube::ObjectStore no_pods;
+    PLIMSOLL_RETURN_IF_ERROR(kube::UseRunningPods(no_pods, workload, remarks));
+    PLIMSOLL_RETURN_IF_ERROR(internal::AddCustomToRelease(object, workload, out.request, remarks));
+    if (kube::HoldsPodTemplate(object.manifest()))
+      out.omissions.insert(
+          internal::UpdateNotPlayed(object.type.kind, object.name_space, object.name));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ReleaseInFiles> ReadRelease(const RolloutOptions& options, Gate& gate) {
   std::string home = options.workloads.name_space;
   if (home.empty() && options.all_clusters.wanted) home = "default";
   PLIMSOLL_ASSIGN_OR_RETURN(home, options.estimator.NamespaceOr(home, options.cluster));
-  v1::RolloutRequest request;
-  kube::WorkloadFiles files{
-      .take_first = [&](const kube::Manifest& manifest, kube::Remarks& remarks) {
-        return internal::AddToRelease(manifest, home, request, remarks);
-      }};
+  PLIMSOLL_ASSIGN_OR_RETURN(const auto table, options.workloads.kinds.Load());
+  ReleaseInFiles release;
+  v1::RolloutRequest& request = release.request;
+  kube::FileObjects custom(table);
+  kube::WorkloadFiles files;
+  files.take_first = [&](const kube::Manifest& manifest, kube::Remarks& remarks) {
+    return custom.Take(manifest, files) ? true
+                                        : internal::AddToRelease(manifest, home, request, remarks);
+  };
   PLIMSOLL_RETURN_IF_ERROR(options.workloads.ReadFiles(files));
+  const auto cluster = options.estimator.address.empty() && !options.all_clusters.wanted
+                           ? options.cluster.Objects(table)
+                           : ClusterSource::NoObjects();
+  PLIMSOLL_RETURN_IF_ERROR(AddCustomWorkloads(custom, home, *cluster, files.remarks, release));
   gate.Add(files.remarks);
   if (request.workloads().empty())
     return absl::InvalidArgumentError(
@@ -49,7 +88,24 @@ absl::StatusOr<v1::RolloutRequest> ReadRelease(const RolloutOptions& options, Ga
   for (v1::ReleasedWorkload& each : *request.mutable_workloads())
     each.mutable_workload()->set_new_namespace(
         files.namespaces.contains(each.workload().namespace_()));
-  return request;
+  return release;
+}
+
+// The estimator names a custom kind's rows by the kind that they are played as.
+void NameCustomRows(const ReleaseInFiles& release, v1::RolloutResponse& response, Gate& gate) {
+  for (int i = 0; i < response.workloads_size() && i < release.request.workloads_size(); ++i) {
+    const std::string& kind = release.request.workloads(i).kind();
+    if (!absl::StrContains(kind, '.')) continue;
+    RolledWorkload& row = *response.mutable_workloads(i);
+    row.set_kind(kind.substr(0, kind.find('.')));
+    const std::string not_played = internal::UpdateNotPlayed(
+        row.kind(), row.namespace_(), row.name().substr(0, row.name().find('/')));
+    if (std::ranges::count(response.not_modelled(), not_played) > 0) row.set_change(kNotPlayed);
+  }
+  for (const std::string& what : response.not_modelled()) {
+    if (release.omissions.contains(what))
+      gate.Add({{kube::Remark::Weight::kOmission, "the rollout cannot play " + what}});
+  }
 }
 
 std::string RolloutAsText(const v1::RolloutResponse& response) {
@@ -61,10 +117,17 @@ std::string RolloutAsText(const v1::RolloutResponse& response) {
                         Counted(response.workloads_size(), "workload"), "\n");
   } else if (!response.completes()) {
     text = "The release preempts pods that then find no node\n";
+  } else if (std::ranges::count(response.workloads(), kNotPlayed, &RolledWorkload::change) > 0) {
+    text = "What can be played of the release rolls out\n";
   }
   std::vector<std::vector<std::string>> rows = {
       {"WORKLOAD", "CHANGE", "REPLICAS", "PEAK", "SERVING", "OUTCOME"}};
   for (const RolledWorkload& each : response.workloads()) {
+    if (each.change() == kNotPlayed) {
+      rows.push_back({WorkloadTitle(each), kNotPlayed, absl::StrCat(each.replicas()), "-", "-",
+                      "is not played"});
+      continue;
+    }
     rows.push_back({WorkloadTitle(each), Printable(each.change()), absl::StrCat(each.replicas()),
                     absl::StrCat(each.peak()), absl::StrCat(each.serving()),
                     each.completes() ? "completes"
@@ -88,6 +151,8 @@ kube::Json RolloutAsDocument(const v1::RolloutResponse& response) {
                   {"peak", each.peak()},
                   {"serving", each.serving()},
                   {"steps", each.steps()}});
+    if (each.change() == kNotPlayed)
+      entry.update({{"completes", nullptr}, {"peak", nullptr}, {"serving", nullptr}});
     if (each.completes()) return entry;
     entry["stuckAtStep"] = each.stuck_at_step();
     entry = WithReason(entry, each.reason());
@@ -122,15 +187,18 @@ int RunRollout(const std::vector<std::string>& arguments) {
   if (const auto exit_code = ParseOrExit(flags, arguments, validate)) return *exit_code;
 
   Gate gate(/*requires_count=*/true, options.strict);
-  const absl::StatusOr<v1::RolloutRequest> request = ReadRelease(options, gate);
-  if (!request.ok()) return Fail(request.status().message());
+  const absl::StatusOr<ReleaseInFiles> release = ReadRelease(options, gate);
+  if (!release.ok()) return Fail(release.status().message());
   std::set<std::string> namespaces;
-  for (const v1::ReleasedWorkload& each : request->workloads()) {
+  for (const v1::ReleasedWorkload& each : release->request.workloads()) {
     if (kube::IsName(each.workload().namespace_())) namespaces.insert(each.workload().namespace_());
   }
-  const auto answers = options.Ask(&client::Estimator::Rollout, *request,
-                                   {.kinds = Needs::KindsForWhatIf(), .deployed = namespaces});
+  auto answers = options.Ask(&client::Estimator::Rollout, release->request,
+                             {.kinds = Needs::KindsForWhatIf(), .deployed = namespaces});
   if (!answers.ok()) return Fail(answers.status().message());
+  for (auto& answer : *answers) {
+    if (answer.response.ok()) NameCustomRows(*release, *answer.response, gate);
+  }
   options.Print(*answers, RolloutAsText, RolloutAsDocument, gate);
   return FlushOutput(ExitCodeOfRollouts(*answers, gate));
 }

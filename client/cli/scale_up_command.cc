@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <optional>
 
@@ -39,8 +40,9 @@ struct ScaleUpOptions : PlanCommand {
   void AddFlags(FlagSet& flags) {
     AddFirstFlags(flags);
     workloads.AddFlags(flags);
-    flags.AddEach("--replicas", "N", Into(replicas),
-                  "How many new pods of the workload. Default: its own replicas");
+    flags.AddEach(
+        "--replicas", "N", Into(replicas),
+        "How many new pods of the workload, or groups of them. Default: its own replicas");
     flags.Add("--hpa-max", hpa_max,
               "Plan for every HorizontalPodAutoscaler at its maximum, or those of -n");
     plan.AddScaleUpFlags(flags);
@@ -57,6 +59,7 @@ struct ScaleUpOptions : PlanCommand {
     if (hpa_max) {
       if (workloads.NamesAny() || replicas)
         problems.emplace_back("--hpa-max: takes no workloads and no --replicas");
+      workloads.kinds.ValidateForAutoscalers(estimator.address, problems);
       if (!workloads.name_space.empty()) kube::RequireName("-n", workloads.name_space, problems);
     } else if (workloads.NamesAny() || replicas || !workloads.name_space.empty()) {
       workloads.Validate(problems);
@@ -70,21 +73,36 @@ struct ScaleUpOptions : PlanCommand {
 absl::Status AddWorkloads(const ScaleUpOptions& options, Gate& gate,
                           v1::PlanScaleUpRequest& request) {
   PLIMSOLL_ASSIGN_OR_RETURN(
-      auto manifests,
+      auto workloads,
       options.workloads.Load(options.cluster, options.estimator.address.empty(), gate));
-  DropHelmTests(manifests);
-  if (options.replicas && manifests.size() > 1) {
+  DropHelmTests(workloads);
+  const auto others = std::ranges::count(workloads, false, &kube::CountedWorkload::is_daemon);
+  if (options.replicas && others > 1) {
     return absl::InvalidArgumentError(absl::StrCat("--replicas is for one workload, and there are ",
-                                                   manifests.size(),
+                                                   others,
                                                    "; without it each has its own replicas"));
   }
-  for (kube::WorkloadManifest& manifest : manifests) {
-    if (options.replicas) manifest.workload.set_replicas(*options.replicas);
-    if (manifest.workload.replicas() != 0) *request.add_workloads() = std::move(manifest.workload);
+  for (const kube::CountedWorkload& workload : workloads) {
+    const int32_t units = workload.is_daemon() ? 1 : options.replicas.value_or(workload.replicas);
+    if (units == 0) continue;
+    PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<v1::Workload> parts, workload.Times(units));
+    request.mutable_workloads()->Add(parts.begin(), parts.end());
   }
-  return request.workloads().empty()
+  if (others == 0)
+    return absl::InvalidArgumentError(
+        "there is no workload that new nodes could help; a DaemonSet only takes room on them");
+  return std::ranges::all_of(request.workloads(), &v1::Workload::on_each_node)
              ? absl::InvalidArgumentError("the workloads ask for no replicas; give --replicas")
              : absl::OkStatus();
+}
+
+// A plan does not say whether its estimator knows gangs, but any count does.
+absl::Status RequireGangs(client::Estimator& estimator, const std::string& cluster) {
+  v1::FitRequest request;
+  request.set_cluster(cluster);
+  request.add_workloads()->mutable_pod_template()->mutable_spec()->add_containers();
+  PLIMSOLL_ASSIGN_OR_RETURN(const v1::FitResponse count, estimator.Fit(request));
+  return count.knows_gangs() ? absl::OkStatus() : absl::UnimplementedError(kTooOldForGangs);
 }
 
 absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options, Gate& gate) {
@@ -101,8 +119,11 @@ absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options, Gate&
     request.set_hpa_max(true);
     request.set_hpa_namespace(options.workloads.name_space);
     needs.hpas = {options.workloads.name_space};
+    PLIMSOLL_ASSIGN_OR_RETURN(needs.hpas->kinds, options.workloads.kinds.Load());
   }
   PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator, options.OpenFor(request, needs));
+  if (!options.estimator.address.empty() && NeedsGangs(request.workloads()))
+    PLIMSOLL_RETURN_IF_ERROR(RequireGangs(*estimator, request.cluster()));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleUpResponse plan, estimator->PlanScaleUp(request));
   if (options.hpa_max && !plan.has_hpa_replicas())
     return absl::UnimplementedError("this estimator is too old for --hpa-max");

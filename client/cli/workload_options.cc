@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -12,27 +11,11 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/terminal.h"
 #include "estimator_core/base/errors.h"
-#include "kube/convert/workloads.h"
 #include "kube/files/folders.h"
+#include "kube/kinds/kueue.h"
 
 namespace plimsoll::cli {
 namespace {
-
-using kube::WorkloadManifest;
-
-absl::StatusOr<WorkloadManifest> Find(const std::string& text, const std::string& name_space,
-                                      const ClusterSource& cluster) {
-  const absl::StatusOr<Reference> reference = ParseReference(text);
-  const std::optional<Kind> kind =
-      reference.ok() ? FindKind(reference->type.group, reference->type.kind) : std::nullopt;
-  if (!kind || std::ranges::count(kube::kWorkloadKinds, *kind) == 0) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        Quoted(text), " is not a workload such as deployment/web; a file goes after -f"));
-  }
-  PLIMSOLL_ASSIGN_OR_RETURN(v1::Workload workload,
-                            cluster.FindWorkload(*kind, name_space, reference->name));
-  return WorkloadManifest{*kind, std::move(workload)};
-}
 
 // What the flags ask for: each flag, the resource that it is about, and the amount.
 struct FlagRequest {
@@ -65,11 +48,10 @@ std::string ProblemWith(const FlagRequest& request) {
   return IsExtendedResource(name) && amount->millis() % 1000 != 0 ? "must be a whole number" : "";
 }
 
-WorkloadManifest PodWith(const std::vector<FlagRequest>& requests) {
-  WorkloadManifest pod{Kind::kPod};
-  pod.workload.set_replicas(1);
-  k8s::Container& container =
-      *pod.workload.mutable_pod_template()->mutable_spec()->add_containers();
+v1::Workload PodWith(const std::vector<FlagRequest>& requests) {
+  v1::Workload pod;
+  pod.set_replicas(1);
+  k8s::Container& container = *pod.mutable_pod_template()->mutable_spec()->add_containers();
   container.set_name("main");
   k8s::ResourceRequirements& resources = *container.mutable_resources();
   for (const auto& [flag, resource, amount] : requests) {
@@ -90,50 +72,22 @@ std::vector<std::string> PathsIn(const std::string& value) {
   return paths;
 }
 
-absl::StatusOr<kube::WorkloadFiles> LoadFiles(const WorkloadOptions& options, Gate& gate) {
-  kube::WorkloadFiles loaded;
-  PLIMSOLL_RETURN_IF_ERROR(options.ReadFiles(loaded));
-  if (!loaded.skipped_kinds.empty()) {
-    loaded.remarks.push_back(
-        {kube::Remark::Weight::kDoubt,
-         "the count leaves out these kinds in the files, unless the cluster has them already: " +
-             absl::StrJoin(loaded.skipped_kinds, ", ")});
-  }
-  gate.Add(loaded.remarks);
-  if (!options.NamesFiles() || !loaded.workloads.empty()) return loaded;
-  return absl::InvalidArgumentError(absl::StrCat(
-      options.NamesOfFiles(),
-      ": holds no Pod, Deployment, ReplicaSet, ReplicationController, StatefulSet, Job or "
-      "CronJob"));
-}
-
-// Applying the same object twice leaves the later one.
-void KeepLastOfEach(const std::string& home, std::vector<WorkloadManifest>& manifests) {
-  std::vector<WorkloadManifest> kept;
-  std::map<std::tuple<Kind, std::string, std::string>, size_t> positions;
-  for (WorkloadManifest& manifest : manifests) {
-    const v1::Workload& workload = manifest.workload;
-    const auto [earlier, is_new] = positions.try_emplace(
-        {manifest.kind, workload.namespace_().empty() ? home : workload.namespace_(),
-         workload.name()},
-        kept.size());
-    if (is_new || workload.name().empty()) {
-      kept.push_back(std::move(manifest));
-      continue;
-    }
-    Warn(absl::StrCat(NamesOf(manifest.kind).kind, " ", Quoted(workload.name()),
-                      " is in the files twice; as with kubectl apply, the later one counts"));
-    kept[earlier->second] = std::move(manifest);
-  }
-  manifests.swap(kept);
+// Kubernetes' own kinds come first, so "job" is not Volcano's.
+absl::StatusOr<kube::GroupKind> ParseKind(const std::string& text, const kube::KindTable& table) {
+  absl::StatusOr<kube::GroupKind> type = kube::ParseGroupKind(text);
+  if (type.ok() && FindKind(type->group, type->kind)) return type;
+  const absl::StatusOr<const kube::KindEntry*> entry = table.FindByName(text);
+  if (!entry.ok()) return absl::FailedPreconditionError(entry.status().message());
+  return *entry != nullptr ? (*entry)->type : type;
 }
 
 }  // namespace
 
-std::vector<std::string> JoinKindAndNames(const std::vector<std::string>& arguments) {
+std::vector<std::string> JoinKindAndNames(const std::vector<std::string>& arguments,
+                                          const kube::KindTable& table) {
   const auto has_slash = [](const std::string& word) { return absl::StrContains(word, '/'); };
   if (arguments.size() < 2 || std::ranges::any_of(arguments, has_slash) ||
-      !kube::ParseGroupKind(arguments[0]).ok()) {
+      !ParseKind(arguments[0], table).ok()) {
     return arguments;
   }
   std::vector<std::string> references;
@@ -142,21 +96,24 @@ std::vector<std::string> JoinKindAndNames(const std::vector<std::string>& argume
   return references;
 }
 
-void DropHelmTests(std::vector<WorkloadManifest>& manifests) {
-  std::erase_if(manifests, [](const WorkloadManifest& each) {
-    if (each.is_helm_test) {
-      Warn(absl::StrCat(NamesOf(each.kind).kind, " ", Quoted(each.workload.name()),
-                        " is left out, since only `helm test` runs it"));
-    }
+bool NeedsGangs(const google::protobuf::RepeatedPtrField<v1::Workload>& workloads) {
+  return std::ranges::any_of(workloads, [](const v1::Workload& each) {
+    return each.on_each_node() || !each.gangs().empty() || kube::RequiresTopology(each);
+  });
+}
+
+void DropHelmTests(std::vector<kube::CountedWorkload>& workloads) {
+  std::erase_if(workloads, [](const kube::CountedWorkload& each) {
+    if (each.is_helm_test) Warn(each.Title() + " is left out, since only `helm test` runs it");
     return each.is_helm_test;
   });
 }
 
-absl::StatusOr<Reference> ParseReference(const std::string& text) {
+absl::StatusOr<Reference> ParseReference(const std::string& text, const kube::KindTable& table) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
   if (!kube::IsName(parts.second))
     return absl::InvalidArgumentError(Quoted(text) + " is not a workload such as deployment/web");
-  PLIMSOLL_ASSIGN_OR_RETURN(kube::GroupKind type, kube::ParseGroupKind(parts.first));
+  PLIMSOLL_ASSIGN_OR_RETURN(kube::GroupKind type, ParseKind(parts.first, table));
   return Reference{std::move(type), parts.second};
 }
 
@@ -167,6 +124,7 @@ void WorkloadOptions::AddFileFlags(FlagSet& flags) {
   flags.Add("-R,--recursive", is_recursive, "Read the subdirectories of those directories too");
   flags.AddList("-k,--kustomize", "DIR", kustomizations, "What `kubectl kustomize DIR` prints");
   flags.Add("-n,--namespace", name_space, "For workloads that name none");
+  kinds.AddFlag(flags);
 }
 
 void WorkloadOptions::AddFlags(FlagSet& flags) {
@@ -208,35 +166,6 @@ std::string WorkloadOptions::NamesOfFiles() const {
   return absl::StrJoin(files.empty() ? kustomizations : files, ", ");
 }
 
-absl::StatusOr<std::vector<WorkloadManifest>> WorkloadOptions::Load(const ClusterSource& cluster,
-                                                                    bool ask_kubeconfig,
-                                                                    Gate& gate) const {
-  PLIMSOLL_ASSIGN_OR_RETURN(kube::WorkloadFiles loaded, LoadFiles(*this, gate));
-  std::vector<WorkloadManifest>& manifests = loaded.workloads;
-  std::string home = name_space.empty() ? "default" : name_space;
-  if (name_space.empty() && ask_kubeconfig) {
-    PLIMSOLL_ASSIGN_OR_RETURN(home, cluster.DefaultNamespace());
-  }
-  KeepLastOfEach(home, manifests);
-  for (const std::string& reference : JoinKindAndNames(references)) {
-    PLIMSOLL_ASSIGN_OR_RETURN(manifests.emplace_back(), Find(reference, home, cluster));
-  }
-  if (manifests.empty()) manifests.push_back(PodWith(RequestsIn(*this)));
-
-  for (auto& [kind, workload, is_helm_test] : manifests) {
-    if (workload.namespace_().empty()) workload.set_namespace_(home);
-    workload.set_new_namespace(loaded.namespaces.contains(workload.namespace_()));
-    for (const k8s::PersistentVolumeClaim& claim : loaded.claims) {
-      const std::string& own = claim.metadata().namespace_();
-      if ((own.empty() ? home : own) == workload.namespace_()) *workload.add_new_claims() = claim;
-    }
-    if (!name_space.empty() && workload.namespace_() != name_space) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(NamesOf(kind).kind, " ", Quoted(workload.name()), " is in namespace ",
-                       Quoted(workload.namespace_()), ", but -n says ", Quoted(name_space)));
-    }
-  }
-  return std::move(manifests);
-}
+v1::Workload WorkloadOptions::DescribedPod() const { return PodWith(RequestsIn(*this)); }
 
 }  // namespace plimsoll::cli

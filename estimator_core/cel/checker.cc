@@ -235,7 +235,7 @@ class Checker {
     }
     if ((node.name == "or" || node.name == "orValue") && operands.size() == 2)
       return Fallback(node);
-    node.name.insert(0, ".");
+    node.name = absl::StrCat(".", node.name);
     return Function(node);
   }
 

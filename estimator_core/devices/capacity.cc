@@ -29,7 +29,8 @@ std::optional<std::vector<int64_t>> ShareFor(const NamedQuantities& wanted,
   size_t found = 0;
   for (const DeviceCapacity& capacity : device.device->traits->capacity) {
     const auto asked = std::ranges::find_if(wanted, [&](const auto& each) {
-      return NameWithin(device.slice->driver, each.first) == capacity.name;
+      const absl::string_view bare = NameWithin(device.slice->driver, each.first);
+      return bare == capacity.name && (bare != each.first) == capacity.has_drivers_domain;
     });
     std::optional<Quantity> amount = capacity.value;
     if (asked != wanted.end()) {

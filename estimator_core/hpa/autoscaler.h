@@ -8,7 +8,22 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "estimator_core/estimate/fit/fit.h"
 #include "estimator_core/model/pod_shape.h"
+
+namespace plimsoll::internal {
+
+// One replica of a target of a custom kind, which may be several pods.
+struct ScaledReplica {
+  // Empty if it is just the target's `pod`.
+  std::vector<FitWorkload> pods;
+  // How many of them the target's selector matches. Positive.
+  int64_t selected = 1;
+  // The target does not say how many it has, so its pods do.
+  bool has_no_count = false;
+};
+
+}  // namespace plimsoll::internal
 
 namespace plimsoll::hpa {
 
@@ -91,6 +106,7 @@ struct ScaleTarget {
   // Not empty.
   LabelSelector selector;
   absl::StatusOr<PodTemplate> pod;
+  internal::ScaledReplica replica;
 };
 
 struct Autoscaler {
@@ -103,7 +119,7 @@ struct Autoscaler {
   int32_t last_seen_replicas = 0;
   int32_t min_replicas = 1;
   int32_t max_replicas = 1;
-  // Not empty.
+  // Empty only where it stands for one of KEDA's objects, whose triggers are not read.
   std::vector<Metric> metrics;
   std::optional<Behavior> behavior;
   // Its condition ScaledToZero: the controller, and not a person, took the target to 0 replicas.

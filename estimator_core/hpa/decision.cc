@@ -131,6 +131,10 @@ Decision Decide(const Autoscaler& autoscaler, Pods pods, const std::string& riva
         absl::StrCat("The target cannot be read: ", autoscaler.target.status().message()));
   }
   const int32_t current = autoscaler.target->replicas;
+  if (autoscaler.metrics.empty()) {
+    return Unmeasured(current, current, "DecidedByKeda",
+                      "There is no autoscaler, and so no metric");
+  }
   if (current == 0 && !WakesFromZero(autoscaler))
     return Unmeasured(0, 0, "ScalingDisabled", "A target with 0 replicas turns the autoscaler off");
   if (current > autoscaler.max_replicas)

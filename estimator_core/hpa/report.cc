@@ -1,6 +1,7 @@
 #include "estimator_core/hpa/report.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -38,32 +39,47 @@ void AddInjectedContainers(Pods pods, PodResources& planned, std::vector<std::st
   }
 }
 
-// By namespace and name of the target: the replicas that it needs to reach its maximum.
-using Lacking = std::map<std::pair<std::string, std::string>, FitWorkload>;
+// The replicas that a target needs to reach its maximum.
+struct Lack {
+  std::vector<FitWorkload> replica;
+  int64_t replicas = 0;
+
+  std::vector<FitWorkload> AllPods() && {
+    for (FitWorkload& each : replica) each.replicas *= replicas;
+    return std::move(replica);
+  }
+};
+// By namespace and name of the target.
+using Lacking = std::map<std::pair<std::string, std::string>, Lack>;
 
 absl::Status WhyUnknown(const Autoscaler& autoscaler) {
   return autoscaler.target.ok() ? autoscaler.target->pod.status() : autoscaler.target.status();
 }
 
-int32_t PlacedAmong(Pods pods) {
-  return static_cast<int32_t>(std::ranges::count_if(
-      pods, [](const ScaledPod* pod) { return pod->is_bound && IsLive(pod); }));
+// In replicas. The target must be known.
+int32_t PlacedAmong(const Autoscaler& autoscaler, Pods pods) {
+  return static_cast<int32_t>(
+      std::ranges::count_if(pods,
+                            [](const ScaledPod* pod) { return pod->is_bound && IsLive(pod); }) /
+      autoscaler.target->replica.selected);
 }
 
 // One more replica of the target, which must be known.
-FitWorkload NextReplicaOf(const Autoscaler& autoscaler, Pods pods,
-                          std::vector<std::string>& warnings) {
-  FitWorkload workload{autoscaler.name_space, *autoscaler.target->pod};
-  AddInjectedContainers(pods, workload.pod.resources, warnings);
-  return workload;
+std::vector<FitWorkload> NextReplicaOf(const Autoscaler& autoscaler, Pods pods,
+                                       std::vector<std::string>& warnings) {
+  std::vector<FitWorkload> replica = autoscaler.target->replica.pods;
+  if (replica.empty()) replica.push_back({autoscaler.name_space, *autoscaler.target->pod});
+  AddInjectedContainers(pods, replica[0].pod.resources, warnings);
+  return replica;
 }
 
 // Of two autoscalers with one target, the higher maximum counts.
-void AddLacking(const Autoscaler& autoscaler, Pods pods, FitWorkload replica, Lacking& wanted) {
-  const int32_t lacking = autoscaler.max_replicas - PlacedAmong(pods);
+void AddLacking(const Autoscaler& autoscaler, Pods pods, std::vector<FitWorkload> replica,
+                Lacking& wanted) {
+  const int32_t lacking = autoscaler.max_replicas - PlacedAmong(autoscaler, pods);
   if (lacking <= 0) return;
-  FitWorkload& kept =
-      wanted.try_emplace({autoscaler.name_space, autoscaler.target_name}, std::move(replica))
+  Lack& kept =
+      wanted.try_emplace({autoscaler.name_space, autoscaler.target_name}, Lack{std::move(replica)})
           .first->second;
   kept.replicas = std::max<int64_t>(kept.replicas, lacking);
 }
@@ -77,10 +93,13 @@ absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should
     report.warnings.push_back(absl::StrCat("The headroom is unknown: ", unknown.message()));
     return absl::OkStatus();
   }
-  Headroom headroom{.placed = PlacedAmong(pods)};
+  Headroom headroom{.placed = PlacedAmong(autoscaler, pods)};
+  if (autoscaler.target->replica.has_no_count)
+    report.decision.current = report.decision.desired = report.decision.recommended =
+        headroom.placed;
   constexpr int32_t kWorthShowing = 100;
   FitQuestion question{
-      .workloads = {NextReplicaOf(autoscaler, pods, report.warnings)},
+      .workloads = NextReplicaOf(autoscaler, pods, report.warnings),
       .detail = FitQuestion::Detail::kLimit,
       .most_to_place = std::max(autoscaler.max_replicas - headroom.placed, kWorthShowing)};
   PLIMSOLL_ASSIGN_OR_RETURN(headroom.more, Fit(snapshot, question, should_stop));
@@ -98,7 +117,7 @@ absl::Status FindHeadroom(const Snapshot& snapshot, Pods pods, ShouldStop should
       report.warnings.push_back("Its maximum is out of reach, but " + warning + ".");
   }
   report.headroom = std::move(headroom);
-  AddLacking(autoscaler, pods, std::move(question.workloads[0]), wanted);
+  AddLacking(autoscaler, pods, std::move(question.workloads), wanted);
   return absl::OkStatus();
 }
 
@@ -134,9 +153,11 @@ LackingReplicas ReplicasToMaximums(const hpa::Inputs& inputs) {
     hpa::AddLacking(autoscaler, selections[i].pods,
                     hpa::NextReplicaOf(autoscaler, selections[i].pods, warnings), wanted);
   }
-  for (auto& [target, workload] : wanted) {
-    lacking.names.push_back(target.second);
-    lacking.workloads.push_back(std::move(workload));
+  for (auto& [target, lack] : wanted) {
+    for (FitWorkload& workload : std::move(lack).AllPods()) {
+      lacking.names.push_back(target.second);
+      lacking.workloads.push_back(std::move(workload));
+    }
   }
   return lacking;
 }
@@ -153,6 +174,8 @@ absl::StatusOr<HpaReports> ReportOnHpas(const Snapshot& snapshot, const hpa::Inp
     HpaReport& report = reports.each.emplace_back(HpaReport{
         &autoscaler, Decide(autoscaler, selections[i].pods, selections[i].rival, settings)});
     if (report.decision.reason == "AmbiguousSelector") report.warnings = report.decision.steps;
+    if (autoscaler.metrics.empty())
+      report.warnings.emplace_back("KEDA's triggers are not read, so only the headroom is known.");
     for (const hpa::Proposal& proposal : report.decision.proposals)
       report.warnings.insert(report.warnings.end(), proposal.traps.begin(), proposal.traps.end());
     PLIMSOLL_RETURN_IF_ERROR(
@@ -161,7 +184,8 @@ absl::StatusOr<HpaReports> ReportOnHpas(const Snapshot& snapshot, const hpa::Inp
 
   std::vector<FitWorkload> workloads;
   workloads.reserve(wanted.size());
-  for (auto& [target, workload] : wanted) workloads.push_back(std::move(workload));
+  for (auto& [target, lack] : wanted)
+    std::ranges::move(std::move(lack).AllPods(), std::back_inserter(workloads));
   PLIMSOLL_ASSIGN_OR_RETURN(reports.together,
                             FitTogether(snapshot, std::move(workloads), should_stop));
   hpa::RequireEachAlone(reports);

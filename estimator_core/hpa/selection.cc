@@ -12,7 +12,8 @@ struct Selector {
 // The controller learns of a selector only when it goes on to read the metrics.
 bool ReadsMetrics(const Autoscaler& autoscaler) {
   const int32_t replicas = autoscaler.target->replicas;
-  return autoscaler.min_replicas <= replicas && replicas <= autoscaler.max_replicas;
+  return !autoscaler.metrics.empty() && autoscaler.min_replicas <= replicas &&
+         replicas <= autoscaler.max_replicas;
 }
 
 void Offer(const ScaledPod& pod, const std::vector<Selector>& selectors) {

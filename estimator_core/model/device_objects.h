@@ -53,6 +53,8 @@ struct DeviceCapacity {
   std::string name;
   Quantity value;
   std::optional<Policy> policy;
+  // Its slice put the driver's domain before the name. A request must spell it the same way.
+  bool has_drivers_domain = false;
 
   bool operator==(const DeviceCapacity&) const = default;
 };

@@ -45,7 +45,7 @@ struct NodeGroup {
   std::optional<double> utilization_threshold;
   std::optional<double> gpu_utilization_threshold;
   std::optional<bool> ignore_daemonsets_utilization;
-  // A new node's own devices. With none, it has a member's.
+  // A new node's own devices. With none, or as a fallback, a member's come first.
   std::vector<std::shared_ptr<const internal::ResourceSlice>> resource_slices;
 };
 

@@ -13,11 +13,12 @@ namespace plimsoll::kube {
 namespace {
 
 // With kubectl's short names.
-constexpr std::array<std::pair<Kind, const char*>, 7> kKnownKinds = {
+constexpr std::array<std::pair<Kind, const char*>, 8> kKnownKinds = {
     {{Kind::kDeployment, "deploy"},
      {Kind::kStatefulSet, "sts"},
      {Kind::kReplicaSet, "rs"},
      {Kind::kReplicationController, "rc"},
+     {Kind::kDaemonSet, "ds"},
      {Kind::kJob, "job"},
      {Kind::kCronJob, "cj"},
      {Kind::kPod, "po"}}};

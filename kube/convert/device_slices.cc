@@ -85,7 +85,8 @@ absl::Status ConvertTraits(const k8s::Device& device, const k8s::ResourceSlice::
       out.taints.push_back({taint.key(), taint.value(), TaintEffect::kNoExecute});
   }
   for (const auto& [name, capacity] : device.capacity()) {
-    out.capacity.push_back({std::string(NameWithin(slice.driver(), name))});
+    const absl::string_view bare = NameWithin(slice.driver(), name);
+    out.capacity.push_back({.name = std::string(bare), .has_drivers_domain = bare != name});
     PLIMSOLL_RETURN_IF_ERROR(kube::Within(absl::StrCat("capacity[", Quoted(name), "]"),
                                           ConvertCapacity(capacity, out.capacity.back())));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
 #include "kube/convert/pod_template.h"
@@ -23,11 +24,15 @@ void Fill(const Replicated& workload, v1::Workload& out) {
   if (workload.spec().has_replicas()) out.set_replicas(workload.spec().replicas());
   if constexpr (std::is_same_v<Replicated, k8s::StatefulSet>) {
     *out.mutable_volume_claim_templates() = workload.spec().volume_claim_templates();
+  } else {
+    DropPodSetAnnotations(out);
   }
 }
 
 void Fill(const k8s::DaemonSet& daemons, v1::Workload& out) {
   *out.mutable_pod_template() = daemons.spec().template_();
+  out.set_on_each_node(true);
+  DropPodSetAnnotations(out);
 }
 
 void Fill(const k8s::Job& job, v1::Workload& out) {
@@ -64,6 +69,19 @@ absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode) {
   if (kind == Kind::kJob) return Read<k8s::Job>(decode);
   if (kind == Kind::kCronJob) return Read<k8s::CronJob>(decode);
   return Read<k8s::ReplicatedWorkload>(decode);
+}
+
+bool HasPodSetAnnotations(const v1::Workload& workload) {
+  const auto& annotations = workload.pod_template().metadata().annotations();
+  return std::any_of(annotations.begin(), annotations.end(),
+                     [](const auto& each) { return absl::StartsWith(each.first, kPodSetPrefix); });
+}
+
+void DropPodSetAnnotations(v1::Workload& workload) {
+  if (!HasPodSetAnnotations(workload)) return;
+  auto& annotations = *workload.mutable_pod_template()->mutable_metadata()->mutable_annotations();
+  for (auto each = annotations.begin(); each != annotations.end();)
+    each = absl::StartsWith(each->first, kPodSetPrefix) ? annotations.erase(each) : std::next(each);
 }
 
 absl::Status CheckWorkload(Kind kind, const v1::Workload& workload) {

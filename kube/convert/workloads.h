@@ -18,6 +18,12 @@ inline constexpr std::array kWorkloadKinds = {
 // DaemonSet.
 absl::StatusOr<v1::Workload> ReadWorkload(Kind kind, Decode decode);
 
+// How Kueue's topology annotations on a pod template start.
+inline constexpr absl::string_view kPodSetPrefix = "kueue.x-k8s.io/podset-";
+bool HasPodSetAnnotations(const v1::Workload& workload);
+// For a workload whose pods Kueue admits one by one, so that they hold no pods together.
+void DropPodSetAnnotations(v1::Workload& workload);
+
 // What ConvertWorkload would refuse, under the field names of the object that it was read from.
 absl::Status CheckWorkload(Kind kind, const v1::Workload& workload);
 

@@ -254,7 +254,8 @@ class Binder {
   WireWriter out_;
 };
 
-// The tree refers to the text of `value`.
+}  // namespace
+
 const YamlNode* NodeOf(const ApiJson& value, NodeArena& arena) {
   YamlNode& node = *arena.NewNode();
   if (value.is_object()) {
@@ -276,8 +277,6 @@ const YamlNode* NodeOf(const ApiJson& value, NodeArena& arena) {
   }
   return &node;
 }
-
-}  // namespace
 
 absl::Status BindJson(const ApiJson& value, google::protobuf::Message& message) {
   NodeArena arena;

@@ -28,4 +28,7 @@ absl::Status Bind(const YamlNode& value, google::protobuf::Message& message,
 // The same for a reply of the API server.
 absl::Status BindJson(const ApiJson& value, google::protobuf::Message& message);
 
+// The tree refers to the text of `value`.
+const YamlNode* NodeOf(const ApiJson& value, NodeArena& arena);
+
 }  // namespace plimsoll::kube

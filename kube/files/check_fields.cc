@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "estimator_core/base/errors.h"
 #include "proto/k8s/pod.pb.h"
+#include "proto/k8s/resource.pb.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -66,7 +67,9 @@ bool IsClosed(const Descriptor* type) {
          type == k8s::LabelSelector::descriptor() || type == k8s::Requirement::descriptor() ||
          type == k8s::ResourceRequirements::descriptor() || type == k8s::Toleration::descriptor() ||
          type == k8s::TopologySpreadConstraint::descriptor() ||
-         type == k8s::Container::Port::descriptor() || IsClosed(type->containing_type());
+         type == k8s::Container::Port::descriptor() || type == k8s::DeviceRequest::descriptor() ||
+         type == k8s::DeviceSelector::descriptor() ||
+         type == k8s::ResourceClaimSpec::descriptor() || IsClosed(type->containing_type());
 }
 
 struct Keys {

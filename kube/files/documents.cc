@@ -6,8 +6,10 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/time/time.h"
 #include "kube/convert/metadata.h"
+#include "kube/convert/workloads.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -53,7 +55,7 @@ Json FieldOf(const Message& message, const FieldDescriptor& field) {
     }
     const Message& entry = reflection.GetRepeatedMessage(message, &field, i);
     const std::string key = ValueOf(entry, *field.message_type()->map_key());
-    if (field.name() != "annotations" ||
+    if (field.name() != "annotations" || absl::StartsWith(key, kPodSetPrefix) ||
         std::ranges::count(kAnnotationsRead, absl::string_view(key)) > 0) {
       entries[key] = ValueOf(entry, *field.message_type()->map_value());
     }

@@ -12,7 +12,8 @@ namespace plimsoll::kube {
 
 using Json = nlohmann::ordered_json;
 
-// The reverse of Bind. It has only the declared fields, and of annotations only kAnnotationsRead.
+// The reverse of Bind. It has only the declared fields, and of annotations only kAnnotationsRead
+// and Kueue's about topology.
 Json ToManifest(const google::protobuf::Message& message);
 
 // Such as 2026-01-31T12:00:00Z.

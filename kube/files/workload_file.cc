@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
 #include "kube/api/run_command.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/schema.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/bind.h"
@@ -37,6 +38,14 @@ absl::Status AddWorkload(Kind kind, const Manifest& manifest, WorkloadFiles& out
   return absl::OkStatus();
 }
 
+template <typename Object, typename Message>
+absl::Status AddDeviceClaim(const Manifest& manifest, std::vector<Message>& all, Remarks& remarks) {
+  PLIMSOLL_RETURN_IF_ERROR(CheckFields(manifest.body, *Message::descriptor()));
+  PLIMSOLL_RETURN_IF_ERROR(Bind(manifest.body, all.emplace_back(), BindAs::kApplied, &remarks));
+  Object checked;
+  return InManifest(manifest, internal::ConvertNew(all.back(), checked));
+}
+
 absl::Status AddUnknown(const Manifest& manifest, WorkloadFiles& out) {
   if (manifest.group == "kustomize.config.k8s.io")
     return ErrorAtLine(manifest.body.line, absl::StrCat("this ", kUseKustomize));
@@ -51,7 +60,9 @@ absl::Status AddUnknown(const Manifest& manifest, WorkloadFiles& out) {
   if (meant) {
     remark(Weight::kOmission, "is of no known kind, and is not counted; " + Suggest(*meant));
   } else if (HoldsPodTemplate(manifest)) {
-    remark(Weight::kOmission, "has a pod template, but its kind is unknown, so it is not counted");
+    remark(Weight::kOmission,
+           "has a pod template, but its kind is unknown, so it is not counted; --workload-kinds "
+           "can describe it");
   } else if (MayMakePods(manifest)) {
     remark(Weight::kDoubt, "may make pods, but its kind is unknown, so they are not counted");
   }
@@ -67,12 +78,19 @@ absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
   if (is_taken.value_or(true)) return is_taken.status();
   const std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
   if (!kind) return AddUnknown(manifest, out);
-  if (std::ranges::count(kWorkloadKinds, *kind) > 0) return AddWorkload(*kind, manifest, out);
+  if (kind == Kind::kDaemonSet || std::ranges::count(kWorkloadKinds, *kind) > 0)
+    return AddWorkload(*kind, manifest, out);
   if (kind == Kind::kPersistentVolumeClaim)
     return Bind(manifest.body, out.claims.emplace_back(), BindAs::kApplied, &out.remarks);
+  if (kind == Kind::kResourceClaim)
+    return AddDeviceClaim<internal::ResourceClaim>(manifest, out.resource_claims, out.remarks);
+  if (kind == Kind::kResourceClaimTemplate)
+    return AddDeviceClaim<internal::ResourceClaimTemplate>(manifest, out.resource_claim_templates,
+                                                           out.remarks);
   if (kind == Kind::kNamespace) out.namespaces.emplace(manifest.name());
   if (kind == Kind::kLimitRange || kind == Kind::kResourceQuota || kind == Kind::kPriorityClass ||
-      kind == Kind::kRuntimeClass || kind == Kind::kStorageClass || kind == Kind::kDaemonSet) {
+      kind == Kind::kRuntimeClass || kind == Kind::kStorageClass || kind == Kind::kDeviceClass ||
+      kind == Kind::kResourceSlice) {
     out.skipped_kinds.insert(manifest.kind);
   }
   return absl::OkStatus();
@@ -80,6 +98,7 @@ absl::Status Add(const Manifest& manifest, WorkloadFiles& out) {
 
 absl::Status AddFrom(const std::string& source, const Manifest& manifest, WorkloadFiles& out) {
   const size_t earlier = out.remarks.size();
+  out.source = source;
   absl::Status status = Add(manifest, out);
   for (Remark& remark : absl::MakeSpan(out.remarks).subspan(earlier))
     remark.text = absl::StrCat(source, ": ", remark.text);

@@ -29,11 +29,16 @@ struct WorkloadFiles {
   // Kinds in the files that would change what fits, and that no count takes in.
   std::set<std::string> skipped_kinds;
   Remarks remarks;
+  // The file that is being read.
+  std::string source;
+  std::vector<k8s::ResourceClaim> resource_claims;
+  std::vector<k8s::ResourceClaimTemplate> resource_claim_templates;
   // If set, it sees each object first, and says whether it has taken it.
   std::function<absl::StatusOr<bool>(const Manifest&, Remarks&)> take_first;
 };
 
-// Adds the objects of kWorkloadKinds in a file, or in the manifest files of a folder, in order.
+// Adds the DaemonSets and the objects of kWorkloadKinds in a file, or in the manifest files of a
+// folder, in order.
 absl::Status LoadWorkloads(const std::string& path, WorkloadFiles& out, bool is_recursive = false);
 
 // The same for what `kubectl kustomize` makes of a folder.

@@ -1,9 +1,12 @@
 #include "kube/hpa/inputs.h"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "kube/convert/selectors.h"
+#include "kube/hpa/custom_targets.h"
 #include "kube/hpa/spec.h"
 
 namespace plimsoll::kube {
@@ -72,19 +75,31 @@ absl::StatusOr<Values> ValuesFor(const HpaObjects& objects, const HpaObjects::Ke
       metric.source == Source::kExternal ? "external" : "custom", ".metrics.k8s.io", kHint));
 }
 
+absl::StatusOr<hpa::ScaleTarget> TargetNamed(const HpaObjects& objects,
+                                             const std::string& name_space,
+                                             const k8s::ObjectName& name) {
+  const HpaObjects::TargetKey key = HpaObjects::KeyOf(name_space, name);
+  const auto found = objects.targets.find(key);
+  const k8s::ScaleTarget* known = found != objects.targets.end() ? &found->second : nullptr;
+  const auto custom = objects.custom_targets.find(key);
+  const bool is_custom = custom != objects.custom_targets.end();
+  if (is_custom && custom->second.ok()) return ConvertCustomTarget(*custom->second, known);
+  if (known == nullptr) {
+    return is_custom ? custom->second.status()
+                     : absl::NotFoundError(absl::StrCat("there is no ", name.kind(), " ",
+                                                        Quoted(name.name()), " with apiVersion ",
+                                                        Quoted(name.api_version())));
+  }
+  absl::StatusOr<hpa::ScaleTarget> target = ConvertTarget(*known, name.name());
+  if (is_custom && target.ok()) target->pod = custom->second.status();
+  return target;
+}
+
 hpa::Autoscaler Joined(const HpaObjects& objects, const HpaObjects::Key& key,
                        const k8s::HorizontalPodAutoscaler& stated) {
   hpa::Autoscaler autoscaler;
   ConvertAutoscaler(stated, autoscaler).IgnoreError();
-  const k8s::ObjectName& name = stated.spec().scale_target_ref();
-  if (const auto target = objects.targets.find(HpaObjects::KeyOf(key.first, name));
-      target != objects.targets.end()) {
-    autoscaler.target = ConvertTarget(target->second, name.name());
-  } else {
-    autoscaler.target =
-        absl::NotFoundError(absl::StrCat("there is no ", name.kind(), " ", Quoted(name.name()),
-                                         " with apiVersion ", Quoted(name.api_version())));
-  }
+  autoscaler.target = TargetNamed(objects, key.first, stated.spec().scale_target_ref());
   for (int i = 0; i < stated.spec().metrics_size(); ++i) {
     hpa::Metric& metric = autoscaler.metrics[i];
     if (metric.values.ok())
@@ -102,6 +117,13 @@ hpa::Inputs InputsFrom(HpaObjects objects, const std::string& name_space) {
     inputs.autoscalers.push_back(Joined(objects, key, autoscaler));
     inputs.pods[key.first];
   }
+  for (const CountedWorkload& scaler : objects.scalers) {
+    inputs.autoscalers.push_back(AutoscalerFor(scaler));
+    inputs.pods[scaler.name_space];
+  }
+  std::ranges::sort(inputs.autoscalers, {}, [](const hpa::Autoscaler& each) {
+    return std::tie(each.name_space, each.name, each.target_name);
+  });
   for (const auto& [key, metrics] : objects.usage) {
     const auto [pod, is_gone] = objects.pods.try_emplace(key);
     if (is_gone)

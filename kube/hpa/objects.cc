@@ -11,6 +11,7 @@
 #include "kube/files/snapshot_file.h"
 #include "kube/hpa/spec.h"
 #include "kube/hpa/version1.h"
+#include "kube/kinds/read_workload.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -50,6 +51,7 @@ absl::Status With(const Manifest& manifest, Take take) {
 absl::Status AddTarget(const Manifest& manifest, HpaObjects& out) {
   const bool is_saved = manifest.group == GroupOf(kOwnVersion);
   const bool is_built_in = FindKind(manifest.group, manifest.kind) && manifest.group == "apps";
+  if (is_saved && manifest.kind != "ScaleTarget") return absl::OkStatus();
   const YamlNode* spec = manifest.body.Find("spec");
   if (!is_saved && !is_built_in && (spec == nullptr || spec->Find("replicas") == nullptr))
     return absl::OkStatus();
@@ -113,7 +115,15 @@ HpaObjects::TargetKey HpaObjects::KeyOf(const std::string& name_space,
 }
 
 absl::Status HpaObjects::Add(const Manifest& manifest) {
+  // Those of that group are many, and are kept as targets.
+  if (manifest.group != "apps") kept.AddIfOfUse(manifest, *kinds);
   return InManifest(manifest, AddTo(*this, manifest));
+}
+
+void HpaObjects::AddCustomTarget(const KeptObject& object, ObjectSource& others) {
+  Remarks remarks;
+  custom_targets[{object.name_space, object.type.group, object.type.kind, object.name}] =
+      ReadCustomWorkload(object, *kinds, others, remarks);
 }
 
 absl::Status HpaObjects::AddAutoscaler(Decode decode) {

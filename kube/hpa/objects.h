@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "kube/convert/cluster_objects.h"
 #include "kube/files/documents.h"
 #include "kube/files/manifests.h"
+#include "kube/kinds/counted_workload.h"
 #include "proto/k8s/autoscaling.pb.h"
 
 namespace plimsoll::kube {
@@ -28,10 +30,12 @@ struct HpaObjects {
   absl::Status Add(const Manifest& manifest);
   // One that cannot be converted is set aside.
   absl::Status AddAutoscaler(Decode decode);
+  // Requires: its kind is in `kinds`, or it is saved. `others` has what it may refer to.
+  void AddCustomTarget(const KeptObject& object, ObjectSource& others);
   void AddPod(const k8s::Pod& pod);
   absl::Status AddUsage(k8s::PodMetrics metrics);
 
-  // What Add needs to make this again, apart from the pods.
+  // What Add needs to make this again, apart from the pods and the objects of custom kinds.
   std::vector<Json> ToManifests() const;
 
   // In the form of autoscaling/v2, and valid.
@@ -39,6 +43,16 @@ struct HpaObjects {
   // The others, and why.
   std::map<Key, std::pair<k8s::ObjectMeta, std::string>> set_aside;
   std::map<TargetKey, k8s::ScaleTarget> targets;
+  // The pods of the targets that are of `kinds`.
+  std::map<TargetKey, absl::StatusOr<CountedWorkload>> custom_targets;
+  // KEDA's objects that no autoscaler stands for, and a sentence for each that cannot be read.
+  std::vector<CountedWorkload> scalers;
+  std::map<Key, std::string> unread_scalers;
+  // What could not be looked for.
+  std::vector<std::string> warnings;
+  std::shared_ptr<const KindTable> kinds = KindTable::BuiltIn();
+  // A dump's objects of those kinds, for ReadKeptObjects.
+  ObjectStore kept;
   // With no usage yet.
   std::map<Key, hpa::ScaledPod> pods;
   std::map<Key, k8s::PodMetrics> usage;

@@ -10,8 +10,10 @@
 #include "kube/convert/metadata.h"
 #include "kube/convert/selectors.h"
 #include "kube/files/bind.h"
+#include "kube/hpa/custom_targets.h"
 #include "kube/hpa/metrics_apis.h"
 #include "kube/hpa/spec.h"
+#include "kube/kinds/cluster_sources.h"
 #include "kube/watch/list_once.h"
 
 namespace plimsoll::kube {
@@ -52,13 +54,16 @@ class Reader final : private ListSink {
       : connection_(connection),
         scope_(scope),
         should_stop_(should_stop),
-        api_(connection, limiter, kRequestTimeout) {}
+        client_(std::make_shared<JsonClient>(connection, limiter, kRequestTimeout)) {
+    objects_.kinds = scope.kinds;
+  }
 
   absl::StatusOr<HpaObjects> Read() {
     PLIMSOLL_RETURN_IF_ERROR(
         WithContext("cannot list horizontalpodautoscalers", ListAutoscalers()));
     PLIMSOLL_RETURN_IF_ERROR(ReadTargets());
     PLIMSOLL_RETURN_IF_ERROR(ReadMetrics());
+    if (scope_.with_pods) ReadScalers();
     if (scope_.with_pods && !wanted_.empty()) {
       PLIMSOLL_RETURN_IF_ERROR(ListOnce(connection_, {Kind::kPod}, *this,
                                         {.name_space = scope_.name_space,
@@ -142,6 +147,9 @@ class Reader final : private ListSink {
     out.Clear();
     // Without the template, the decision can still be made.
     const absl::StatusOr<ApiJson> object = api_.Get(path);
+    if (const GroupKind type = {GroupOf(name.api_version()), name.kind()};
+        object.ok() && scope_.kinds->Find(type) != nullptr)
+      objects_.AddCustomTarget(KeptObject::From(type, *object), others_);
     if (!object.ok() ||
         !BindJson({{"template", At(*object, {"spec", "template"})},
                    {"volumeClaimTemplates", At(*object, {"spec", "volumeClaimTemplates"})}},
@@ -155,6 +163,16 @@ class Reader final : private ListSink {
     return out.status().selector().empty()
                ? absl::NotFoundError("its scale subresource has no selector")
                : absl::OkStatus();
+  }
+
+  // After ReadMetrics, so that their pods' usage is not kept.
+  void ReadScalers() {
+    AddScalers(others_, scope_.name_space, objects_);
+    for (const CountedWorkload& scaler : objects_.scalers) {
+      const hpa::Autoscaler autoscaler = AutoscalerFor(scaler);
+      if (autoscaler.target.ok() && (scope_.name.empty() || scope_.name == autoscaler.name))
+        wanted_.Add(scaler.name_space, autoscaler.target->selector);
+    }
   }
 
   absl::Status ReadMetrics() {
@@ -232,8 +250,10 @@ class Reader final : private ListSink {
   const Connection& connection_;
   const HpaScope& scope_;
   ShouldStop should_stop_;
-  JsonClient api_;
+  const std::shared_ptr<JsonClient> client_;
+  JsonClient& api_ = *client_;
   Discovery discovery_{api_};
+  LiveObjects others_{client_};
   WantedPods wanted_;
   HpaObjects objects_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "estimator_core/base/should_stop.h"
@@ -14,6 +15,7 @@ struct HpaScope {
   std::string name_space;
   std::string name;
   bool with_pods = true;
+  std::shared_ptr<const KindTable> kinds = KindTable::BuiltIn();
 };
 
 // Reads the scope's autoscalers with their pods and metrics, and the other autoscalers of their

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "estimator_core/base/errors.h"
 #include "kube/api/names.h"
+#include "kube/convert/device_objects.h"
 #include "kube/convert/metadata.h"
 #include "kube/convert/pod_template.h"
 #include "kube/convert/policy_objects.h"
@@ -14,9 +16,13 @@
 #include "kube/convert/scaling_objects.h"
 #include "kube/convert/storage_objects.h"
 #include "kube/convert/workloads.h"
+#include "kube/release/custom_kinds.h"
 
 namespace plimsoll::internal {
 namespace {
+
+
+using kube::Convert;
 
 using kube::FieldError;
 
@@ -47,14 +53,15 @@ absl::Status ConvertRollingUpdate(Kind kind, const v1::UpdateStrategy::RollingUp
 absl::Status ConvertReleased(const v1::ReleasedWorkload& workload, ReleasedWorkload& out) {
   const auto has_that_name = [&](Kind kind) { return NamesOf(kind).kind == workload.kind(); };
   const auto* const kind = std::ranges::find_if(kube::kWorkloadKinds, has_that_name);
-  if (kind == kube::kWorkloadKinds.end() && !has_that_name(Kind::kDaemonSet))
-    return FieldError("kind", Quoted(workload.kind()) + " is no kind of workload");
   out = {.kind = kind != kube::kWorkloadKinds.end() ? *kind : Kind::kDaemonSet,
          .name_space = workload.workload().namespace_().empty() ? "default"
                                                                 : workload.workload().namespace_(),
          .name = workload.workload().name(),
          .is_parallel = workload.parallel(),
          .first_ordinal = workload.first_ordinal()};
+  if (kind == kube::kWorkloadKinds.end() && !has_that_name(Kind::kDaemonSet) &&
+      !PlayAsCustomKind(workload.kind(), out))
+    return FieldError("kind", Quoted(workload.kind()) + " is no kind of workload");
   out.is_hook = workload.hook() && (out.kind == Kind::kJob || out.kind == Kind::kPod);
   if (out.name.empty()) return FieldError("workload.name", "is missing");
   if (!kube::IsName(out.name_space))
@@ -65,8 +72,12 @@ absl::Status ConvertReleased(const v1::ReleasedWorkload& workload, ReleasedWorkl
   if (workload.has_replicas()) out.replicas = workload.replicas();
   // It makes no pod until its time comes.
   if (out.kind == Kind::kCronJob) out.replicas = 0;
-  PLIMSOLL_RETURN_IF_ERROR(
-      kube::Within("strategy", ConvertStrategy(out.kind, workload.strategy(), out.strategy)));
+  if (out.custom && out.kind == Kind::kDeployment && workload.strategy().type() == kSideBySide) {
+    out.strategy = {.type = UpdateStrategy::Type::kSideBySide, .max_surge = {100, true}};
+  } else {
+    PLIMSOLL_RETURN_IF_ERROR(
+        kube::Within("strategy", ConvertStrategy(out.kind, workload.strategy(), out.strategy)));
+  }
   if (workload.paused()) out.strategy.type = UpdateStrategy::Type::kOnDelete;
   PLIMSOLL_RETURN_IF_ERROR(
       kube::Within("workload", kube::ConvertWorkload(workload.workload(), out.pod)));
@@ -81,11 +92,12 @@ absl::Status ConvertAll(absl::string_view field,
                         const google::protobuf::RepeatedPtrField<Message>& messages,
                         std::vector<Object>& out) {
   PLIMSOLL_RETURN_IF_ERROR(kube::CheckLimit(field, messages.size(), kube::kMaxPlannedWorkloads));
-  return kube::ForEachItem(field, messages, [&](Message message) {
+  return kube::ForEachItem(field, messages, [&](const Message& stated) {
+    Message message = stated;
     if constexpr (std::is_same_v<Object, ResourceQuota>)
       *message.mutable_status()->mutable_hard() = message.spec().hard();
     return message.metadata().name().empty() ? FieldError("metadata.name", "is missing")
-                                             : kube::Convert(message, out.emplace_back());
+                                             : Convert(message, out.emplace_back());
   });
 }
 
@@ -95,7 +107,8 @@ absl::Status AddAutoscaler(const k8s::HorizontalPodAutoscaler& autoscaler, Relea
     return FieldError("spec.maxReplicas", "must be positive, and no lower than minReplicas");
   for (ReleasedWorkload& workload : release.workloads) {
     if (workload.name == spec.scale_target_ref().name() &&
-        NamesOf(workload.kind).kind == spec.scale_target_ref().kind() &&
+        KindOf(workload) ==
+            KindOf(spec.scale_target_ref().api_version(), spec.scale_target_ref().kind()) &&
         workload.name_space == kube::NamespaceOf(autoscaler.metadata())) {
       workload.autoscaler = {spec.min_replicas(), spec.max_replicas()};
     }
@@ -104,6 +117,16 @@ absl::Status AddAutoscaler(const k8s::HorizontalPodAutoscaler& autoscaler, Relea
 }
 
 }  // namespace
+
+std::string KindOf(const ReleasedWorkload& workload) {
+  return workload.custom ? kube::FullNameOf({workload.custom->group, workload.custom->kind})
+                         : std::string(NamesOf(workload.kind).kind);
+}
+
+std::string KindOf(absl::string_view api_version, const std::string& kind) {
+  const std::string group = kube::GroupOf(api_version);
+  return absl::StrContains(group, '.') ? kube::FullNameOf({group, kind}) : kind;
+}
 
 absl::Status ConvertStrategy(Kind kind, const v1::UpdateStrategy& strategy, UpdateStrategy& out) {
   using Type = UpdateStrategy::Type;
@@ -130,12 +153,12 @@ absl::StatusOr<Release> ConvertRelease(const v1::RolloutRequest& request, Should
   if (request.workloads().empty()) return FieldError("workloads", "is missing");
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("workloads", request.workloads_size(), kube::kMaxPlannedWorkloads));
-  std::set<std::tuple<Kind, std::string, std::string>> names;
+  std::set<std::tuple<std::string, std::string, std::string>> names;
   const auto add = [&](const v1::ReleasedWorkload& each) {
     if (should_stop()) return absl::OkStatus();
     ReleasedWorkload& added = release.workloads.emplace_back();
     PLIMSOLL_RETURN_IF_ERROR(ConvertReleased(each, added));
-    return names.emplace(added.kind, added.name_space, added.name).second
+    return names.emplace(KindOf(added), added.name_space, added.name).second
                ? absl::OkStatus()
                : FieldError("workload.name", "is that of an earlier one");
   };
@@ -151,6 +174,13 @@ absl::StatusOr<Release> ConvertRelease(const v1::RolloutRequest& request, Should
   PLIMSOLL_RETURN_IF_ERROR(
       ConvertAll("storage_classes", request.storage_classes(), release.storage_classes));
   PLIMSOLL_RETURN_IF_ERROR(ConvertAll("claims", request.claims(), release.claims));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertAll("device_classes", request.device_classes(), release.device_classes));
+  PLIMSOLL_RETURN_IF_ERROR(
+      ConvertAll("resource_claims", request.resource_claims(), release.resource_claims));
+  PLIMSOLL_RETURN_IF_ERROR(ConvertAll("resource_claim_templates",
+                                      request.resource_claim_templates(),
+                                      release.resource_claim_templates));
   PLIMSOLL_RETURN_IF_ERROR(
       kube::CheckLimit("autoscalers", request.autoscalers_size(), kube::kMaxPlannedWorkloads));
   PLIMSOLL_RETURN_IF_ERROR(

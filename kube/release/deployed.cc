@@ -3,10 +3,15 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
 #include "kube/api/json_client.h"
 #include "kube/convert/resources.h"
 #include "kube/files/bind.h"
+#include "kube/kinds/cluster_sources.h"
+#include "kube/release/convert.h"
+#include "kube/release/custom_kinds.h"
 #include "kube/release/template_digest.h"
 
 namespace plimsoll::internal {
@@ -28,6 +33,12 @@ Deployed::Key KeyIn(const ApiJson& object, const std::string& kind, const std::s
 // A status that no controller has written says nothing against it.
 bool IsSettled(const std::string& kind, const ApiJson& object) {
   const ApiJson& status = At(object, {"status"});
+  // Its observedGeneration is text.
+  if (kind == "Rollout.argoproj.io") {
+    return At(status, {"stableRS"}) == At(status, {"currentPodHash"}) &&
+           CountAt(status, {"updatedReplicas"}).value_or(0) >=
+               CountAt(status, {"replicas"}).value_or(0);
+  }
   const std::optional<int64_t> observed = CountAt<int64_t>(status, {"observedGeneration"});
   if (!observed) return true;
   if (*observed < CountAt<int64_t>(object, {"metadata", "generation"}).value_or(0)) return false;
@@ -61,6 +72,38 @@ void AddController(const std::string& kind, const ApiJson& object, Deployed& out
   if (!revision.empty() && is_current) out.revisions[key][controller.digest] = revision;
 }
 
+// Of a kind whose updates are not played, it only matters that the object is there.
+void AddCustom(const kube::GroupKind& type, const kube::YamlNode& body, Deployed& out) {
+  const std::string kind = kube::FullNameOf(type);
+  const std::string name(body.At("metadata").TextOf("name"));
+  const std::string name_space(body.At("metadata").TextOf("namespace"));
+  const Deployed::Key key = {kind, name_space.empty() ? "default" : name_space, name};
+  Deployed::Controller& controller = out.controllers[key];
+  if (!HasKnownController(type) || body.Find("spec") == nullptr) return;
+  const ApiJson object = JsonOf(body);
+  AddController(kind, object, out);
+  if (TextAt(object, {"spec", "workloadRef", "kind"}) == "Deployment")
+    controller.template_from = TextAt(object, {"spec", "workloadRef", "name"});
+  if (const std::string hash = TextAt(object, {"status", "currentPodHash"}); !hash.empty())
+    out.revisions[key][controller.digest] = hash;
+  if (type.kind != "DeploymentConfig") return;
+  controller.replicas = CountAt(object, {"spec", "replicas"}).value_or(0);
+  controller.pods_owner =
+      absl::StrCat(name, "-", CountAt(object, {"status", "latestVersion"}).value_or(1));
+}
+
+// With the template of its workloadRef, if `all` has that.
+Deployed::Controller WithTemplate(const Deployed::Key& key, Deployed::Controller controller,
+                                  const Deployed& all) {
+  const auto source =
+      all.controllers.find({"Deployment", std::get<1>(key), controller.template_from});
+  if (controller.template_from.empty() || source == all.controllers.end()) return controller;
+  controller.digest = source->second.digest;
+  controller.is_whole = source->second.is_whole;
+  controller.resources = source->second.resources;
+  return controller;
+}
+
 void AddReplicaSet(const ApiJson& object, Deployed& out) {
   if (CountAt(object, {"spec", "replicas"}) == 0) return;
   for (const ApiJson& owner : kube::ItemsAt(object, {"metadata", "ownerReferences"})) {
@@ -82,7 +125,9 @@ void AddSaved(const ApiJson& object, Deployed& out) {
       KeyIn(object, TextAt(object, {"of"}), TextAt(object, {"metadata", "name"}));
   Deployed::Controller& controller = out.controllers[key];
   controller.digest = TextAt(object, {"digest"});
-  controller.is_whole = true;
+  controller.is_whole = !controller.digest.empty();
+  controller.replicas = CountAt(object, {"replicas"}).value_or(controller.replicas);
+  controller.pods_owner = TextAt(object, {"podsOwner"});
   controller.is_settled = At(object, {"settled"}) == true;
   out.revisions[key].clear();
   for (const ApiJson& each : kube::ItemsAt(object, {"revisions"}))
@@ -95,6 +140,14 @@ void AddSaved(const ApiJson& object, Deployed& out) {
 }  // namespace
 
 void Deployed::Add(const kube::Manifest& manifest) {
+  if (manifest.group == "plimsoll" && manifest.kind == kube::kSavedWorkloadKind) {
+    const kube::YamlNode& of = manifest.body.At("of");
+    return AddCustom({std::string(of.TextOf("group")), std::string(of.TextOf("kind"))},
+                     manifest.body, *this);
+  }
+  if (absl::StrContains(manifest.group, '.') && manifest.body.Find("spec") != nullptr &&
+      !FindKind(manifest.group, manifest.kind))
+    return AddCustom({manifest.group, manifest.kind}, manifest.body, *this);
   const bool is_of_use = manifest.group == "apps" ||
                          (manifest.group == "autoscaling" && manifest.kind == kAutoscalerKind) ||
                          (manifest.group == "plimsoll" && manifest.kind == kSavedKind);
@@ -111,13 +164,14 @@ void Deployed::Add(const std::string& kind, const ApiJson& object) {
   if (kind == kSavedKind) AddSaved(object, *this);
   if (kind != kAutoscalerKind) return;
   const ApiJson& target = At(object, {"spec", "scaleTargetRef"});
-  autoscalers[KeyIn(object, TextAt(target, {"kind"}), TextAt(target, {"name"}))] =
-      RangeIn(At(object, {"spec"}));
+  autoscalers[KeyIn(object, KindOf(TextAt(target, {"apiVersion"}), TextAt(target, {"kind"})),
+                    TextAt(target, {"name"}))] = RangeIn(At(object, {"spec"}));
 }
 
 std::vector<kube::Json> Deployed::ToManifests() const {
   std::vector<kube::Json> manifests;
-  for (const auto& [key, controller] : controllers) {
+  for (const auto& [key, stated] : controllers) {
+    const Controller controller = WithTemplate(key, stated, *this);
     if (!controller.is_whole) continue;
     const auto& [kind, name_space, name] = key;
     kube::Json& saved =
@@ -127,6 +181,9 @@ std::vector<kube::Json> Deployed::ToManifests() const {
                                           {"of", kind},
                                           {"digest", controller.digest},
                                           {"settled", controller.is_settled}});
+    // The snapshot has no such object to say these.
+    if (absl::StrContains(kind, '.')) saved["replicas"] = controller.replicas;
+    if (!controller.pods_owner.empty()) saved["podsOwner"] = controller.pods_owner;
     if (const auto known = revisions.find(key);
         known != revisions.end() && !controller.is_settled) {
       for (const auto& [digest, label] : known->second)
@@ -143,20 +200,33 @@ std::vector<kube::Json> Deployed::ToManifests() const {
 }
 
 void Deployed::Describe(const std::string& digest, ReleasedWorkload& workload) const {
-  const Key key = {std::string(NamesOf(workload.kind).kind), workload.name_space, workload.name};
+  const Key key = {KindOf(workload), workload.name_space,
+                   workload.custom ? workload.custom->name : workload.name};
   if (const auto range = autoscalers.find(key); range != autoscalers.end() && !workload.autoscaler)
     workload.autoscaler = range->second;
-  const auto found = controllers.find(key);
-  if (found == controllers.end()) return;
-  const Controller& controller = found->second;
+  Deployed looked_up;
+  const bool is_looked_up = workload.custom && live;
+  if (is_looked_up) {
+    CustomObject& custom = *workload.custom;
+    const absl::StatusOr<kube::KeptObject> object =
+        live->Get({custom.group, custom.kind}, workload.name_space, custom.name);
+    if (object.ok()) looked_up.Add(object->manifest());
+    if (!absl::IsNotFound(object.status()))
+      custom.lookup_error = std::string(object.status().message());
+  }
+  const Deployed& source = is_looked_up ? looked_up : *this;
+  const auto found = source.controllers.find(key);
+  if (found == source.controllers.end()) return;
+  const Controller controller = WithTemplate(key, found->second, *this);
   RunningWorkload& running =
       workload.running.emplace(RunningWorkload{.replicas = controller.replicas,
                                                .is_settled = controller.is_settled,
-                                               .resources = controller.resources});
-  if (controller.is_whole || controller.digest == digest)
+                                               .resources = controller.resources,
+                                               .pods_owner = controller.pods_owner});
+  if (controller.is_whole || (controller.digest == digest && !digest.empty()))
     running.has_same_template = controller.digest == digest;
-  if (const auto known = revisions.find(key);
-      known != revisions.end() && known->second.contains(digest))
+  if (const auto known = source.revisions.find(key);
+      known != source.revisions.end() && known->second.contains(digest))
     running.same_revision = known->second.at(digest);
 }
 
@@ -165,13 +235,13 @@ absl::StatusOr<std::shared_ptr<const Deployed>> ReadDeployed(
     const std::set<std::string>& namespaces, ShouldStop should_stop) {
   // For more, one list of each kind is quicker than the rate limit lets many go.
   constexpr size_t kMostNamespacesOneByOne = 4;
-  kube::JsonClient api(connection, limiter, absl::Seconds(20));
-  Deployed deployed;
+  const auto api = std::make_shared<kube::JsonClient>(connection, limiter, absl::Seconds(20));
+  Deployed deployed{.live = std::make_shared<kube::LiveObjects>(api)};
   const auto list = [&](const char* api_version, const std::string& kind) {
     const bool lists_all = namespaces.empty() || namespaces.size() > kMostNamespacesOneByOne;
     const std::string plural = absl::AsciiStrToLower(kind) + "s";
     for (const std::string& name_space : lists_all ? std::set<std::string>{""} : namespaces) {
-      const absl::Status status = api.List(
+      const absl::Status status = api->List(
           kube::CollectionPath(api_version, name_space, plural), "", [&](const ApiJson& item) {
             if (namespaces.empty() || namespaces.contains(TextAt(item, {"metadata", "namespace"})))
               deployed.Add(kind, item);

@@ -15,13 +15,14 @@
 #include "kube/api/pacing.h"
 #include "kube/files/documents.h"
 #include "kube/files/manifests.h"
+#include "kube/kinds/objects.h"
 
 namespace plimsoll::internal {
 
-// What a rollout needs to know of the Deployments, StatefulSets and DaemonSets that run, and a
-// snapshot does not hold. It is from an API server or a dump.
+// What a rollout needs to know of the Deployments, StatefulSets, DaemonSets and custom workloads
+// that run, and a snapshot does not hold. It is from an API server or a dump.
 struct Deployed {
-  // Kind, namespace and name.
+  // Kind, namespace and name. A custom kind has its group, as in "Rollout.argoproj.io".
   using Key = std::tuple<std::string, std::string, std::string>;
   struct Controller {
     int32_t replicas = 1;
@@ -32,6 +33,10 @@ struct Deployed {
     // All its pods have that template.
     bool is_settled = true;
     std::optional<PodResources> resources;
+    // See RunningWorkload.
+    std::string pods_owner;
+    // The Deployment that has its template, for a Rollout with a workloadRef.
+    std::string template_from;
   };
 
   // These take any object, and pass over those of no use.
@@ -50,6 +55,8 @@ struct Deployed {
   // By their targets.
   std::map<Key, ReleasedWorkload::ReplicaRange> autoscalers;
   bool hides_autoscalers = false;
+  // If set, Describe looks objects of custom kinds up here, and so is for one thread.
+  std::shared_ptr<kube::ObjectSource> live;
 };
 
 // Stands for ReadDeployed where all has been read already.

@@ -131,6 +131,10 @@ absl::StatusOr<bool> AddToRelease(const Manifest& manifest, const std::string& h
   if (kind == Kind::kPriorityClass) return reader.Add(*request.mutable_priority_classes());
   if (kind == Kind::kRuntimeClass) return reader.Add(*request.mutable_runtime_classes());
   if (kind == Kind::kStorageClass) return reader.Add(*request.mutable_storage_classes());
+  if (kind == Kind::kDeviceClass) return reader.Add(*request.mutable_device_classes());
+  if (kind == Kind::kResourceClaim) return reader.Add(*request.mutable_resource_claims());
+  if (kind == Kind::kResourceClaimTemplate)
+    return reader.Add(*request.mutable_resource_claim_templates());
   if (kind == Kind::kPersistentVolumeClaim) return reader.Add(*request.mutable_claims());
   if (kind && (kind == Kind::kDaemonSet || std::ranges::count(kube::kWorkloadKinds, *kind) > 0))
     return reader.AddWorkload(*kind, request);

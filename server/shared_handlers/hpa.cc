@@ -9,6 +9,7 @@
 #include "estimator_core/resources/format.h"
 #include "kube/api/names.h"
 #include "kube/convert/field_error.h"
+#include "kube/hpa/custom_targets.h"
 #include "kube/hpa/inputs.h"
 #include "kube/hpa/read_live.h"
 #include "server/shared_handlers/reason.h"
@@ -99,12 +100,17 @@ void Fill(const internal::HpaReport& report, v1::Hpa& out) {
 std::vector<std::string> SetAsideOf(const kube::HpaObjects& objects,
                                     const v1::ExplainHpasRequest& request) {
   std::vector<std::string> lines;
+  const auto is_asked_about = [&](const kube::HpaObjects::Key& key) {
+    return (request.namespace_().empty() || key.first == request.namespace_()) &&
+           (request.name().empty() || key.second == request.name());
+  };
   for (const auto& [key, odd] : objects.set_aside) {
-    if ((request.namespace_().empty() || key.first == request.namespace_()) &&
-        (request.name().empty() || key.second == request.name())) {
-      lines.push_back(absl::StrCat("HorizontalPodAutoscaler ", Quoted(key.first + "/" + key.second),
-                                   " cannot be read (", odd.second, ")"));
-    }
+    if (!is_asked_about(key)) continue;
+    lines.push_back(absl::StrCat("HorizontalPodAutoscaler ", Quoted(key.first + "/" + key.second),
+                                 " cannot be read (", odd.second, ")"));
+  }
+  for (const auto& [key, line] : objects.unread_scalers) {
+    if (is_asked_about(key)) lines.push_back(line);
   }
   return lines;
 }
@@ -138,6 +144,8 @@ absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(const Clusters& clusters,
       read({request.namespace_(), request.name()}, should_stop);
   if (!objects.ok()) return internal::AsOwnFailure(objects.status());
   settings.now = objects->time;
+  kube::ReadKeptObjects(request.namespace_(), *objects);
+  const std::vector<std::string> warnings = objects->warnings;
   const std::vector<std::string> set_aside = SetAsideOf(*objects, request);
   const hpa::Inputs inputs = kube::InputsFrom(*std::move(objects), request.namespace_());
 
@@ -149,6 +157,11 @@ absl::StatusOr<v1::ExplainHpasResponse> ExplainHpas(const Clusters& clusters,
   if (!reports.each.empty() || !set_aside.empty() || request.name().empty()) {
     v1::ExplainHpasResponse response = ResponseFor(reports);
     AddAll(set_aside, *response.mutable_set_aside());
+    // With no autoscaler to carry them, they are all that there is to say.
+    if (request.name().empty()) {
+      AddAll(warnings, response.items().empty() ? *response.mutable_set_aside()
+                                                : *response.mutable_items(0)->mutable_warnings());
+    }
     if (!set_aside.empty() && response.together().reachable())
       response.mutable_together()->clear_reachable();
     return response;
@@ -177,9 +190,11 @@ absl::StatusOr<LackingReplicas> ReadReplicasToMaximums(const server::Clusters& c
   if (!read) return absl::UnavailableError("the cluster is being replaced");
   absl::StatusOr<kube::HpaObjects> objects = read({name_space}, should_stop);
   if (!objects.ok()) return AsOwnFailure(objects.status());
+  kube::ReadKeptObjects(name_space, *objects);
   v1::ExplainHpasRequest scope;
   scope.set_namespace_(name_space);
-  const std::vector<std::string> set_aside = server::SetAsideOf(*objects, scope);
+  std::vector<std::string> set_aside = server::SetAsideOf(*objects, scope);
+  set_aside.insert(set_aside.end(), objects->warnings.begin(), objects->warnings.end());
   const hpa::Inputs inputs = kube::InputsFrom(*std::move(objects), name_space);
   if (inputs.autoscalers.empty() && set_aside.empty())
     return absl::NotFoundError(

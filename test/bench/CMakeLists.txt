@@ -22,7 +22,8 @@ target_link_libraries(descheduler_benchmark PRIVATE plimsoll_bench)
 add_dependencies(descheduler_benchmark plimsoll-descheduler plimsoll-estimator)
 
 plimsoll_program(core_benchmarks
-  core/autoscalers.cc core/calls.cc core/changes.cc core/generated_cluster.cc core/plans.cc core/what_ifs.cc)
+  core/autoscalers.cc core/calls.cc core/changes.cc core/devices.cc core/generated_cluster.cc
+  core/plans.cc core/what_ifs.cc)
 target_link_libraries(core_benchmarks PRIVATE plimsoll_bench benchmark::benchmark_main hwy::hwy
   PkgConfig::tcmalloc)
 

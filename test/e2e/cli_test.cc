@@ -94,7 +94,7 @@ TEST(Cli, CountsAChartAsItWouldBeInstalled) {
   const std::string chart = R"(
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}
 ---
-{apiVersion: apps/v1, kind: DaemonSet}
+{apiVersion: v1, kind: LimitRange}
 ---
 {apiVersion: v1, kind: Pod, metadata: {annotations: {helm.sh/hook: test}},
  spec: {containers: [{resources: {requests: {cpu: 99}}}]}}
@@ -106,7 +106,7 @@ TEST(Cli, CountsAChartAsItWouldBeInstalled) {
   json answer = FitAsJson(ask, chart);
   EXPECT_EQ(answer["sets"], 3) << "six pods on the one node that has the volume";
   EXPECT_THAT(answer["notModelled"].dump(), HasSubstr("does not exist yet"));
-  EXPECT_THAT(Fit(ask, chart).errors, HasSubstr("DaemonSet"));
+  EXPECT_THAT(Fit(ask, chart).errors, HasSubstr("LimitRange"));
 }
 
 TEST(Cli, ExplainsInTextAndYaml) {
@@ -206,7 +206,7 @@ status:
   for (const auto& [arguments, words] : std::vector<std::pair<Arguments, std::string>>{
            {{}, "give one workload"},
            {{"web"}, "is not a workload"},
-           {{"rollout/web"}, "is not a kind and its group"},
+           {{"widget/web"}, "is not a kind and its group"},
            {{"deploy/web", "-n", "other"}, "there is no Deployment"},
            {{"deploy/web", "--estimator-address=localhost"}, "choose one cluster"}}) {
     const Finished run = ask(arguments);

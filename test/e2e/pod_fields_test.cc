@@ -24,7 +24,7 @@ std::vector<FieldsOfType> KnownFields() {
   return {
       {k8s::PodSpec::descriptor(),
        "activeDeadlineSeconds affinity containers hostNetwork hostUsers initContainers nodeName "
-       "nodeSelector overhead preemptionPolicy priority priorityClassName resources "
+       "nodeSelector overhead preemptionPolicy priority priorityClassName resourceClaims resources "
        "runtimeClassName terminationGracePeriodSeconds tolerations topologySpreadConstraints "
        "volumes",
        // Ephemeral containers have no resources, and only the kubelet looks at `os`. What Pod
@@ -34,8 +34,7 @@ std::vector<FieldsOfType> KnownFields() {
        "readinessGates "
        "restartPolicy securityContext serviceAccount serviceAccountName setHostnameAsFQDN "
        "shareProcessNamespace subdomain",
-       {{"resourceClaims", R"([{"name": "gpu"}])"},
-        {"schedulerName", R"("other")"},
+       {{"schedulerName", R"("other")"},
         {"schedulingGates", R"([{"name": "wait"}])"},
         {"schedulingGroup", R"({"podGroupName": "gang"})"},
         {"workloadRef", R"({"name": "job", "podGroup": "gang"})"}}},

@@ -34,6 +34,7 @@ bool MakeFitForPlans(Group& group, std::vector<std::string>& warnings) {
   const absl::Status status = kube::ConvertNodeGroup(group.spec, unused);
   if (status.ok()) return true;
   group.spec.clear_node_template();
+  group.spec.clear_resource_slices();
   const bool is_usable = kube::ConvertNodeGroup(group.spec, unused).ok();
   warnings.push_back(absl::StrCat(
       group.name(), is_usable ? " has no template: " : " is left alone: ", status.message()));

@@ -271,6 +271,7 @@ class ClusterApi final : public Provider {
     } else {
       warn(" has no template", node.ok() ? infrastructure.status() : node.status());
     }
+    if (const auto gpus = TemplateSliceOf(scalable)) *group->spec.add_resource_slices() = *gpus;
     listing.groups.push_back(*std::move(group));
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "estimator_core/base/errors.h"
 #include "kube/files/bind.h"
@@ -95,6 +96,23 @@ absl::StatusOr<std::optional<k8s::Node>> TemplateNodeOf(const ApiJson& scalable,
                       {"status", {{"capacity", capacity}}}},
                      node));
   return node;
+}
+
+// As Cluster Autoscaler does, it gives them only the attribute that NVIDIA's class selects by.
+std::optional<k8s::ResourceSlice> TemplateSliceOf(const ApiJson& scalable) {
+  constexpr int kMostInSlice = 128;
+  k8s::ResourceSlice slice;
+  slice.mutable_spec()->set_driver(CapacityAnnotation(scalable, "dra-driver"));
+  int gpus = 0;
+  if (slice.spec().driver().empty() ||
+      !absl::SimpleAtoi(CapacityAnnotation(scalable, "gpu-count"), &gpus) || gpus <= 0)
+    return std::nullopt;
+  for (int i = 0; i < std::min(gpus, kMostInSlice); ++i) {
+    k8s::Device& device = *slice.mutable_spec()->add_devices();
+    device.set_name(absl::StrCat("gpu-", i));
+    (*device.mutable_attributes())["type"].set_string_value("gpu");
+  }
+  return slice;
 }
 
 }  // namespace plimsoll::autoscaler

@@ -50,6 +50,7 @@ AdmittedPod Admit(const Snapshot& snapshot, const std::string& name_space, PodTe
   ApplyLabelKeys(pod);
   ResourceList claim_charges = ApplyStorageClasses(snapshot, name_space, pod);
   claim_charges.Add(internal::DeviceCharges(snapshot, name_space, pod));
+  claim_charges.Add(internal::StandInCharges(snapshot, name_space, pod));
   pod.unplannable = internal::UnplannableIn(snapshot, pod);
   keep_first(CheckResources(pod.resources));
   keep_first(CheckLimitRanges(snapshot, name_space, pod));

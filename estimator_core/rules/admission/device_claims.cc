@@ -5,13 +5,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "estimator_core/base/errors.h"
 #include "estimator_core/devices/demand.h"
+#include "estimator_core/resources/saturating.h"
 
 namespace plimsoll::internal {
 namespace {
 
 // Before a class's name, it makes the extended resource that every class has.
 constexpr absl::string_view kResourceOfClass = "deviceclass.resource.kubernetes.io/";
+
+constexpr absl::string_view kClaimCount = "count/resourceclaims.resource.k8s.io";
+constexpr absl::string_view kDevicesOfClass = ".deviceclass.resource.k8s.io/devices";
 
 void ChargeFor(const Snapshot& snapshot, const DeviceRequest& request, ResourceList& charges) {
   ResourceList by_class;
@@ -21,7 +26,7 @@ void ChargeFor(const Snapshot& snapshot, const DeviceRequest& request, ResourceL
   }
   for (const auto& [name, devices] : by_class) {
     ResourceList entries;
-    entries[name + ".deviceclass.resource.k8s.io/devices"] = devices;
+    entries[absl::StrCat(name, kDevicesOfClass)] = devices;
     // The API server keeps a class's resource only where that feature is on.
     const DeviceClass* known = snapshot.All<DeviceClass>().Find(name);
     if (known != nullptr && !known->extended_resource.empty()) {
@@ -76,6 +81,39 @@ const DeviceClass* ClassForExtendedResource(const Snapshot& snapshot, absl::stri
   return chosen;
 }
 
+int64_t DevicesOfContainers(const PodResources& pod, const std::string& resource) {
+  Quantity sum;
+  for (const auto* containers : {&pod.init_containers, &pod.containers}) {
+    for (const ContainerResources& each : *containers) sum = sum + each.requests.Get(resource);
+  }
+  return ClampToCount(sum.millis() / 1000);
+}
+
+ResourceList StandInCharges(const Snapshot& snapshot, const std::string& name_space,
+                            PodTemplate& pod) {
+  ResourceList charges;
+  const auto quotas = snapshot.All<ResourceQuota>().Under(name_space);
+  if (quotas.empty() || snapshot.All<ResourceSlice>().empty()) return charges;
+  bool is_listed = false;
+  for (const auto& [resource, amount] : ContainerRequests(pod.resources)) {
+    const DeviceClass* device_class = ClassForExtendedResource(snapshot, resource);
+    if (device_class == nullptr || !amount.positive()) continue;
+    const Quantity devices = Quantity::FromUnits(DevicesOfContainers(pod.resources, resource));
+    charges[kClaimCount] = Quantity::FromUnits(1);
+    charges[absl::StrCat(device_class->name, kDevicesOfClass)] = devices;
+    charges[absl::StrCat("requests.", kResourceOfClass, device_class->name)] = devices;
+    is_listed |= snapshot.resources.contains(resource);
+  }
+  for (const auto& quota : quotas) {
+    if (is_listed &&
+        std::ranges::any_of(charges, [&](const auto& each) { return quota->hard.Has(each.first); }))
+      pod.not_modelled.push_back(
+          absl::StrCat("that ResourceQuota ", Quoted(quota->name),
+                       " is charged no device claim for pods on nodes with a device plugin"));
+  }
+  return charges;
+}
+
 ResourceList DeviceCharges(const Snapshot& snapshot, const std::string& name_space,
                            const PodTemplate& pod) {
   ResourceList charges;
@@ -83,7 +121,7 @@ ResourceList DeviceCharges(const Snapshot& snapshot, const std::string& name_spa
     const ResourceClaimTemplate* claim =
         is_template ? FindClaimTemplate(snapshot, name_space, pod, name) : nullptr;
     if (claim == nullptr) continue;
-    Quantity& claims = charges["count/resourceclaims.resource.k8s.io"];
+    Quantity& claims = charges[kClaimCount];
     claims = claims + Quantity::FromUnits(1);
     for (const DeviceRequest& request : claim->devices.requests)
       ChargeFor(snapshot, request, charges);

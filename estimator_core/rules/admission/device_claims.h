@@ -38,9 +38,16 @@ const ResourceClaim* FindResourceClaim(const Snapshot& snapshot, const std::stri
 // The class whose devices can stand in for the resource. Null if there is none.
 const DeviceClass* ClassForExtendedResource(const Snapshot& snapshot, absl::string_view resource);
 
+// How many devices stand in for the resource. Each container gets its own, init containers too.
+int64_t DevicesOfContainers(const PodResources& pod, const std::string& resource);
+
 // What the claims that are made for one pod add to quotas, by the quota's entry.
 ResourceList DeviceCharges(const Snapshot& snapshot, const std::string& name_space,
                            const PodTemplate& pod);
+// The same for the claim that kube-scheduler makes where devices stand in for extended resources.
+// It is charged as if every node needed one, and the pod notes it if that may be too much.
+ResourceList StandInCharges(const Snapshot& snapshot, const std::string& name_space,
+                            PodTemplate& pod);
 // False for an entry about volumes.
 bool IsAboutDevices(absl::string_view entry);
 

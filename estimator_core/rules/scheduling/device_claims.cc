@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "estimator_core/rules/admission/device_claims.h"
 #include "estimator_core/rules/missing.h"
 
@@ -58,7 +57,9 @@ class ClaimFinder {
     for (const auto& [resource, amount] : pod_.footprint) {
       const DeviceClass* device_class = ClassForExtendedResource(snapshot_, resource);
       if (device_class == nullptr || StandInFor(context_, resource) == nullptr) continue;
-      claims_.push_back(ClaimForResource(resource, *device_class, amount));
+      claims_.push_back(
+          ClaimForResource(resource, *device_class,
+                           std::max(amount, DevicesOfContainers(pod_.spec.resources, resource))));
       NoteDoubtsAbout(resource, *device_class);
     }
   }
@@ -114,18 +115,8 @@ class ClaimFinder {
     if (std::ranges::any_of(pod_.spec.resources.init_containers, [&](const auto& container) {
           return !container.sidecar && container.requests.Get(resource).positive();
         })) {
-      notes.push_back(absl::StrCat("the devices for ", resource, " of init containers, which are ",
-                                   "taken to be those of the other containers"));
-    }
-    // kube-scheduler makes a claim only on a node that needs one, and quotas are charged then.
-    for (const auto& quota : snapshot_.All<ResourceQuota>().Under(name_space())) {
-      if (std::ranges::any_of(quota->hard, [](const auto& entry) {
-            return absl::StrContains(entry.first, ".resource.k8s.io") ||
-                   absl::StrContains(entry.first, ".resource.kubernetes.io");
-          })) {
-        notes.push_back(absl::StrCat("what ResourceQuota ", Quoted(quota->name),
-                                     " is charged for the claims that stand in for ", resource));
-      }
+      notes.push_back(absl::StrCat(
+          "that later Kubernetes releases let init containers reuse the devices for ", resource));
     }
   }
 

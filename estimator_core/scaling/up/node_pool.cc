@@ -131,9 +131,10 @@ std::optional<NodePool> NodePoolFor(const Snapshot& snapshot, const NodeGroup& g
             group, taints);
   if (model != nullptr) node_template.like = model->node->name;
   node_template.slices = group.resource_slices;
-  if (node_template.slices.empty() && model != nullptr) {
+  if (model != nullptr && (node_template.slices.empty() || roster.common())) {
     const auto own = snapshot.All<ResourceSlice>().Under(model->node->name);
-    node_template.slices.assign(own.begin(), own.end());
+    if (!own.empty() && (node_template.slices.empty() || group.template_is_fallback))
+      node_template.slices.assign(own.begin(), own.end());
   }
   pool.daemons = DaemonsOn(node_template.node, snapshot, model, not_modelled);
   node_template.free = node_template.node.allocatable;

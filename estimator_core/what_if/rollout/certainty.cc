@@ -107,6 +107,8 @@ void TakeOffOldPods(Simulation& simulation, const WorkloadController& controller
                       update.release->strategy.type == UpdateStrategy::Type::kRollingUpdate;
   cohort.most =
       std::max(update.replicas + (surges ? update.surge : 0), std::ssize(controller.replicas()));
+  if (update.release->strategy.type == UpdateStrategy::Type::kSideBySide)
+    cohort.most = update.replicas + std::ssize(controller.replicas());
   // Once more pods serve than must, an old one is deleted.
   if (surges && std::ranges::none_of(controller.replicas(), [&](ReplicaId id) {
         return simulation[id].has_pod() && !simulation[id].is_ready;

@@ -17,7 +17,7 @@ class DeploymentController final : public WorkloadController {
       (simulation_[id].is_updated || type_ == UpdateStrategy::Type::kOnDelete ? kept_ : old_)
           .push_back(id);
     // If the replicas go up along with the template, the old ReplicaSet is scaled up first.
-    if (type_ != UpdateStrategy::Type::kRollingUpdate || old_.empty() || !kept_.empty()) return;
+    if (type_ == UpdateStrategy::Type::kRecreate || old_.empty() || !kept_.empty()) return;
     const size_t group = simulation_[old_.front()].group;
     for (int64_t pods_before = update.replicas_before; pods_before < update.replicas; ++pods_before)
       old_.push_back(Create({.group = group}));
@@ -67,6 +67,11 @@ class DeploymentController final : public WorkloadController {
     if (has_ended_) return Step::kNone;
     if (type_ == UpdateStrategy::Type::kRecreate && !old_.empty()) return Step::kDeleteAllOld;
     if (Missing() < 0) return Step::kDeleteSurplus;
+    if (type_ == UpdateStrategy::Type::kSideBySide) {
+      if (Missing() > 0) return Step::kCreate;
+      return !old_.empty() && tally_.ready_and_updated >= update_.replicas ? Step::kDeleteAllOld
+                                                                           : Step::kNone;
+    }
     if (Missing() > 0 && std::ssize(old_) - Missing() < update_.surge) return Step::kCreate;
     // An old pod may go if enough would serve once all the other old ones were ready.
     if (!old_.empty() &&

@@ -20,8 +20,9 @@ struct CountOrPercent {
 };
 
 struct UpdateStrategy {
-  // kOnDelete also stands for a controller that does not replace running pods.
-  enum class Type : uint8_t { kRollingUpdate, kRecreate, kOnDelete };
+  // kOnDelete also stands for a controller that does not replace running pods. With kSideBySide
+  // no old pod goes before all new ones serve, and `max_surge` is 100%.
+  enum class Type : uint8_t { kRollingUpdate, kRecreate, kOnDelete, kSideBySide };
   Type type = Type::kRollingUpdate;
   CountOrPercent max_surge;
   CountOrPercent max_unavailable;
@@ -39,7 +40,28 @@ struct RunningWorkload {
   std::string same_revision;
   // Of its template, to tell what webhooks add to its pods.
   std::optional<PodResources> resources;
+  // The ReplicationController that has its pods, for a DeploymentConfig.
+  std::string pods_owner;
 };
+
+// An object of a custom kind, whose pods are played as those of one of Kubernetes' own.
+struct CustomObject {
+  std::string group;
+  std::string kind;
+  // An object with several shapes of pod is several workloads, which share this.
+  std::string name;
+  // The label by which its controller tells templates apart. Empty if that controller is not
+  // modelled, so that the object is played only if it is new.
+  std::string revision_label;
+  // Why it could not be looked up in the cluster, or "".
+  std::string lookup_error;
+};
+
+// What an answer lists as not modelled for such an object that is not new.
+inline std::string UpdateNotPlayed(const std::string& kind, const std::string& name_space,
+                                   const std::string& name) {
+  return "any change to " + kind + " " + name_space + "/" + name + ", which runs already";
+}
 
 struct ReleasedWorkload {
   struct ReplicaRange {
@@ -63,6 +85,8 @@ struct ReleasedWorkload {
   std::optional<RunningWorkload> running;
   // Set if a HorizontalPodAutoscaler owns its replicas.
   std::optional<ReplicaRange> autoscaler;
+  // If set, `kind` is the one that it is played as.
+  std::optional<CustomObject> custom;
 };
 
 struct Release {

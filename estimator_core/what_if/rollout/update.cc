@@ -9,14 +9,42 @@ namespace plimsoll::internal {
 namespace {
 
 // The label by which a controller tells its pods' templates apart. Null if it has none.
-const char* RevisionLabelOf(Kind kind) {
+const char* RevisionLabelOf(const ReleasedWorkload& workload) {
+  if (const std::optional<CustomObject>& custom = workload.custom)
+    return custom->revision_label.empty() ? nullptr : custom->revision_label.c_str();
+  const Kind kind = workload.kind;
   if (kind == Kind::kDeployment) return "pod-template-hash";
   if (kind == Kind::kStatefulSet) return "controller-revision-hash";
   return kind == Kind::kDaemonSet ? "pod-template-generation" : nullptr;
 }
 
+WorkloadName NameOfReleased(const ReleasedWorkload& workload) {
+  if (workload.custom)
+    return {workload.custom->group, workload.custom->kind, workload.name_space, workload.name};
+  const KindNames& names = NamesOf(workload.kind);
+  return {std::string(names.group), std::string(names.kind), workload.name_space, workload.name};
+}
+
 std::string TitleOf(const ReleasedWorkload& workload) {
-  return absl::StrCat(NamesOf(workload.kind).kind, " ", workload.name_space, "/", workload.name);
+  return absl::StrCat(NameOfReleased(workload).kind, " ", workload.name_space, "/", workload.name);
+}
+
+// Whether the object owns a pod or a workload, which shows that it runs where it cannot be read.
+bool OwnsAny(const Snapshot& snapshot, const std::string& name_space, const CustomObject& object) {
+  const auto is_it = [&](const Owner& owner) {
+    return owner.name == object.name && owner.kind == object.kind && owner.group == object.group;
+  };
+  bool owns_any = false;
+  snapshot.workloads.ForEach([&](const auto& each) {
+    owns_any |= each->name_space == name_space && std::ranges::any_of(each->owners, is_it);
+  });
+  const auto look_at = [&](const StoredPod& pod) {
+    owns_any |= pod.spec->controller && is_it(*pod.spec->controller) &&
+                pod.identity->name_space == name_space;
+  };
+  snapshot.pods_by_slot.ForEach([&](const auto& pods) { std::ranges::for_each(*pods, look_at); });
+  snapshot.stuck_pods.ForEach([&](const auto& pod) { look_at(*pod); });
+  return owns_any;
 }
 
 void FindPods(const Snapshot& snapshot, Owners& owners, std::vector<Update>& updates) {
@@ -43,9 +71,11 @@ class UpdatePlanner {
         update_(update),
         release_(*update.release),
         list_(list),
-        notes_(notes) {}
+        notes_(notes),
+        exists_(Exists()) {}
 
   void Plan() {
+    if (release_.custom) NoteWhatIsUnknown(*release_.custom);
     CountReplicas();
     update_.change = ChangeOf();
     if (update_.change == Update::Change::kUnchanged) return;
@@ -65,15 +95,29 @@ class UpdatePlanner {
 
  private:
   bool Exists() const {
-    return release_.running || !update_.pods.empty() ||
-           cluster_.workloads.Find(
-               WorkloadKey(release_.kind, release_.name_space, release_.name)) != nullptr;
+    if (release_.running || !update_.pods.empty()) return true;
+    return release_.custom ? OwnsAny(cluster_, release_.name_space, *release_.custom)
+                           : cluster_.workloads.Find(WorkloadKey(release_.kind, release_.name_space,
+                                                                 release_.name)) != nullptr;
+  }
+  bool IsOfKind(absl::string_view kind) const {
+    return release_.custom && release_.custom->kind == kind;
+  }
+
+  void NoteWhatIsUnknown(const CustomObject& object) const {
+    if (exists_ && object.revision_label.empty())
+      notes_.not_modelled.insert(UpdateNotPlayed(object.kind, release_.name_space, object.name));
+    if (!object.lookup_error.empty()) {
+      notes_.not_modelled.insert(
+          absl::StrCat("what runs of the kind ", object.kind, " (", object.lookup_error, ")"));
+    }
   }
 
   void CountReplicas() {
     const bool counts_pods = !release_.running || release_.kind == Kind::kDaemonSet;
     update_.replicas_before = counts_pods ? std::ssize(update_.pods) : release_.running->replicas;
-    const int64_t unstated = Exists() ? update_.replicas_before : 1;
+    const int64_t when_new = IsOfKind("DeploymentConfig") ? 0 : 1;
+    const int64_t unstated = exists_ ? update_.replicas_before : when_new;
     update_.replicas = release_.replicas ? *release_.replicas : unstated;
     // An autoscaler leaves a workload with no replicas alone.
     if (!release_.autoscaler || update_.replicas == 0) return;
@@ -90,23 +134,22 @@ class UpdatePlanner {
 
   Update::Change ChangeOf() const {
     using Change = Update::Change;
-    if (!Exists() || release_.is_hook) return Change::kNew;
+    if (!exists_ || release_.is_hook) return Change::kNew;
     // Their templates cannot be changed.
     if (release_.kind == Kind::kJob || release_.kind == Kind::kPod) return Change::kUnchanged;
-    const std::optional<bool> is_same =
-        release_.running ? release_.running->has_same_template : std::nullopt;
-    if (RevisionLabelOf(release_.kind) != nullptr) {
-      if (!is_same)
+    const bool is_known = release_.running && release_.running->has_same_template;
+    if (RevisionLabelOf(release_) != nullptr) {
+      if (!is_known)
         notes_.not_modelled.insert(
             "whether templates have changed, where the running ones are not known in full");
-      if (!is_same.value_or(false) || !release_.running->is_settled) return Change::kUpdated;
+      if (!is_known || !*release_.running->has_same_template || !release_.running->is_settled) return Change::kUpdated;
     }
     return update_.replicas != update_.replicas_before ? Change::kScaled : Change::kUnchanged;
   }
 
   // A new template gets a value that no pod has, since none has a space.
   void AddRevisionLabels(PodTemplate& pod) const {
-    const char* key = RevisionLabelOf(release_.kind);
+    const char* key = RevisionLabelOf(release_);
     if (key == nullptr) return;
     const auto same = std::ranges::find_if(
         update_.pods, [&](const StoredPod* each) { return update_.IsUpToDate(*each); });
@@ -198,11 +241,13 @@ class UpdatePlanner {
   void ResolveStrategy() {
     const UpdateStrategy& strategy = release_.strategy;
     update_.surge = strategy.max_surge.Of(update_.replicas, /*rounds_up=*/true);
-    update_.unavailable =
-        strategy.max_unavailable.Of(update_.replicas, release_.kind == Kind::kDaemonSet);
+    update_.unavailable = strategy.max_unavailable.Of(
+        update_.replicas,
+        release_.kind == Kind::kDaemonSet || (IsOfKind("CloneSet") && update_.surge == 0));
     if (release_.kind == Kind::kStatefulSet && update_.unavailable > 1 &&
         update_.change == Update::Change::kUpdated)
-      notes_.not_modelled.insert("a StatefulSet's maxUnavailable, which needs a feature gate");
+      notes_.not_modelled.insert(absl::StrCat(
+          "a StatefulSet's maxUnavailable", release_.custom ? "" : ", which needs a feature gate"));
     if (update_.surge == 0 && update_.unavailable == 0) update_.unavailable = 1;
   }
 
@@ -212,12 +257,13 @@ class UpdatePlanner {
   const ReleasedWorkload& release_;
   PodList& list_;
   ReleaseNotes& notes_;
+  const bool exists_;
 };
 
 }  // namespace
 
 bool Update::IsUpToDate(const StoredPod& stored) const {
-  const char* key = RevisionLabelOf(release->kind);
+  const char* key = RevisionLabelOf(*release);
   if (key == nullptr) return true;
   const std::optional<RunningWorkload>& running = release->running;
   if (!running) return false;
@@ -231,9 +277,12 @@ std::vector<Update> PlanUpdates(const Snapshot& before, const Snapshot& cluster,
                                 PodList& list, ReleaseNotes& notes, ShouldStop should_stop) {
   std::vector<Update> updates;
   for (const ReleasedWorkload& each : workloads) {
-    const KindNames& names = NamesOf(each.kind);
-    updates.push_back({&each, owners.Named({std::string(names.group), std::string(names.kind),
-                                            each.name_space, each.name})});
+    const bool has_other_owner = each.running && !each.running->pods_owner.empty();
+    updates.push_back(
+        {&each,
+         owners.Named(has_other_owner ? WorkloadName{"", "ReplicationController", each.name_space,
+                                                     each.running->pods_owner}
+                                      : NameOfReleased(each))});
   }
   FindPods(cluster, owners, updates);
   for (Update& update : updates) {

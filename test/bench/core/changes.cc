@@ -1,18 +1,11 @@
 // What it costs to hold a cluster and to follow its changes. The times include making up the pods.
 
 #include <benchmark/benchmark.h>
-#include <gperftools/malloc_extension.h>
 
 #include "test/bench/core/generated_cluster.h"
 
 namespace plimsoll::bench {
 namespace {
-
-double HeapMebibytes() {
-  size_t bytes = 0;
-  MallocExtension::instance()->GetNumericProperty("generic.current_allocated_bytes", &bytes);
-  return static_cast<double>(bytes) / (1 << 20);
-}
 
 ClusterSize SizeIn(const benchmark::State& state) {
   return {static_cast<int>(state.range(0)), static_cast<int>(state.range(1))};

@@ -1,5 +1,7 @@
 #include "test/bench/core/generated_cluster.h"
 
+#include <gperftools/malloc_extension.h>
+
 #include <map>
 
 namespace plimsoll::bench {
@@ -21,6 +23,12 @@ Node NodeFor(const NodePlan& plan) {
   node.allocatable[kPods] = Quantity::FromUnits(plan.pod_slots);
   if (plan.tainted) node.taints = {{"dedicated", "batch"}};
   return node;
+}
+
+double HeapMebibytes() {
+  size_t bytes = 0;
+  MallocExtension::instance()->GetNumericProperty("generic.current_allocated_bytes", &bytes);
+  return static_cast<double>(bytes) / (1 << 20);
 }
 
 Pod PodFor(const PodPlan& plan) {

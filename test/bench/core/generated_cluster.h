@@ -10,6 +10,9 @@ namespace plimsoll::bench {
 
 inline constexpr auto kNever = [] { return false; };
 
+// What this process has allocated and not freed.
+double HeapMebibytes();
+
 Node NodeFor(const NodePlan& plan);
 Pod PodFor(const PodPlan& plan);
 

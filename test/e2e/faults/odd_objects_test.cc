@@ -85,6 +85,15 @@ std::vector<Odd> OddObjects() {
       {"storage.k8s.io/v1", "volumeattachments", false,
        "spec: {attacher: a, nodeName: a, source: {inlineVolumeSpec: {accessModes: [ReadWriteOnce], "
        "csi: {driver: a, volumeHandle: a}}}}"},
+      {"resource.k8s.io/v1", "deviceclasses", false,
+       "spec: {selectors: [{cel: {expression: \"duration('1h') > duration('1m')\"}}]}"},
+      {"resource.k8s.io/v1", "resourceslices", false,
+       "spec: {driver: a.io, allNodes: true, pool: {name: a, resourceSliceCount: 7}, devices: "
+       "[{name: a, capacity: {a: {value: -1e30}}}]}"},
+      {"resource.k8s.io/v1", "resourceclaims", true, "spec: {}"},
+      {"resource.k8s.io/v1", "resourceclaimtemplates", true,
+       "spec: {spec: {devices: {requests: [{name: a, exactly: {deviceClassName: a, count: "
+       "9223372036854775807}}]}}}"},
       {"scheduling.k8s.io/v1", "priorityclasses", false, "value: -2147483648"},
       {"policy/v1", "poddisruptionbudgets", true, "spec: {selector: {}, maxUnavailable: 0%}"},
       {"apps/v1", "deployments", true, replicated},

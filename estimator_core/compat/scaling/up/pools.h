@@ -31,10 +31,13 @@ inline std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& gr
                                    std::vector<std::string>& not_modelled) {
   const auto pool = internal::NodePoolFor(snapshot, group, members, now, not_modelled);
   if (!pool) return std::nullopt;
-  const auto& [node, free, daemons, like] = pool->node_template;
-  return Pool{
-      pool->group,  pool->size, pool->upcoming, pool->unregistered, {node, free, daemons, like},
-      pool->daemons};
+  const internal::NodeTemplate& made = pool->node_template;
+  return Pool{pool->group,
+              pool->size,
+              pool->upcoming,
+              pool->unregistered,
+              {made.node, made.free, made.daemon_lots, made.like},
+              pool->daemons};
 }
 
 inline bool AreSimilar(const Pool& a, const Pool& b,
