@@ -12,6 +12,7 @@ target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
 plimsoll_program(plimsoll
   cli/all_clusters.cc
   cli/cluster_source.cc
+  cli/consolidate_command.cc
   cli/estimator_source.cc
   cli/fit_command.cc
   cli/fit_document.cc
@@ -21,6 +22,7 @@ plimsoll_program(plimsoll
   cli/hpa_output.cc
   cli/load_workloads.cc
   cli/main.cc
+  cli/node_groups_command.cc
   cli/outcome_output.cc
   cli/plan_output.cc
   cli/progress.cc
@@ -57,7 +59,9 @@ target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)
 
 plimsoll_library(plimsoll_autoscaler
   autoscaler/autoscaler.cc
+  autoscaler/consolidation.cc
   autoscaler/decide/assess.cc
+  autoscaler/decide/consolidate.cc
   autoscaler/decide/new_nodes.cc
   autoscaler/decide/shrink.cc
   autoscaler/options/foreign_flags.cc

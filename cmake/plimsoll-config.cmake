@@ -8,6 +8,7 @@ find_dependency(PkgConfig)
 find_dependency(Protobuf)
 find_dependency(spdlog CONFIG)
 find_dependency(Threads)
+pkg_check_modules(clp REQUIRED IMPORTED_TARGET clp)
 pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 

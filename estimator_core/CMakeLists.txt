@@ -26,6 +26,12 @@ plimsoll_library(plimsoll_core
   base/errors.cc
   constraints/domain_rule.cc
   constraints/domain_rule_on_added_nodes.cc
+  cost/cheapest.cc
+  cost/cover.cc
+  cost/greedy.cc
+  cost/knapsack.cc
+  cost/programme.cc
+  cost/relaxations.cc
   devices/allocator.cc
   devices/capacity.cc
   devices/cel_device.cc
@@ -84,24 +90,35 @@ plimsoll_library(plimsoll_core
   rules/context.cc
   rules/set_aside.cc
   rules/table.cc
+  scaling/consolidate/bound.cc
+  scaling/consolidate/consolidate.cc
+  scaling/consolidate/estate.cc
+  scaling/consolidate/mover.cc
+  scaling/consolidate/resilience.cc
+  scaling/consolidate/steps.cc
   scaling/down/budgets.cc
   scaling/down/drain_rules.cc
   scaling/down/local_volumes.cc
   scaling/down/scale_down.cc
+  scaling/down/screen.cc
   scaling/down/utilization.cc
   scaling/gpus.cc
+  scaling/inferred_groups.cc
   scaling/node_group.cc
+  scaling/prices.cc
   scaling/roster.cc
   scaling/totals.cc
   scaling/up/best_options.cc
   scaling/up/expanders.cc
   scaling/up/node_adder.cc
+  scaling/up/node_adder_for_cost.cc
   scaling/up/node_adder_for_gangs.cc
   scaling/up/node_pool.cc
   scaling/up/pods_to_place.cc
   scaling/up/scale_up.cc
   scaling/up/similar.cc
   search/bulk_packing.cc
+  search/covering.cc
   search/drainer.cc
   search/emptiest_first.cc
   search/fill.cc
@@ -151,7 +168,7 @@ target_link_libraries(plimsoll_core
   PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
-  PRIVATE absl::cleanup absl::hash hwy::hwy plimsoll_cel)
+  PRIVATE absl::cleanup absl::hash hwy::hwy PkgConfig::clp plimsoll_cel)
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 # Highway includes each of these once for each instruction set.

@@ -87,6 +87,7 @@ plimsoll_library(plimsoll_kube
   release/template_digest.cc
   scaling/node_groups.cc
   scaling/node_groups_file.cc
+  scaling/price_list.cc
   scaling/priorities.cc
   watch/json_collection.cc
   watch/kind_collection.cc
@@ -103,7 +104,7 @@ plimsoll_library(plimsoll_kube
 target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
   PRIVATE absl::cleanup CURL::libcurl OpenSSL::Crypto PkgConfig::rapidjson PkgConfig::re2
-          PkgConfig::yaml ZLIB::ZLIB)
+          PkgConfig::yaml ZLIB::ZLIB ${CSV_LIBRARY})
 if(PLIMSOLL_SANITIZE STREQUAL "address")
   target_compile_options(plimsoll_kube PRIVATE
     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer-ignores.txt)

@@ -6,8 +6,10 @@ target_include_directories(plimsoll_clusters PUBLIC ${PROJECT_BINARY_DIR}/includ
 # The handlers that the server and the CLI both call. They know nothing of gRPC, so the CLI can answer
 # from a dump or a kubeconfig in its own process.
 plimsoll_library(plimsoll_shared_handlers
+  shared_handlers/consolidate.cc
   shared_handlers/fit.cc
   shared_handlers/hpa.cc
+  shared_handlers/node_groups.cc
   shared_handlers/rollout.cc
   shared_handlers/scale_down.cc
   shared_handlers/scale_up.cc

@@ -57,6 +57,9 @@ plimsoll_tests(core unit
   unit/core/spreader_test.cc
   unit/core/together_test.cc
   unit/core/unschedulable_test.cc
+  unit/cost/consolidation_test.cc
+  unit/cost/cover_test.cc
+  unit/cost/price_list_test.cc
   unit/devices/cel_test.cc
   unit/devices/selector_test.cc
   unit/devices/trial_property_test.cc
@@ -111,6 +114,8 @@ plimsoll_tests(e2e e2e
   e2e/cli/files_test.cc
   e2e/cli/gates_test.cc
   e2e/cli_test.cc
+  e2e/cost/cheapest_test.cc
+  e2e/cost/consolidate_test.cc
   e2e/deploy/chart_test.cc
   e2e/deploy/examples_test.cc
   e2e/deploy/pod.cc

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "client/autoscaler/decide/consolidate.h"
 #include "client/autoscaler/remove/node_marks.h"
 #include "estimator_core/base/errors.h"
 #include "support/log.h"
@@ -67,7 +68,10 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
   if (!report.problem.ok())
     reporter_.OnError("estimatorError", "there is no plan to act on", report.problem);
   // A node is unneeded for a time only if every round of that time said so.
-  if (!report.assessment.halt.empty() || !report.problem.ok()) memory_.unneeded_since.clear();
+  if (!report.assessment.halt.empty() || !report.problem.ok()) {
+    memory_.unneeded_since.clear();
+    memory_.consolidation.calm_since.reset();
+  }
   report.removals_under_way = remover_.NodeNames().size();
   reporter_.OnRound(report);
   return report.problem;
@@ -85,8 +89,17 @@ absl::Status Autoscaler::Scale(RoundReport& report) {
       !options_.dry_run && NodesAreComingBack(report.assessment, report.time, memory_);
   if (!plan.pods_are_new() && !room_is_coming) Grow(plan, report);
   for (const GroupState& state : report.assessment.groups) GiveUpMissingNodes(state, report.time);
-  return Shrink(/*must_wait=*/PodsAwaitRoom(plan, report.time, memory_) || remover_.IsBusy(),
-                report);
+  const bool must_wait = PodsAwaitRoom(plan, report.time, memory_) || remover_.IsBusy();
+  if (memory_.consolidation.step) {
+    GoOnConsolidating(plan, must_wait, report);
+    return absl::OkStatus();
+  }
+  PLIMSOLL_RETURN_IF_ERROR(Shrink(must_wait, report));
+  if (options_.policy.consolidates &&
+      IsTimeToConsolidate(report.assessment, report.shrinkage, must_wait, options_.policy,
+                          report.time, memory_.consolidation))
+    StartConsolidating(report);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(const Assessment& assessment) {
@@ -95,6 +108,12 @@ absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(const Assessment
   *request.mutable_node_groups() = assessment.SpecsForGrowth();
   request.set_priorities_namespace(options_.report.name_space);
   absl::StatusOr<v1::PlanScaleUpResponse> plan = UnlessStale(parts_.estimator.PlanScaleUp(request));
+  if (absl::IsInvalidArgument(plan.status()) && request.cheapest()) {
+    // A price that is missing must not leave pods pending.
+    reporter_.OnError("estimatorError", "planning without --cheapest", plan.status());
+    request.set_cheapest(false);
+    plan = UnlessStale(parts_.estimator.PlanScaleUp(request));
+  }
   if (!absl::IsNotFound(plan.status()) || options_.cluster_name.empty()) return plan;
   // Cluster Autoscaler has a flag of that name, for the cloud's name of the cluster.
   std::vector<std::string> served;
@@ -112,12 +131,20 @@ absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
     const std::vector<std::string>& nodes) {
   // To the estimator, none would mean all.
   if (nodes.empty()) return v1::PlanScaleDownResponse();
+  v1::PlanScaleDownRequest request = RulesFor(nodes);
+  // A step of consolidation may drain nodes however full they are.
+  if (memory_.consolidation.step) request.set_ignore_utilization(true);
+  return UnlessStale(parts_.estimator.PlanScaleDown(request));
+}
+
+v1::PlanScaleDownRequest Autoscaler::RulesFor(const std::vector<std::string>& nodes) const {
   v1::PlanScaleDownRequest request = options_.plan.ScaleDownRequest();
   request.set_cluster(options_.cluster_name);
+  request.clear_prices();
   *request.mutable_node_groups() = groups_;
   request.mutable_only_nodes()->Assign(nodes.begin(), nodes.end());
   request.set_evict_in_turns(true);
-  return UnlessStale(parts_.estimator.PlanScaleDown(request));
+  return request;
 }
 
 void Autoscaler::SettleUnfinishedRemovals(Assessment& assessment, absl::Time now) {
@@ -184,6 +211,11 @@ void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {
 
 void Autoscaler::Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report) {
   reporter_.OnActivity("scaleUp", report.time);
+  Order(plan, report);
+  reporter_.OnUnplaced(plan);
+}
+
+void Autoscaler::Order(const v1::PlanScaleUpResponse& plan, RoundReport& report) {
   std::vector<GroupState>& groups = report.assessment.groups;
   for (const v1::PlanScaleUpResponse::Increase& increase : plan.increases()) {
     const auto state = std::ranges::find(groups, increase.node_group(),
@@ -218,7 +250,6 @@ void Autoscaler::Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report) 
       reporter_.OnGrowthFailed(group, *state->backoff);
     }
   }
-  reporter_.OnUnplaced(plan);
 }
 
 absl::Status Autoscaler::Shrink(bool must_wait, RoundReport& report) {

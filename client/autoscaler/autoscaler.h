@@ -33,12 +33,23 @@ class Autoscaler {
   absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Assessment& assessment);
   absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const std::vector<std::string>& nodes);
 
+  v1::PlanScaleDownRequest RulesFor(const std::vector<std::string>& nodes) const;
+
   // Not for a dry run, in which the marks are those of the real autoscaler.
   void SettleUnfinishedRemovals(Assessment& assessment, absl::Time now);
   void GiveUpMissingNodes(const GroupState& state, absl::Time now);
   void Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report);
+  void Order(const v1::PlanScaleUpResponse& plan, RoundReport& report);
   absl::Status Shrink(bool must_wait, RoundReport& report);
   void CarryOut(const Shrinkage& shrinkage, absl::Time now);
+
+  absl::StatusOr<v1::PlanConsolidationResponse> PlanConsolidation(const Assessment& assessment);
+  void StartConsolidating(RoundReport& report);
+  // In place of Shrink, while a step is under way.
+  void GoOnConsolidating(const v1::PlanScaleUpResponse& growth, bool must_wait,
+                         const RoundReport& report);
+  // UNAVAILABLE if it is too early.
+  absl::Status DrainNext(const RoundReport& report);
 
   const Parts parts_;
   const Options& options_;

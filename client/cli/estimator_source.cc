@@ -58,6 +58,14 @@ class LocalEstimator final : public client::Estimator {
       const v1::PlanScaleDownRequest& request) override {
     return server::PlanScaleDown(clusters_, request, absl::Now(), kNever);
   }
+  absl::StatusOr<v1::PlanConsolidationResponse> PlanConsolidation(
+      const v1::PlanConsolidationRequest& request) override {
+    return internal::AnswerConsolidation(clusters_, request, absl::Now(), kNever);
+  }
+  absl::StatusOr<v1::ListNodeGroupsResponse> ListNodeGroups(
+      const v1::ListNodeGroupsRequest& request) override {
+    return internal::AnswerNodeGroups(clusters_, request, kNever);
+  }
   absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& request) override {
     return internal::AnswerSurvive(clusters_, request, absl::Now(), kNever);
   }

@@ -22,6 +22,8 @@ Commands:
   hpa            What autoscalers will ask for and why, and whether their maximums fit
   scale-up       Which node groups to grow, so that pods fit
   scale-down     Which nodes can go, and why each other node stays
+  consolidate    A cheaper set of nodes for what runs, and the steps that lead there
+  node-groups    Print the node groups that the nodes' labels suggest, as a file to edit
   unschedulable  Which pods fit nowhere, why, and what would help
   snapshot       Save what estimates need of a cluster
   version        Print the version
@@ -52,11 +54,16 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
-  const Commands commands = {
-      {"fit", plimsoll::cli::RunFit},          {"hpa", plimsoll::cli::RunHpa},
-      {"rollout", plimsoll::cli::RunRollout},  {"scale-down", plimsoll::cli::RunScaleDown},
-      {"scale-up", plimsoll::cli::RunScaleUp}, {"snapshot", plimsoll::cli::RunSnapshot},
-      {"survive", plimsoll::cli::RunSurvive},  {"unschedulable", plimsoll::cli::RunUnschedulable}};
+  const Commands commands = {{"consolidate", plimsoll::cli::RunConsolidate},
+                             {"node-groups", plimsoll::cli::RunNodeGroups},
+                             {"fit", plimsoll::cli::RunFit},
+                             {"hpa", plimsoll::cli::RunHpa},
+                             {"rollout", plimsoll::cli::RunRollout},
+                             {"scale-down", plimsoll::cli::RunScaleDown},
+                             {"scale-up", plimsoll::cli::RunScaleUp},
+                             {"snapshot", plimsoll::cli::RunSnapshot},
+                             {"survive", plimsoll::cli::RunSurvive},
+                             {"unschedulable", plimsoll::cli::RunUnschedulable}};
   std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto name = FindCommand(arguments, commands);
   const std::string command = name == arguments.end() ? arguments[0] : *name;

@@ -12,7 +12,13 @@
 
 namespace plimsoll::cli {
 
-// What scale-up and scale-down have in common.
+// Asks which groups the nodes' labels suggest, and says so on standard error. It fails if they
+// suggest none.
+absl::StatusOr<kube::NodeGroups> InferNodeGroups(client::Estimator& estimator,
+                                                 const std::string& cluster,
+                                                 const internal::PriceList& prices);
+
+// What the commands for plans have in common.
 struct PlanCommand {
   std::string node_groups_file;
   std::string output;
@@ -23,7 +29,8 @@ struct PlanCommand {
 
   void AddFirstFlags(FlagSet& flags) {
     flags.Add("--node-groups", node_groups_file,
-              "A YAML or JSON file with the node groups. Required");
+              "A YAML or JSON file with the node groups. Default: as the nodes' labels suggest");
+    plan.AddPricesFlag(flags);
     flags.Add("-o,--output", output, "json or yaml, for programs");
     flags.Add("--strict", strict, "Exit with 2 if the plan leaves anything out");
     client::AddProfileFlag(flags);
@@ -37,7 +44,6 @@ struct PlanCommand {
   }
 
   void Validate(Problems& problems) const {
-    if (node_groups_file.empty()) problems.emplace_back("--node-groups: is required");
     ValidateOutput(output, problems);
     plan.Validate(problems);
     estimator.ValidateAsOnlySource(cluster, problems);
@@ -46,10 +52,18 @@ struct PlanCommand {
   // Adds the cluster's name and the groups to the request, and all kinds to `needs`.
   absl::StatusOr<std::unique_ptr<client::Estimator>> OpenFor(auto& request, Needs needs) const {
     request.set_cluster(estimator.cluster_name);
-    PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_node_groups(),
-                              kube::LoadNodeGroups(node_groups_file));
+    kube::NodeGroups& groups = *request.mutable_node_groups();
+    if (!node_groups_file.empty()) {
+      PLIMSOLL_ASSIGN_OR_RETURN(groups, kube::LoadNodeGroups(node_groups_file));
+    }
     needs.kinds = {kAllKinds.begin(), kAllKinds.end()};
-    return estimator.Open(cluster, needs);
+    PLIMSOLL_ASSIGN_OR_RETURN(std::unique_ptr<client::Estimator> opened,
+                              estimator.Open(cluster, needs));
+    if (node_groups_file.empty()) {
+      PLIMSOLL_ASSIGN_OR_RETURN(groups,
+                                InferNodeGroups(*opened, estimator.cluster_name, plan.prices));
+    }
+    return opened;
   }
 };
 

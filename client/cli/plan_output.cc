@@ -1,5 +1,6 @@
 #include "client/cli/plan_output.h"
 
+#include <cmath>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -81,7 +82,101 @@ std::vector<std::string> RowFor(const v1::PlanScaleDownResponse::Node& node,
           absl::StrFormat("%.0f%%", node.utilization() * 100), last};
 }
 
+// With at most four decimals, and none that are 0.
+std::string Amount(double amount) {
+  return absl::StrFormat("%.12g", std::round(amount * 1e4) / 1e4);
+}
+
+std::string CostAsText(const v1::Cost& cost) {
+  std::string text =
+      absl::StrCat("Cost: ", Amount(cost.hourly()), cost.in_cores() ? " cores" : " an hour");
+  if (cost.has_hourly_before() && cost.hourly_before() > cost.hourly()) {
+    absl::StrAppendFormat(&text, ", down %.1f%% from %s",
+                          100 * (1 - cost.hourly() / cost.hourly_before()),
+                          Amount(cost.hourly_before()));
+  }
+  if (cost.has_lower_bound() && cost.hourly() > 0)
+    absl::StrAppend(&text, ". No plan costs less than ",
+                    Amount(std::floor(cost.lower_bound() * 1e4 + 1e-3) / 1e4));
+  if (cost.in_cores())
+    text += "\nWith no prices given, a node costs its cores plus one for every 4 GiB";
+  if (cost.time_limit_reached()) text += "\nThe search ended at its time limit";
+  return text + "\n";
+}
+
+Json WithCost(Json document, const auto& plan) {
+  const v1::Cost& cost = plan.cost();
+  if (!plan.has_cost()) return document;
+  if (cost.has_hourly_before()) document["hourlyCostBefore"] = cost.hourly_before();
+  document["hourlyCost"] = cost.hourly();
+  document["costUnit"] = cost.in_cores() ? "cores" : "price";
+  if (!cost.has_lower_bound()) return document;
+  document["lowerBound"] = cost.lower_bound();
+  document["timeLimitReached"] = cost.time_limit_reached();
+  return document;
+}
+
+std::vector<std::string> RowFor(int number, const v1::PlanConsolidationResponse::Step& step) {
+  const std::string added =
+      absl::StrJoin(step.increases(), ", ", [](std::string* text, const auto& each) {
+        absl::StrAppend(text, each.node_names_size(), " ", Printable(each.node_group()));
+      });
+  const std::string drained =
+      absl::StrJoin(step.removals(), ", ",
+                    [](std::string* text, const auto& each) { *text += Printable(each.name()); });
+  return {absl::StrCat(number), Amount(step.saving()), absl::StrCat(step.evictions()),
+          added.empty() ? "-" : added, drained};
+}
+
+Json EntryFor(const v1::PlanConsolidationResponse::Step& step) {
+  const auto increase = [](const auto& each) {
+    return Json{{"nodeGroup", each.node_group()},
+                {"nodes", each.node_names_size()},
+                {"nodeNames", ListOf(each.node_names())}};
+  };
+  const auto removal = [](const auto& each) {
+    Json entry = EntryFor(each);
+    entry.erase("utilization");
+    return entry;
+  };
+  return {{"saving", step.saving()},
+          {"evictions", step.evictions()},
+          {"increases", ListOf(step.increases(), increase)},
+          {"removals", ListOf(step.removals(), removal)}};
+}
+
 }  // namespace
+
+std::string AsText(const v1::PlanConsolidationResponse& plan) {
+  Rows steps = {{"STEP", "SAVES", "EVICTS", "ADD", "THEN DRAIN"}};
+  int64_t evictions = 0;
+  for (const auto& step : plan.steps()) {
+    steps.push_back(RowFor(static_cast<int>(steps.size()), step));
+    evictions += step.evictions();
+  }
+  std::string text = plan.steps().empty()
+                         ? "Nothing to consolidate\n"
+                         : absl::StrCat("Consolidate in ", Counted(plan.steps_size(), "step"),
+                                        ", with ", Counted(evictions, "eviction"), "\n");
+  text += CostAsText(plan.cost());
+  Rows staying = {{"MUST STAY", "GROUP", "USED", "BECAUSE"}};
+  for (const auto& node : plan.kept())
+    staying.push_back(RowFor(node, Printable(node.reason().message())));
+  for (const Rows* rows : {&steps, &staying}) {
+    if (rows->size() > 1) absl::StrAppend(&text, "\n", FormatTable(*rows));
+  }
+  return text + NotModelled(plan.not_modelled());
+}
+
+Json AsDocument(const v1::PlanConsolidationResponse& plan) {
+  const auto entry = [](const auto& each) { return EntryFor(each); };
+  Json document = WithCost(Json::object(), plan);
+  document.update({{"steps", ListOf(plan.steps(), entry)},
+                   {"kept", ListOf(plan.kept(), entry)},
+                   {"notModelled", ListOf(plan.not_modelled())},
+                   {"warnings", ListOf(plan.warnings())}});
+  return document;
+}
 
 std::string AsText(const v1::PlanScaleUpResponse& plan) {
   int64_t nodes = 0;
@@ -98,6 +193,7 @@ std::string AsText(const v1::PlanScaleUpResponse& plan) {
                          ? "Add no nodes\n"
                          : absl::StrCat("Add ", Counted(nodes, "node"), " for ",
                                         Counted(pods, "pod"), "\n\n", FormatTable(rows), "\n");
+  if (plan.has_cost() && nodes > 0) text += CostAsText(plan.cost());
   if (plan.has_hpa_replicas())
     text = absl::StrCat("The autoscalers lack ", Counted(plan.hpa_replicas(), "replica"),
                         " to their maximums\n", text);
@@ -114,6 +210,7 @@ std::string AsText(const v1::PlanScaleUpResponse& plan) {
 std::string AsText(const v1::PlanScaleDownResponse& plan) {
   std::string text = absl::StrCat("Remove ", plan.removals_size(), " of ",
                                   Counted(plan.removals_size() + plan.kept_size(), "node"), "\n");
+  if (plan.has_cost()) text += CostAsText(plan.cost());
   Rows going = {{"GOES", "GROUP", "USED", "ITS PODS"}};
   for (const auto& node : plan.removals()) {
     if (node.moves().empty()) going.push_back(RowFor(node, "none to move"));
@@ -158,14 +255,15 @@ Json AsDocument(const v1::PlanScaleUpResponse& plan) {
       {"notModelled", ListOf(plan.not_modelled())},
       {"warnings", ListOf(plan.warnings())}};
   if (plan.has_hpa_replicas()) document["hpaReplicas"] = plan.hpa_replicas();
-  return document;
+  return WithCost(std::move(document), plan);
 }
 
 Json AsDocument(const v1::PlanScaleDownResponse& plan) {
   const auto entry = [](const auto& each) { return EntryFor(each); };
-  return {{"removals", ListOf(plan.removals(), entry)},
-          {"kept", ListOf(plan.kept(), entry)},
-          {"notModelled", ListOf(plan.not_modelled())}};
+  return WithCost({{"removals", ListOf(plan.removals(), entry)},
+                   {"kept", ListOf(plan.kept(), entry)},
+                   {"notModelled", ListOf(plan.not_modelled())}},
+                  plan);
 }
 
 }  // namespace plimsoll::cli

@@ -19,6 +19,7 @@ cluster's unschedulable pods, unless workloads are given. It changes nothing.
   plimsoll scale-up --node-groups groups.yaml
   plimsoll scale-up --node-groups groups.yaml -f web.yaml --replicas 200 --expander price
   plimsoll scale-up --node-groups groups.yaml --hpa-max -n shop
+  plimsoll scale-up --cheapest --prices prices.csv
 )";
 
 template <typename Number>
@@ -125,6 +126,8 @@ absl::StatusOr<v1::PlanScaleUpResponse> Ask(const ScaleUpOptions& options, Gate&
   if (!options.estimator.address.empty() && NeedsGangs(request.workloads()))
     PLIMSOLL_RETURN_IF_ERROR(RequireGangs(*estimator, request.cluster()));
   PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleUpResponse plan, estimator->PlanScaleUp(request));
+  if (request.cheapest() && !plan.cost().has_lower_bound())
+    return absl::UnimplementedError("this estimator is too old for --cheapest");
   if (options.hpa_max && !plan.has_hpa_replicas())
     return absl::UnimplementedError("this estimator is too old for --hpa-max");
   return plan;

@@ -1,5 +1,6 @@
 #include "client/library/estimator_client.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "client/library/unary_call.h"
@@ -27,11 +28,24 @@ class RemoteEstimator final : public Estimator {
   }
   absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(
       const v1::PlanScaleUpRequest& request) override {
-    return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleUp, request, timeout_);
+    const absl::Duration search = request.cheapest()
+                                      ? absl::Seconds(std::max(request.time_limit_seconds(), 1.0))
+                                      : absl::ZeroDuration();
+    return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleUp, request, timeout_ + search);
   }
   absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
       const v1::PlanScaleDownRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleDown, request, timeout_);
+  }
+  absl::StatusOr<v1::PlanConsolidationResponse> PlanConsolidation(
+      const v1::PlanConsolidationRequest& request) override {
+    const double search = request.time_limit_seconds() > 0 ? request.time_limit_seconds() : 10;
+    return CallUnary(*channel_, &v1::Estimator::Stub::PlanConsolidation, request,
+                     timeout_ + absl::Seconds(search));
+  }
+  absl::StatusOr<v1::ListNodeGroupsResponse> ListNodeGroups(
+      const v1::ListNodeGroupsRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::ListNodeGroups, request, timeout_);
   }
   absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::Survive, request, timeout_);

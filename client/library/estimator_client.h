@@ -32,9 +32,18 @@ class Estimator {
   virtual absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& /*request*/) {
     return absl::UnimplementedError("Rollout");
   }
+  virtual absl::StatusOr<v1::PlanConsolidationResponse> PlanConsolidation(
+      const v1::PlanConsolidationRequest& /*request*/) {
+    return absl::UnimplementedError("PlanConsolidation");
+  }
+  virtual absl::StatusOr<v1::ListNodeGroupsResponse> ListNodeGroups(
+      const v1::ListNodeGroupsRequest& /*request*/) {
+    return absl::UnimplementedError("ListNodeGroups");
+  }
 };
 
-// Over a Channel, whose arguments these are. The result is for any number of threads.
+// Over a Channel, whose arguments these are. The result is for any number of threads. A call that
+// searches for a time gets that on top of the timeout.
 absl::StatusOr<std::unique_ptr<Estimator>> Connect(const std::string& address,
                                                    const ClientOptions& options);
 

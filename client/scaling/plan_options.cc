@@ -45,6 +45,40 @@ FlagSet::Take ForEachLogged(FlagSet::Take take) {
   };
 }
 
+void PlanOptions::AddPricesFlag(FlagSet& flags) {
+  flags.AddEach(
+      "--prices", "FILE",
+      [this](const std::string& path) {
+        PLIMSOLL_ASSIGN_OR_RETURN(prices, internal::LoadPriceList(path));
+        return absl::OkStatus();
+      },
+      "A CSV file of instance types and hourly prices");
+}
+
+void PlanOptions::AddTimeLimitFlag(FlagSet& flags, const std::string& help) {
+  flags.AddEach(
+      "--time-limit", "DURATION",
+      [this](const std::string& text) {
+        if (absl::ParseDuration(text, &time_limit) && time_limit > absl::ZeroDuration() &&
+            time_limit <= absl::Seconds(100))
+          return absl::OkStatus();
+        return absl::InvalidArgumentError(Quoted(text) +
+                                          " is not a time such as 500ms or 2s, of at most 100s");
+      },
+      help);
+}
+
+void PlanOptions::AddChurnFlags(FlagSet& flags) {
+  flags.AddEach(
+      "--max-evictions", "N",
+      [this](const std::string& text) {
+        if (absl::SimpleAtoi(text, &max_evictions) && max_evictions >= 0) return absl::OkStatus();
+        return absl::InvalidArgumentError(Quoted(text) + " is not a whole number, 0 or more");
+      },
+      "The most pods that one consolidation plan evicts");
+  flags.Add("--min-saving", min_saving, "What each of its steps must save an hour, at the least");
+}
+
 void PlanOptions::AddLimitFlags(FlagSet& flags) {
   flags.Section("Limits");
   flags.AddNotNegative("--max-nodes-total", max_nodes_total,
@@ -93,6 +127,9 @@ void PlanOptions::AddScaleUpFlags(FlagSet& flags) {
   flags.Add("--expander", expander,
             "How to choose a group: least-waste, least-nodes, most-pods, priority, price or "
             "random, or a list");
+  flags.Add("--cheapest", cheapest,
+            "Choose the cheapest mix of all groups, in place of an expander");
+  AddTimeLimitFlag(flags, "How long --cheapest may search. Default: 1s");
   flags.Add("--balance-similar-node-groups", balance_similar_node_groups,
             "Give each new node to the smallest of similar groups");
   flags.AddEach("--balancing-ignore-label", "KEY", ForEachLogged([this](const std::string& key) {
@@ -112,11 +149,16 @@ void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
             "A node stays if its pods request more than this share of its CPU or memory");
   flags.Add("--scale-down-gpu-utilization-threshold", gpu_utilization_threshold,
             "The same for a node with GPUs, of which only those count");
-  flags.Add("--scale-down-unready-enabled", scale_down_unready_enabled, "Unready nodes may go");
+
   flags.Add("--ignore-daemonsets-utilization", ignore_daemonsets_utilization,
             "Leave DaemonSets' pods out of that share");
   flags.Add("--ignore-mirror-pods-utilization", ignore_mirror_pods_utilization,
             "Leave mirror pods out of that share");
+  AddDrainRuleFlags(flags);
+}
+
+void PlanOptions::AddDrainRuleFlags(FlagSet& flags) {
+  flags.Add("--scale-down-unready-enabled", scale_down_unready_enabled, "Unready nodes may go");
   flags.Add("--skip-nodes-with-system-pods", skip_nodes_with_system_pods,
             "A kube-system pod with no budget keeps its node for its first hour");
   flags.Add("--skip-nodes-with-local-storage", skip_nodes_with_local_storage,
@@ -128,6 +170,10 @@ void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
 }
 
 void PlanOptions::Validate(Problems& problems) const {
+  if (!(min_saving >= 0)) problems.emplace_back("--min-saving: must be 0 or more");
+  if (cheapest && (expander != PlanOptions().expander || balance_similar_node_groups))
+    problems.emplace_back(
+        "--cheapest: takes the place of --expander and --balance-similar-node-groups");
   if (const auto keys = kube::ConvertTaintKeys(taints); !keys.ok())
     problems.push_back(absl::StrCat("--startup-taint and its like: ", keys.status().message()));
   if (const auto chain = scaling::ParseExpanders(expander); !chain.ok())
@@ -148,6 +194,9 @@ v1::PlanScaleUpRequest PlanOptions::ScaleUpRequest() const {
   *request.mutable_taints() = taints;
   request.set_enforce_node_group_min_size(enforce_node_group_min_size);
   request.set_expander(expander);
+  request.set_cheapest(cheapest);
+  request.set_time_limit_seconds(absl::ToDoubleSeconds(time_limit));
+  *request.mutable_prices() = prices;
   request.set_balance_similar_node_groups(balance_similar_node_groups);
   for (const std::string& label : balancing_ignore_labels)
     request.add_balancing_ignore_labels(label);
@@ -169,6 +218,16 @@ v1::PlanScaleDownRequest PlanOptions::ScaleDownRequest() const {
   request.set_skip_nodes_with_custom_controller_pods(skip_nodes_with_custom_controller_pods);
   *request.mutable_taints() = taints;
   request.set_min_replica_count(min_replica_count);
+  *request.mutable_prices() = prices;
+  return request;
+}
+
+v1::PlanConsolidationRequest PlanOptions::ConsolidationRequest() const {
+  v1::PlanConsolidationRequest request;
+  *request.mutable_rules() = ScaleDownRequest();
+  if (max_evictions >= 0) request.set_max_evictions(max_evictions);
+  request.set_min_saving(min_saving);
+  request.set_time_limit_seconds(absl::ToDoubleSeconds(time_limit));
   return request;
 }
 

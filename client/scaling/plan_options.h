@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "kube/scaling/price_list.h"
 #include "proto/plimsoll/v1/scaling.pb.h"
 #include "support/flags/flag_set.h"
 
@@ -35,6 +36,20 @@ struct PlanOptions {
   bool skip_nodes_with_custom_controller_pods = true;
   int min_replica_count = 0;
 
+  // These are not Cluster Autoscaler's.
+  bool cheapest = false;
+  // Zero for the estimator's default.
+  absl::Duration time_limit;
+  internal::PriceList prices;
+  // For a consolidation. Negative for any number.
+  int max_evictions = -1;
+  double min_saving = 0;
+
+  void AddPricesFlag(FlagSet& flags);
+  void AddTimeLimitFlag(FlagSet& flags, const std::string& help);
+  void AddChurnFlags(FlagSet& flags);
+  // The part of AddScaleDownFlags that is not about utilization.
+  void AddDrainRuleFlags(FlagSet& flags);
   void AddLimitFlags(FlagSet& flags);
   void AddTaintFlags(FlagSet& flags);
   void AddScaleUpFlags(FlagSet& flags);
@@ -44,6 +59,7 @@ struct PlanOptions {
   // They lack the cluster and the groups.
   v1::PlanScaleUpRequest ScaleUpRequest() const;
   v1::PlanScaleDownRequest ScaleDownRequest() const;
+  v1::PlanConsolidationRequest ConsolidationRequest() const;
 };
 
 }  // namespace plimsoll::client

@@ -70,6 +70,16 @@ std::pair<int32_t, const Reason*> Totals::RoomFor(const StoredNode& node) const 
   return least;
 }
 
+std::vector<double> Totals::SharesOf(const StoredNode& node) const {
+  std::vector<double> shares;
+  shares.reserve(totals_.size());
+  for (const Total& total : totals_) {
+    shares.push_back(static_cast<double>(ShareOf(node, total.limit)) /
+                     std::max(static_cast<double>(total.max - total.sum), 0.5));
+  }
+  return shares;
+}
+
 const Reason* Totals::Needs(const StoredNode& node) const {
   for (const Total& total : totals_) {
     const int64_t share = ShareOf(node, total.limit);

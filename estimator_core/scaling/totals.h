@@ -39,6 +39,8 @@ class Totals {
 
   // How many more such nodes the limits allow, and which allows no more than that.
   std::pair<int32_t, const Reason*> RoomFor(const StoredNode& node) const;
+  // For each limit, the share of what is left of it that one such node takes.
+  std::vector<double> SharesOf(const StoredNode& node) const;
   // The minimum that the cluster would fall below, if any.
   const Reason* Needs(const StoredNode& node) const;
 

@@ -24,6 +24,8 @@ enum class Rpc : uint8_t {
   kBestOptions,
   kSurvive,
   kRollout,
+  kPlanConsolidation,
+  kListNodeGroups,
 };
 inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "MaxAvailableComponentSets",
@@ -35,7 +37,9 @@ inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "PlanScaleDown",
                                          "BestOptions",
                                          "Survive",
-                                         "Rollout"};
+                                         "Rollout",
+                                         "PlanConsolidation",
+                                         "ListNodeGroups"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

@@ -34,7 +34,8 @@ class Gate {
   Pass EnterAsLong() { return Take(long_calls_, limits_.long_calls); }
   static bool IsLong(Rpc rpc) {
     return rpc == Rpc::kExplainHpas || rpc == Rpc::kPlanScaleUp || rpc == Rpc::kPlanScaleDown ||
-           rpc == Rpc::kBestOptions || rpc == Rpc::kSurvive || rpc == Rpc::kRollout;
+           rpc == Rpc::kBestOptions || rpc == Rpc::kSurvive || rpc == Rpc::kRollout ||
+           rpc == Rpc::kPlanConsolidation || rpc == Rpc::kListNodeGroups;
   }
 
   // Before a request is decoded, which may take sixty times its size. Requests of each size have

@@ -81,6 +81,8 @@ class PlimsollService final : public GatedService {
     Serve("ExplainHpas", &PlimsollService::ExplainHpas);
     Serve("PlanScaleUp", &PlimsollService::PlanScaleUp);
     Serve("PlanScaleDown", &PlimsollService::PlanScaleDown);
+    Serve("PlanConsolidation", &PlimsollService::PlanConsolidation);
+    Serve("ListNodeGroups", &PlimsollService::ListNodeGroups);
     Serve("Survive", &PlimsollService::Survive);
     Serve("Rollout", &PlimsollService::Rollout);
     Serve("ListClusters", &PlimsollService::ListClusters);
@@ -119,8 +121,8 @@ class PlimsollService final : public GatedService {
   grpc::Status PlanScaleUp(const grpc::ServerContext& context,
                            const v1::PlanScaleUpRequest& request,
                            v1::PlanScaleUpResponse& response) {
-    const Call call(request.hpa_max() ? patient_ : setting_, context, Rpc::kPlanScaleUp,
-                    setting_.clusters.OrSole(request.cluster()));
+    const Call call(request.hpa_max() || request.cheapest() ? patient_ : setting_, context,
+                    Rpc::kPlanScaleUp, setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(response, [&] {
       return server::PlanScaleUp(setting_.clusters, request, absl::Now(), call);
     });
@@ -136,6 +138,27 @@ class PlimsollService final : public GatedService {
       return server::PlanScaleDown(setting_.clusters, request, absl::Now(), call);
     });
     return call.Finish(status, response.removals_size());
+  }
+
+  grpc::Status PlanConsolidation(const grpc::ServerContext& context,
+                                 const v1::PlanConsolidationRequest& request,
+                                 v1::PlanConsolidationResponse& response) {
+    const Call call(patient_, context, Rpc::kPlanConsolidation,
+                    setting_.clusters.OrSole(request.rules().cluster()));
+    const absl::Status status = call.RunInto(response, [&] {
+      return internal::AnswerConsolidation(setting_.clusters, request, absl::Now(), call);
+    });
+    return call.Finish(status, response.steps_size());
+  }
+
+  grpc::Status ListNodeGroups(const grpc::ServerContext& context,
+                              const v1::ListNodeGroupsRequest& request,
+                              v1::ListNodeGroupsResponse& response) {
+    const Call call(setting_, context, Rpc::kListNodeGroups,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(
+        response, [&] { return internal::AnswerNodeGroups(setting_.clusters, request, call); });
+    return call.Finish(status, response.node_groups_size());
   }
 
   grpc::Status Survive(const grpc::ServerContext& context, const v1::SurviveRequest& request,
@@ -162,7 +185,8 @@ class PlimsollService final : public GatedService {
     return grpc::Status::OK;
   }
 
-  // For the calls that wait for the API server, or that try every node in turn.
+  // For the calls that wait for the API server, that try every node in turn, or that search for a
+  // time.
   const CallSetting patient_{setting_.clusters, setting_.metrics, setting_.gate,
                              std::max(setting_.timeout, absl::Minutes(2))};
 };

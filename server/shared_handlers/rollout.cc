@@ -90,7 +90,7 @@ absl::StatusOr<v1::RolloutResponse> AnswerRollout(const server::Clusters& cluste
   for (size_t i = 0; i < answer.workloads.size(); ++i) {
     const ReleasedWorkload& workload = release.workloads[i];
     v1::RolloutResponse::Workload& row = *response.add_workloads();
-    FillName({"", std::string(NamesOf(workload.kind).kind), workload.name_space, workload.name},
+    FillName({"", workload.custom ? workload.custom->kind : std::string(NamesOf(workload.kind).kind), workload.name_space, workload.name},
              row);
     FillRollout(answer.workloads[i], row);
   }

@@ -9,6 +9,7 @@
 #include "kube/convert/request_limits.h"
 #include "kube/scaling/node_groups.h"
 #include "kube/scaling/priorities.h"
+#include "server/shared_handlers/cost.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/reason.h"
@@ -188,6 +189,16 @@ void FillPlaced(const ScaleUpPlan& plan, v1::PlanScaleUpResponse& out) {
   out.set_pods_on_upcoming_nodes(ClampToCount(on_upcoming));
 }
 
+void FillCost(const ScaleUpPlan& plan, internal::Prices prices, v1::PlanScaleUpResponse& out) {
+  const std::optional<double> hourly = plan.HourlyCost();
+  if (!plan.lower_bound && (prices == internal::Prices::kNone || !hourly)) return;
+  v1::Cost& cost = *out.mutable_cost();
+  cost.set_hourly(internal::TidyCost(hourly.value_or(0)));
+  if (plan.lower_bound) cost.set_lower_bound(internal::TidyCost(*plan.lower_bound));
+  cost.set_in_cores(prices == internal::Prices::kInCores);
+  cost.set_time_limit_reached(plan.reached_time_limit);
+}
+
 // Equal pods take the plan's steps in their order, and the last are the ones left over.
 void NameServedPods(const ScaleUpPlan& plan, v1::PlanScaleUpResponse& out) {
   std::map<const scaling::NodeGroup*, v1::PlanScaleUpResponse::Increase*> rows;
@@ -243,19 +254,32 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
     PLIMSOLL_RETURN_IF_ERROR(CheckReplicas("the autoscalers", lacking.workloads));
     response.set_hpa_replicas(ClampToCount(ReplicasIn(lacking.workloads)));
     for (const std::string& name : lacking.not_modelled) response.add_not_modelled(Printable(name));
+    if (lacking.workloads.empty() && request.cheapest())
+      response.mutable_cost()->set_lower_bound(0);
     if (lacking.workloads.empty()) return response;
     question.workloads = std::move(lacking.workloads);
     names = std::move(lacking.names);
     // Again, or a pod placed meanwhile would count both as placed and as room.
     PLIMSOLL_ASSIGN_OR_RETURN(snapshot, clusters.PinFresh(cluster));
   }
-  CompleteExpanders(*snapshot, request, should_stop, question, response);
+  PLIMSOLL_ASSIGN_OR_RETURN(
+      const internal::Prices prices,
+      internal::AssignPricesIn(*snapshot, request.prices(), request.cheapest(), question.groups,
+                               should_stop));
+  if (request.cheapest()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(
+        question.cheapest_within,
+        internal::TimeLimitOf(request.time_limit_seconds(), absl::Seconds(1)));
+  } else {
+    CompleteExpanders(*snapshot, request, should_stop, question, response);
+  }
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
                             scaling::PlanScaleUp(*snapshot, question, should_stop));
   for (ScaleUpPlan::Pods& pods : plan.pods) {
     if (pods.unplaced > 0) std::ranges::sort(pods.each, {}, &StoredPod::name);
   }
   FillPlaced(plan, response);
+  FillCost(plan, prices, response);
   NameServedPods(plan, response);
   response.set_pods_are_new(PodsAreNew(plan, now));
   FillUnplaced(plan, question, names, should_stop, response);

@@ -17,3 +17,15 @@ absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const Clusters& clusters
                                                         absl::Time now, ShouldStop should_stop);
 
 }  // namespace plimsoll::server
+
+namespace plimsoll::internal {
+
+absl::StatusOr<v1::PlanConsolidationResponse> AnswerConsolidation(
+    const server::Clusters& clusters, const v1::PlanConsolidationRequest& request, absl::Time now,
+    ShouldStop should_stop);
+
+absl::StatusOr<v1::ListNodeGroupsResponse> AnswerNodeGroups(
+    const server::Clusters& clusters, const v1::ListNodeGroupsRequest& request,
+    ShouldStop should_stop);
+
+}  // namespace plimsoll::internal

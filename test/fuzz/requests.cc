@@ -27,6 +27,8 @@ enum Asked : char {
   kExpander,
   kSurvive,
   kRollout,
+  kConsolidate,
+  kNodeGroups,
   kRpcs
 };
 
@@ -100,6 +102,15 @@ void Answer(absl::string_view input) {
       return Ask<v1::RolloutRequest>(bytes, [&](const auto& request) {
         return internal::AnswerRollout(clusters, request, budget);
       });
+    case kConsolidate:
+      return Ask<v1::PlanConsolidationRequest>(bytes, [&](auto request) {
+        request.mutable_rules()->set_cluster("a");
+        return internal::AnswerConsolidation(clusters, request, now, budget);
+      });
+    case kNodeGroups:
+      return Ask<v1::ListNodeGroupsRequest>(bytes, [&](const auto& request) {
+        return internal::AnswerNodeGroups(clusters, request, budget);
+      });
     default:
       return Ask<grpcplugin::BestOptionsRequest>(bytes, [&](const auto& request) {
         return server::BestOptions(clusters, {{scaling::Expander::kLeastWaste}}, request, budget);
@@ -116,6 +127,11 @@ std::vector<std::string> RequestSeeds() {
   *down.mutable_node_groups() =
       kube::LoadNodeGroups(test::SourcePath("examples/node-groups.yaml")).value();
   add(kScaleDown, down.SerializeAsString());
+  add(kNodeGroups, "");
+  v1::PlanConsolidationRequest consolidation;
+  *consolidation.mutable_rules() = down;
+  consolidation.set_survive("topology.kubernetes.io/zone");
+  consolidation.set_as_scheduled(true);
   v1::SurviveRequest survive;
   survive.set_each("kubernetes.io/hostname");
   survive.set_suggest_seconds(1);
@@ -158,6 +174,10 @@ std::vector<std::string> RequestSeeds() {
     *up.add_workloads() = workload;
     up.mutable_workloads(0)->set_replicas(20);
     add(kScaleUp, up.SerializeAsString());
+    up.set_cheapest(true);
+    add(kScaleUp, up.SerializeAsString());
+    *consolidation.mutable_keep_room() = fit.workloads();
+    add(kConsolidate, consolidation.SerializeAsString());
     grpcplugin::BestOptionsRequest options;
     for (const char* group : {"a", "b"}) {
       options.add_options()->set_node_group_id(group);

@@ -28,11 +28,11 @@ ApiJson DeploymentOf(const World::Group& group) {
   object["metadata"]["annotations"] = {
       {size + "min-size", absl::StrCat(group.min_size)},
       {size + "max-size", absl::StrCat(World::kMaxSize)},
-      {capacity + "cpu", absl::StrCat(kPodsPerNode)},
+      {capacity + "cpu", absl::StrCat(group.pods_per_node)},
       {capacity + "memory", "16Gi"},
       {capacity + "gpu-type", "nvidia.com/gpu"},
-      {capacity + "gpu-count", absl::StrCat(group.has_gpus ? kPodsPerNode : 0)},
-      {capacity + "labels", "pool=" + group.name}};
+      {capacity + "gpu-count", absl::StrCat(group.has_gpus ? group.pods_per_node : 0)},
+      {capacity + "labels", "pool=" + group.Owner().name}};
   return object;
 }
 
@@ -71,8 +71,7 @@ class ApiModel final : public kube::JsonApi {
   absl::StatusOr<ApiJson> Create(const std::string& path, const ApiJson& object) override {
     if (!path.ends_with("/eviction")) return object;
     return Write([&] {
-      for (World::Group& group : world_.groups)
-        group.pods.erase(kube::TextAt(object, {"metadata", "name"}));
+      world_.Evict(kube::TextAt(object, {"metadata", "name"}));
       return absl::OkStatus();
     });
   }

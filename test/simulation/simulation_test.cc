@@ -40,6 +40,10 @@ class EstimatorOfWorld final : public client::Estimator {
       const v1::PlanScaleDownRequest& request) override {
     return server::PlanScaleDown(Look(), request, world_.now, internal::NeverStop);
   }
+  absl::StatusOr<v1::PlanConsolidationResponse> PlanConsolidation(
+      const v1::PlanConsolidationRequest& request) override {
+    return internal::AnswerConsolidation(Look(), request, world_.now, internal::NeverStop);
+  }
   absl::StatusOr<v1::FitResponse> Fit(const v1::FitRequest& /*request*/) override {
     return NotAsked();
   }
@@ -84,7 +88,7 @@ class EstimatorOfWorld final : public client::Estimator {
   server::Clusters clusters_;
 };
 
-autoscaler::Options QuickOptions() {
+autoscaler::Options QuickOptions(bool saves) {
   autoscaler::Options options{.policy = {.max_node_provision_time = kProvisionTime,
                                          .max_node_startup_time = kProvisionTime,
                                          .initial_backoff = absl::Minutes(1),
@@ -94,7 +98,9 @@ autoscaler::Options QuickOptions() {
                                          .delay_after_add = absl::Minutes(1),
                                          .delay_after_failure = absl::Minutes(1),
                                          .unremovable_recheck = absl::Minutes(1),
-                                         .max_drains = 2}};
+                                         .max_drains = 2,
+                                         .consolidates = saves}};
+  options.plan.cheapest = saves;
   options.plan.taints.add_startup(kStartupTaint);
   options.report.writes_status = false;
   options.Complete();
@@ -119,7 +125,7 @@ class Leader {
 
  private:
   World& world_;
-  const autoscaler::Options options_ = QuickOptions();
+  const autoscaler::Options options_ = QuickOptions(world_.has_cheaper_group());
   const std::unique_ptr<kube::JsonApi> api_ = NewApiModel(world_);
   const std::unique_ptr<autoscaler::Provider> provider_;
   EstimatorOfWorld estimator_{world_};
@@ -127,7 +133,8 @@ class Leader {
   autoscaler::Autoscaler autoscaler_{{options_, *api_, *provider_, estimator_, metrics_}};
 };
 
-// An hour of faults, and then up to two to settle, and to stay so for ten minutes.
+// An hour of faults, and then up to two to settle. It must then rest for twenty minutes, with no
+// order and no deletion.
 void Simulate(World& world, const GrpcModel* grpc) {
   std::optional<Leader> leader;
   const auto step = [&] {
@@ -140,22 +147,27 @@ void Simulate(World& world, const GrpcModel* grpc) {
   };
   for (int i = 0; i < 120 && world.violations.empty(); ++i) step();
   world.EndFaults();
-  for (int i = 0, settled = 0; settled < 20 && world.violations.empty(); ++i) {
+  for (int i = 0, settled = 0; settled < 40 && world.violations.empty(); ++i) {
+    const int changes = world.orders + world.deletions;
     step();
-    const std::string unsettled = world.WhatIsUnsettled();
+    const std::string unsettled = world.orders + world.deletions > changes
+                                      ? "it does not come to rest"
+                                      : world.WhatIsUnsettled();
     settled = unsettled.empty() ? settled + 1 : 0;
     if (i >= 240 && !unsettled.empty())
       world.violations.push_back("it does not converge: " + unsettled);
   }
 }
 
-void ExpectInvariants(GrpcModel* grpc) {
+// With `saves`, the autoscaler has --cheapest and --consolidate.
+void ExpectInvariants(GrpcModel* grpc, bool saves = false) {
   const unsigned first = SettingOr("PLIMSOLL_FIRST_SEED", 1);
   const unsigned seeds = SettingOr("PLIMSOLL_SEEDS", 60);
   int orders = 0;
   int deletions = 0;
+  int replacements = 0;
   for (unsigned seed = first; seed < first + seeds; ++seed) {
-    World world(seed, /*is_cluster_api=*/grpc == nullptr);
+    World world(seed, /*is_cluster_api=*/grpc == nullptr, saves);
     if (grpc != nullptr) grpc->world = &world;
     testing::internal::CaptureStderr();
     Simulate(world, grpc);
@@ -164,10 +176,13 @@ void ExpectInvariants(GrpcModel* grpc) {
                                                       << (seeds == 1 ? world.history + log : "");
     orders += world.orders;
     deletions += world.deletions;
+    replacements += world.replacements;
   }
   // An autoscaler that did nothing would break no rule either.
   EXPECT_GT(std::min(orders, deletions), seeds);
-  std::cout << seeds << " seeds, " << orders << " orders, " << deletions << " deletions\n";
+  EXPECT_GE(replacements, saves ? seeds / 4 : 0);
+  std::cout << seeds << " seeds, " << orders << " orders, " << replacements
+            << " of them replacements, " << deletions << " deletions\n";
 }
 
 TEST(Simulation, ClusterApi) { ExpectInvariants(nullptr); }
@@ -175,6 +190,13 @@ TEST(Simulation, ClusterApi) { ExpectInvariants(nullptr); }
 TEST(Simulation, ExternalGrpc) {
   GrpcModel grpc;
   ExpectInvariants(&grpc);
+}
+
+TEST(Simulation, ClusterApiWhileSaving) { ExpectInvariants(nullptr, /*saves=*/true); }
+
+TEST(Simulation, ExternalGrpcWhileSaving) {
+  GrpcModel grpc;
+  ExpectInvariants(&grpc, /*saves=*/true);
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ bool IsTainted(const Machine& machine, absl::string_view key) {
 }
 
 int PodsOn(const Group& group, const std::string& node) {
-  return static_cast<int>(
-      std::ranges::count_if(group.pods, [&](const auto& pod) { return pod.second == node; }));
+  return static_cast<int>(std::ranges::count_if(
+      group.Owner().pods, [&](const auto& pod) { return pod.second == node; }));
 }
 
 int CountOf(const Group& group, absl::FunctionRef<bool(const Machine&)> matches) {
@@ -37,12 +37,18 @@ bool TakesPods(const Machine& machine, absl::Time now) {
 
 }  // namespace
 
-World::World(unsigned seed, bool is_cluster_api)
-    : random_(seed), is_cluster_api_(is_cluster_api), severity_(Between(1, 4) / 2.0) {
+World::World(unsigned seed, bool is_cluster_api, bool has_cheaper_group)
+    : random_(seed),
+      is_cluster_api_(is_cluster_api),
+      has_cheaper_group_(has_cheaper_group),
+      severity_(Between(1, 4) / 2.0) {
   shows_deleting = Chance(0.7);
   groups.push_back({.name = "cpu", .min_size = Between(0, 1), .target = Between(1, 4)});
   groups.push_back({.name = "gpu", .has_gpus = true, .target = Between(0, 1)});
   for (Group& group : groups) group.wanted_pods = Between(0, 10);
+  // With the same memory, so it costs 12 cores where two of the others cost 16.
+  if (has_cheaper_group)
+    groups.push_back({.name = "big", .pods_per_node = 8, .serves = &groups.front()});
 }
 
 void World::Note(const std::string& event) {
@@ -68,9 +74,10 @@ std::pair<Group*, Machine*> World::Find(absl::string_view machine) {
 
 kube::ApiJson World::NodeOf(const Group& group, const std::string& name) {
   kube::ApiJson node = {
-      {"metadata", {{"name", name}, {"uid", name}, {"labels", {{"pool", group.name}}}}},
-      {"status", {{"allocatable", {{"cpu", kPodsPerNode}, {"memory", "16Gi"}, {"pods", 110}}}}}};
-  if (group.has_gpus) node["status"]["allocatable"]["nvidia.com/gpu"] = kPodsPerNode;
+      {"metadata", {{"name", name}, {"uid", name}, {"labels", {{"pool", group.Owner().name}}}}},
+      {"status",
+       {{"allocatable", {{"cpu", group.pods_per_node}, {"memory", "16Gi"}, {"pods", 110}}}}}};
+  if (group.has_gpus) node["status"]["allocatable"]["nvidia.com/gpu"] = group.pods_per_node;
   return node;
 }
 
@@ -105,6 +112,7 @@ void World::SetTarget(Group& group, int target) {
   const int change = target - std::exchange(group.target, target);
   if (change > 0) {
     ++orders;
+    replacements += PodsOn(group, "") == 0 ? 1 : 0;
     group.ordered_at = now;
     if (change > std::exchange(group.may_order, 0))
       Violate("pods caused a second order in " + group.name);
@@ -119,32 +127,61 @@ void World::SetTarget(Group& group, int target) {
   }
 }
 
-// What its pending pods need, beyond the free room and all that is on its way.
-int World::MostToOrder(const Group& group) const {
-  const int in_deletion =
-      CountOf(group, [](const Machine& each) { return each.deleted_at.has_value(); });
-  const int held = is_cluster_api_ ? in_deletion : 0;
-  int nodes = 0;
-  if (now < group.ordered_at + kProvisionTime) {
-    const int staying = CountOf(group, [&](const Machine& each) {
-      return is_cluster_api_ ? !each.deleted_at : !IsSpokenFor(each);
-    });
-    nodes = std::max(0, group.target - staying - held);
+void World::Evict(const std::string& pod) {
+  for (Group& group : groups) {
+    if (!group.pods.contains(pod)) continue;
+    // It will be made again, as will those that have gone since the last step.
+    const auto waiting =
+        static_cast<int>(group.wanted_pods - group.pods.size()) + PodsOn(group, "");
+    if (now >= steady_since_ && FreePlaces(group) <= waiting)
+      Violate(pod + " was evicted with nowhere to go");
+    group.pods.erase(pod);
   }
-  int pods = PodsOn(group, "");
-  for (const Machine& machine : group.machines) {
-    if (TakesPods(machine, now)) {
-      pods -= kPodsPerNode - PodsOn(group, machine.name);
-    } else if (!IsSpokenFor(machine) && !machine.reports_failure && machine.set_up_at > now &&
-               now < machine.created + kProvisionTime) {
-      ++nodes;
+}
+
+int World::FreePlaces(const Group& group) const {
+  int places = 0;
+  for (const Group& each : groups) {
+    for (const Machine& machine : each.machines) {
+      if (&each.Owner() == &group.Owner() && TakesPods(machine, now))
+        places += each.pods_per_node - PodsOn(each, machine.name);
     }
   }
-  const int needed = (std::max(pods, 0) + kPodsPerNode - 1) / kPodsPerNode - nodes;
-  // Only Cluster API shows which machines of a surplus are going.
-  const int surplus =
-      is_cluster_api_ ? 0 : std::max(0, static_cast<int>(group.machines.size()) - group.target);
-  return needed > 0 ? needed + held + surplus : 0;
+  return places;
+}
+
+int World::PlacesOnTheirWay(const Group& group) const {
+  int places = 0;
+  for (const Group& each : groups) {
+    if (&each.Owner() != &group.Owner()) continue;
+    int nodes = CountOf(each, [&](const Machine& machine) {
+      return !IsSpokenFor(machine) && !machine.reports_failure && machine.set_up_at > now &&
+             now < machine.created + kProvisionTime;
+    });
+    const int counted = CountOf(
+        each, [&](const Machine& machine) { return is_cluster_api_ || !IsSpokenFor(machine); });
+    if (now < each.ordered_at + kProvisionTime) nodes += std::max(0, each.target - counted);
+    places += nodes * each.pods_per_node;
+  }
+  return places;
+}
+
+// What the pending pods need, beyond the free room and all that is on its way. A consolidation may
+// order room for all the pods, but only while none is pending and nothing is on its way.
+int World::MostToOrder(const Group& group) const {
+  const int pending = PodsOn(group, "");
+  const int coming = PlacesOnTheirWay(group);
+  const int pods = has_cheaper_group_ && pending + coming == 0
+                       ? static_cast<int>(group.Owner().pods.size())
+                       : pending - FreePlaces(group) - coming;
+  if (pods <= 0) return 0;
+  // A MachineSet counts those in deletion too. Only Cluster API shows which machines of a surplus
+  // are going.
+  const int held =
+      is_cluster_api_
+          ? CountOf(group, [](const Machine& each) { return each.deleted_at.has_value(); })
+          : std::max(0, static_cast<int>(group.machines.size()) - group.target);
+  return (pods + group.pods_per_node - 1) / group.pods_per_node + held;
 }
 
 void World::Advance() {
@@ -157,13 +194,13 @@ void World::Advance() {
     Meddle(group);
     Reconcile(group);
     RunMachines(group);
-    Schedule(group);
-    group.may_order = MostToOrder(group);
   }
+  for (Group& group : groups) Schedule(group);
+  for (Group& group : groups) group.may_order = MostToOrder(group);
 }
 
 void World::Meddle(Group& group) {
-  if (severity_ > 0 && Chance(0.07)) {
+  if (severity_ > 0 && group.serves == nullptr && Chance(0.07)) {
     group.wanted_pods = Chance(0.4) ? Between(0, 2) : Between(0, 18);
     Note(absl::StrCat(group.name, " wants ", group.wanted_pods, " pods"));
   }
@@ -179,7 +216,7 @@ void World::Meddle(Group& group) {
   }
   // As a MachineHealthCheck does.
   if (is_cluster_api_ && !group.machines.empty() && Fault(0.01))
-    StartDeletion(group, group.machines.front());
+    StartDeletion(group.machines.front());
 }
 
 void World::Reconcile(Group& group) {
@@ -226,16 +263,17 @@ void World::DeleteChosen(Group& group, Machine& machine) {
     Violate(machine.name + " was deleted, and not chosen");
   if (machine.is_marked && machine.had_joined_when_marked && PodsOn(group, machine.name) > 0)
     Violate(machine.name + " was busy again when it was deleted");
-  StartDeletion(group, machine);
+  StartDeletion(machine);
 }
 
-void World::StartDeletion(Group& group, Machine& machine) {
+void World::StartDeletion( Machine& machine) {
   if (machine.deleted_at) return;
   machine.deleted_at = now;
   machine.gone_at = now + (Fault(0.08) ? absl::Minutes(Between(5, 40)) : kStep * Between(0, 2));
   Note(absl::StrCat("deletes ", machine.name, " until ", kube::FormatTimestamp(machine.gone_at)));
   if (!machine.node.is_null()) machine.node["spec"]["unschedulable"] = true;
-  std::erase_if(group.pods, [&](const auto& pod) { return pod.second == machine.name; });
+  for (Group& each : groups)
+    std::erase_if(each.pods, [&](const auto& pod) { return pod.second == machine.name; });
 }
 
 void World::RunMachines(Group& group) {
@@ -256,7 +294,7 @@ void World::RunMachines(Group& group) {
     }
     const bool is_set_up = machine.set_up_at <= now;
     if (group.has_gpus) {
-      node["status"]["allocatable"]["nvidia.com/gpu"] = is_set_up ? kPodsPerNode : 0;
+      node["status"]["allocatable"]["nvidia.com/gpu"] = is_set_up ? group.pods_per_node : 0;
       continue;
     }
     kube::ApiJson::array_t taints = kube::ItemsAt(node, {"spec", "taints"});
@@ -274,15 +312,18 @@ void World::Schedule(Group& group) {
     group.pods.erase(
         std::next(group.pods.begin(), Between(0, static_cast<int>(group.pods.size()) - 1)));
   while (group.pods.size() < group.wanted_pods) group.pods[absl::StrCat("pod-", next_name_++)];
-  const auto rank = [&](const Machine& each) {
-    const int pods = PodsOn(group, each.name);
-    return std::tuple(!TakesPods(each, now) || pods >= kPodsPerNode,
-                      IsTainted(each, scaling::kDeletionCandidateTaint), pods);
-  };
   for (auto& [pod, node] : group.pods) {
-    if (!node.empty() || group.machines.empty()) continue;
-    const Machine& best = *std::ranges::min_element(group.machines, {}, rank);
-    if (!std::get<0>(rank(best))) node = best.name;
+    if (!node.empty()) continue;
+    std::vector<std::tuple<bool, int, size_t, std::string>> choices;
+    for (const Group& each : groups) {
+      for (const Machine& machine : each.machines) {
+        const int pods = PodsOn(each, machine.name);
+        if (&each.Owner() == &group && TakesPods(machine, now) && pods < each.pods_per_node)
+          choices.emplace_back(IsTainted(machine, scaling::kDeletionCandidateTaint),
+                               100 * pods / each.pods_per_node, choices.size(), machine.name);
+      }
+    }
+    if (!choices.empty()) node = std::get<std::string>(std::ranges::min(choices));
   }
 }
 
@@ -290,6 +331,7 @@ void World::EndFaults() {
   Note("the faults end");
   severity_ = 0;
   stalled_until_ = now;
+  steady_since_ = now + absl::Minutes(5);
   for (Group& group : groups) group.is_paused = false;
 }
 

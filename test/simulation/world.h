@@ -18,8 +18,6 @@ namespace plimsoll::test {
 inline constexpr absl::Duration kStep = absl::Seconds(30);
 inline constexpr absl::Duration kProvisionTime = absl::Minutes(5);
 inline constexpr const char* kStartupTaint = "example.com/setting-up";
-// Each pod asks for one CPU, and in a group with GPUs for one of those.
-inline constexpr int kPodsPerNode = 4;
 
 class World {
  public:
@@ -47,6 +45,10 @@ class World {
     bool has_gpus = false;
     int min_size = 0;
     int target = 0;
+    // Each pod asks for one CPU, and in a group with GPUs for one of those.
+    int pods_per_node = 4;
+    // If set, it has no pods of its own, and its nodes take those of that group.
+    Group* serves = nullptr;
 
     bool is_paused = false;
     std::list<Machine> machines;
@@ -59,10 +61,15 @@ class World {
     int outside_cuts = 0;
     absl::Time ordered_at = absl::InfinitePast();
     int may_order = 0;
+
+    const Group& Owner() const { return serves != nullptr ? *serves : *this; }
   };
   static constexpr int kMaxSize = 40;
 
-  World(unsigned seed, bool is_cluster_api);
+  // With `has_cheaper_group`, two groups compete for the same pods, and nodes may be replaced.
+  World(unsigned seed, bool is_cluster_api, bool has_cheaper_group);
+
+  bool has_cheaper_group() const { return has_cheaper_group_; }
 
   // Time passes: the cloud, the kubelets, the scheduler and other people act.
   void Advance();
@@ -80,6 +87,7 @@ class World {
   // The autoscaler's changes.
   void Mark(Group& group, Machine& machine);
   void SetTarget(Group& group, int target);
+  void Evict(const std::string& pod);
 
   Group& GroupNamed(absl::string_view name);
   // Null if there is none.
@@ -95,6 +103,8 @@ class World {
   std::string history;
   int orders = 0;
   int deletions = 0;
+  // The orders that were made with no pod pending.
+  int replacements = 0;
 
  private:
   bool Chance(double share) { return std::bernoulli_distribution(share)(random_); }
@@ -109,15 +119,20 @@ class World {
   void DeleteSurplus(Group& group, int count);
   // By the controller, which only the autoscaler or a lower target may have caused.
   void DeleteChosen(Group& group, Machine& machine);
-  void StartDeletion(Group& group, Machine& machine);
+  void StartDeletion( Machine& machine);
   void RunMachines(Group& group);
   void Schedule(Group& group);
+  // These look at all the groups that take the same pods.
+  int FreePlaces(const Group& group) const;
+  int PlacesOnTheirWay(const Group& group) const;
   int MostToOrder(const Group& group) const;
 
   std::mt19937 random_;
   const bool is_cluster_api_;
+  const bool has_cheaper_group_;
   double severity_;
   absl::Time stalled_until_;
+  absl::Time steady_since_ = absl::InfiniteFuture();
   bool has_crashed_ = false;
   int next_name_ = 0;
 };

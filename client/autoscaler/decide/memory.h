@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "client/autoscaler/decide/policy.h"
 #include "proto/k8s/core.pb.h"
@@ -76,6 +77,27 @@ struct GroupMemory {
   }
 };
 
+struct ConsolidationMemory {
+  // The one that is under way.
+  struct Step {
+    // The names of the nodes that are still to be drained.
+    std::vector<std::string> to_drain;
+    // By group: the target size that its order came to.
+    std::map<std::string, int32_t> targets;
+    absl::Time since;
+    // Since when no plan has confirmed it.
+    std::optional<absl::Time> doubted_since;
+  };
+
+  std::optional<Step> step;
+  // Since when every round has found the cluster calm, or since the last plan if that is later.
+  std::optional<absl::Time> calm_since;
+  // What the nodes cost before the last step, and how many steps in a row have not lowered that.
+  std::optional<double> cost_before;
+  int setbacks = 0;
+  absl::Time not_before = absl::InfinitePast();
+};
+
 struct Memory {
   std::map<std::string, GroupMemory> groups;
   // By a node's uid.
@@ -85,6 +107,7 @@ struct Memory {
   std::optional<absl::Time> room_awaited_since;
   // Since when every round has had a node to put back into service.
   std::optional<absl::Time> restoring_since;
+  ConsolidationMemory consolidation;
 };
 
 }  // namespace plimsoll::autoscaler

@@ -28,6 +28,9 @@ struct Policy {
   int max_removals = 10;
   int max_drains = 1;
   int max_soft_taints = 10;
+
+  // Not a flag of Cluster Autoscaler's.
+  bool consolidates = false;
 };
 
 }  // namespace plimsoll::autoscaler

@@ -116,6 +116,11 @@ void Options::AddFlags(FlagSet& flags) {
   AddGrowthFlags(flags, policy);
   plan.AddScaleDownFlags(flags);
   AddShrinkageFlags(flags, policy);
+  flags.Section("Cost");
+  plan.AddPricesFlag(flags);
+  flags.Add("--consolidate", policy.consolidates,
+            "Replace nodes by fewer or cheaper ones, one step at a time");
+  plan.AddChurnFlags(flags);
   AddDrainFlags(flags, drain);
 
   flags.Section("The cluster's API server");
@@ -154,8 +159,11 @@ Problems Options::Validate() const {
   plan.Validate(problems);
   const auto chain = scaling::ParseExpanders(plan.expander);
   require(!chain.ok() || std::ranges::count(*chain, scaling::Expander::kPrice) == 0 ||
-              !provider.node_groups_file.empty(),
-          "--expander: price needs the prices of --node-groups, since no provider gives any");
+              !provider.node_groups_file.empty() || !plan.prices.empty(),
+          "--expander: price needs the prices of --node-groups or --prices, since no provider "
+          "gives any");
+  require(!policy.consolidates || policy.scale_down_enabled,
+          "--consolidate: cannot go with --scale-down-enabled=false");
   require(!estimator_address.empty(), "--estimator-address: is required");
   estimator.ValidateWithFiles(problems);
   api.Validate(problems);

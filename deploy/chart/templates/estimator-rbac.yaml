@@ -16,7 +16,12 @@
   verbs: [list, watch]
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, storageclasses, volumeattachments], verbs: [list, watch]}
+- {apiGroups: [apps.kruise.io], resources: [clonesets, statefulsets], verbs: [get, list]}
+- {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [get, list]}
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [get, list]}
 {{- if .Values.estimator.readsHpas }}
+- {apiGroups: [keda.sh], resources: [scaledjobs, scaledobjects], verbs: [list]}
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
 - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get]}
 - {apiGroups: [metrics.k8s.io], resources: [pods], verbs: [list]}

@@ -3,14 +3,8 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "estimator_core/base/errors.h"
-#include "estimator_core/rules/missing.h"
-#include "estimator_core/scaling/down/budgets.h"
-#include "estimator_core/scaling/down/local_volumes.h"
-#include "estimator_core/scaling/down/utilization.h"
-#include "estimator_core/scaling/node_taints.h"
-#include "estimator_core/scaling/roster.h"
+#include "estimator_core/scaling/down/screen.h"
 #include "estimator_core/search/drainer.h"
 
 namespace plimsoll::scaling {
@@ -32,53 +26,19 @@ struct Candidate {
   std::vector<size_t> other_groups;
 };
 
-bool IsEvicted(const StoredPod& pod, const DrainRules& rules) {
-  return pod.spec->role == StoredSpec::Role::kOrdinary && !IsDisregarded(pod, rules);
-}
-
-void SortLargestFirst(const StoredNode& node, std::vector<const StoredPod*>& pods) {
-  std::vector<std::pair<double, const StoredPod*>> sized;
-  sized.reserve(pods.size());
-  const auto cpu = static_cast<double>(std::max<int64_t>(AmountOf(node.allocatable, kCpu), 1));
-  const auto memory =
-      static_cast<double>(std::max<int64_t>(AmountOf(node.allocatable, kMemory), 1));
-  for (const StoredPod* pod : pods) {
-    const Amounts& footprint = pod->spec->footprint;
-    sized.emplace_back(-static_cast<double>(AmountOf(footprint, kCpu)) / cpu -
-                           static_cast<double>(AmountOf(footprint, kMemory)) / memory,
-                       pod);
-  }
-  std::ranges::sort(sized, {}, [](const auto& each) {
-    return std::tie(each.first, each.second->name, each.second->identity->name_space);
-  });
-  std::ranges::transform(sized, pods.begin(), &std::pair<double, const StoredPod*>::second);
-}
-
 class Planner {
  public:
   Planner(const Snapshot& snapshot, const ScaleDownQuestion& question,
           const std::vector<std::vector<Member>>& members)
       : snapshot_(snapshot),
         question_(question),
-        budgets_(snapshot, question.evicts_in_turns),
-        totals_(snapshot, question.limits),
-        group_of_(snapshot.nodes->slots),
-        is_starting_(snapshot.nodes->slots),
-        as_it_is_(snapshot, snapshot.nodes->All(), {}) {
+        screen_(snapshot, question, members),
+        totals_(snapshot, question.limits) {
     for (size_t i = 0; i < members.size(); ++i) {
       const NodeGroup& group = question.groups[i];
-      const internal::Roster roster(snapshot, group, members[i], question.taints,
-                                    question.drain.now);
-      for (const Member& member : members[i]) {
-        group_of_[member.slot] = &group;
-        is_starting_[member.slot] = roster.IsStarting(member);
-      }
       sizes_[&group] =
           std::min(static_cast<int32_t>(members[i].size()), group.target_size.value_or(kMaxCount));
     }
-    snapshot.nominated_pods.ForEach([&](const auto& pod) {
-      if (pod->priority >= question.drain.expendable_below) awaiting_pods_.insert(pod->node);
-    });
   }
 
   absl::StatusOr<ScaleDownPlan> Plan(ShouldStop should_stop) && {
@@ -88,17 +48,19 @@ class Planner {
     // Those that are already leaving first, then those with nothing to move, then the emptiest.
     std::ranges::sort(candidates_, {}, [&](const Candidate& each) {
       const StoredNode& node = *each.verdict.node;
-      return std::tuple(TakesPods(node), !each.evicted.empty(), each.verdict.utilization,
+      return std::tuple(screen_.TakesPods(node), !each.evicted.empty(), each.verdict.utilization,
                         absl::string_view(node.name));
     });
-    if (!candidates_.empty()) FindPendingPods();
+    if (!candidates_.empty()) {
+      for (const StuckPod* pod : screen_.PendingPods()) pending_.emplace_back(pod, 0);
+    }
     Trial trial(snapshot_, SortPods(),
                 {.expendable_below = question_.drain.expendable_below, .evicts = true},
                 should_stop);
     if (should_stop()) return OutOfTime();
     std::vector<Slot> in_doubt;
     for (const Candidate& each : candidates_) {
-      if (TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
+      if (screen_.TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
     }
     std::ranges::reverse(in_doubt);
     Drainer drainer(trial, std::move(staying_), std::move(in_doubt));
@@ -115,28 +77,15 @@ class Planner {
 
     std::ranges::sort(plan_.kept, {},
                       [](const Verdict& each) { return absl::string_view(each.node->name); });
-    plan_.not_modelled = trial.context().AllNotModelled();
-    internal::NoteSetAsideOn(snapshot_, snapshot_.nodes->All(), plan_.not_modelled);
-    internal::NoteSetAside(snapshot_, Kind::kPodDisruptionBudget, "", "", plan_.not_modelled);
-    NoteUnlistedKinds();
+    std::vector<const StoredPod*> moved;
+    for (const Verdict& removal : plan_.removals) {
+      for (const ScaleDownPlan::Move& move : removal.moves) moved.push_back(move.pod);
+    }
+    plan_.not_modelled = screen_.NotModelled(trial.context(), moved);
     return std::move(plan_);
   }
 
  private:
-  bool TakesPods(const StoredNode& node) const {
-    return internal::IsReady(node, question_.taints) && !HasTaint(node, kToBeDeletedTaint);
-  }
-
-  void FindPendingPods() {
-    snapshot_.stuck_pods.ForEach([&](const auto& pod) {
-      if (IsEvicted(*pod, question_.drain) && !snapshot_.HasPlaceFor(*pod))
-        pending_.emplace_back(pod.get(), 0);
-    });
-    std::ranges::sort(pending_, {}, [](const auto& each) {
-      return std::tie(each.first->name_space, each.first->name);
-    });
-  }
-
   // kube-scheduler will give them their room before any evicted pod asks for it.
   void PlacePendingPods(const Trial& trial, Drainer& drainer, ShouldStop should_stop) {
     std::vector<bool> fits_nowhere(trial.classes());
@@ -148,79 +97,16 @@ class Planner {
     }
   }
 
-  // A dump may have been made without them, and the moves then rest on a guess.
-  void NoteUnlistedKinds() {
-    std::set<Kind> needed;
-    absl::flat_hash_set<const StoredSpec*> seen;
-    for (const Verdict& removal : plan_.removals) {
-      for (const ScaleDownPlan::Move& move : removal.moves) {
-        const std::optional<Owner>& owner = move.pod->spec->controller;
-        if (!seen.insert(move.pod->spec.get()).second || !owner) continue;
-        if (const std::optional<Kind> kind = FindKind(owner->group, owner->kind))
-          needed.insert(*kind);
-      }
-    }
-    if (!seen.empty()) needed.insert(Kind::kPodDisruptionBudget);
-    for (const Kind kind : needed) {
-      if (!snapshot_.Lists(kind) && !NoteIfHidden(snapshot_, kind, plan_.not_modelled))
-        plan_.not_modelled.push_back(
-            absl::StrCat(NamesOf(kind).plural, " (the snapshot has none)"));
-    }
-    std::ranges::sort(plan_.not_modelled);
-  }
-
   void Screen(Slot slot) {
-    const StoredNode& node = **snapshot_.stored_nodes.Find(slot);
-    for (const StoredPod& pod : snapshot_.PodsOn(slot)) {
-      __builtin_prefetch(pod.spec.get());
-      __builtin_prefetch(pod.identity.get());
-    }
-    Utilization utilization =
-        UtilizationOf(node, snapshot_.PodsOn(slot), question_, group_of_[slot]);
-    if (!snapshot_.All<internal::ResourceSlice>().empty())
-      utilization = WithDevices(utilization, as_it_is_.devices(), slot);
-    Candidate candidate{slot, {&node, group_of_[slot], utilization.share}};
-    std::optional<Reason> reason = WhyNodeStays(candidate, utilization);
-    if (!reason) reason = WhyPodsStay(candidate);
-    if (!reason) reason = volumes_.WhyNodeStays(node, snapshot_.PodsOn(slot), question_.drain);
-    if (!reason) {
-      candidates_.push_back(std::move(candidate));
+    auto [verdict, evicted] =
+        screen_.Screen(slot, question_.heeds_utilization,
+                       [&](const Verdict& each) { return WhyItIsNeeded(each); });
+    if (verdict.reason.rule.empty()) {
+      candidates_.push_back({slot, std::move(verdict), std::move(evicted)});
       return;
     }
-    candidate.verdict.reason = *std::move(reason);
-    plan_.kept.push_back(std::move(candidate.verdict));
-    if (TakesPods(node)) staying_.push_back(slot);
-  }
-
-  std::optional<Reason> WhyNodeStays(const Candidate& candidate,
-                                     const Utilization& utilization) const {
-    const Verdict& verdict = candidate.verdict;
-    const StoredNode& node = *verdict.node;
-    if (verdict.group == nullptr) return Reason{"notInGroup", "", "it is in no node group"};
-    if (!question_.only_nodes.empty() && !question_.only_nodes.contains(node.name))
-      return Reason{"notAsked", "", "it is not among the nodes asked about"};
-    if (node.condition.scale_down_disabled) {
-      constexpr const char* kAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
-      return Reason{"scaleDownDisabled", kAnnotation,
-                    absl::StrCat("it has the annotation ", kAnnotation, "=true")};
-    }
-    if (is_starting_[candidate.slot])
-      return Reason{"starting", "", "it is new, and cannot take its pods yet"};
-    if (!internal::IsReady(node, question_.taints) && !question_.removes_unready_nodes)
-      return Reason{"unready", "", "it is not ready"};
-    const double threshold =
-        utilization.is_of_gpu
-            ? verdict.group->gpu_utilization_threshold.value_or(question_.gpu_utilization_threshold)
-            : verdict.group->utilization_threshold.value_or(question_.utilization_threshold);
-    if (utilization.share > threshold) {
-      return Reason{
-          "utilization", std::string(utilization.resource),
-          absl::StrFormat("its pods request %.4g%% of its %s, above the threshold of %.4g%%",
-                          utilization.share * 100, utilization.resource, threshold * 100)};
-    }
-    if (awaiting_pods_.contains(node.name))
-      return Reason{"nominatedPod", "", "kube-scheduler is making room on it for a pod"};
-    return WhyItIsNeeded(verdict);
+    if (screen_.TakesPods(*verdict.node)) staying_.push_back(slot);
+    plan_.kept.push_back(std::move(verdict));
   }
 
   std::optional<Reason> WhyItIsNeeded(const Verdict& verdict) const {
@@ -235,26 +121,13 @@ class Planner {
     return Reason{limit->rule, limit->subject, "it is needed for " + limit->message};
   }
 
-  std::optional<Reason> WhyPodsStay(Candidate& candidate) {
-    std::optional<Reason> first;
-    for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
-      if (IsDisregarded(pod, question_.drain)) continue;
-      std::optional<Reason> reason = drain_.WhyPodBlocks(pod);
-      if (reason && (!first || reason->subject < first->subject)) first = std::move(reason);
-      if (IsEvicted(pod, question_.drain)) candidate.evicted.push_back(&pod);
-    }
-    if (first) return first;
-    SortLargestFirst(*candidate.verdict.node, candidate.evicted);
-    return budgets_.WhyNot(candidate.evicted);
-  }
-
   internal::SortedPods SortPods() {
     internal::PodList list;
     for (Candidate& candidate : candidates_) {
       for (const StoredPod* pod : candidate.evicted)
         candidate.evicted_groups.push_back(list.Add(*pod));
       for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
-        if (!IsEvicted(pod, question_.drain)) candidate.other_groups.push_back(list.Add(pod));
+        if (!screen_.IsEvicted(pod)) candidate.other_groups.push_back(list.Add(pod));
       }
     }
     for (auto& [pod, group] : pending_) group = list.AddUnbound(*pod);
@@ -273,7 +146,7 @@ class Planner {
           "destination", source->second->name,
           "it takes the pods of other nodes in the plan, such as " + source->second->name};
     }
-    if (std::optional<Reason> reason = budgets_.WhyNot(candidate.evicted)) return reason;
+    if (std::optional<Reason> reason = screen_.budgets().WhyNot(candidate.evicted)) return reason;
     const Drainer::Outcome outcome =
         drainer.Empty(candidate.slot, candidate.evicted_groups, candidate.other_groups);
     if (outcome.obstacle) {
@@ -286,7 +159,7 @@ class Planner {
       verdict.moves.push_back({candidate.evicted[pod], snapshot_.stored_nodes.Find(to)->get()});
       takes_pods_of_.try_emplace(to, verdict.node);
     }
-    budgets_.Spend(candidate.evicted);
+    screen_.budgets().Spend(candidate.evicted);
     totals_.Count(*verdict.node, -1);
     --sizes_[verdict.group];
     plan_.removals.push_back(std::move(verdict));
@@ -295,19 +168,13 @@ class Planner {
 
   const Snapshot& snapshot_;
   const ScaleDownQuestion& question_;
-  Budgets budgets_;
-  DrainChecker drain_{snapshot_, question_.drain, budgets_};
+  internal::NodeScreen screen_;
   Totals totals_;
-  const internal::LocalVolumes volumes_{snapshot_};
-  std::vector<const NodeGroup*> group_of_;
-  std::vector<bool> is_starting_;
-  // For the devices in use before any pod moves.
-  internal::RuleContext as_it_is_;
   // With their replica groups.
   std::vector<std::pair<const StuckPod*, size_t>> pending_;
   absl::flat_hash_map<Slot, const StoredPod*> awaited_by_;
   absl::flat_hash_map<const NodeGroup*, int32_t> sizes_;
-  std::set<std::string> awaiting_pods_;
+
   std::vector<Candidate> candidates_;
   std::vector<Slot> staying_;
   absl::flat_hash_map<Slot, const StoredNode*> takes_pods_of_;
@@ -319,11 +186,8 @@ class Planner {
 absl::StatusOr<ScaleDownPlan> PlanScaleDown(const Snapshot& snapshot,
                                             const ScaleDownQuestion& question,
                                             ShouldStop should_stop) {
-  if (snapshot.Hides(Kind::kPodDisruptionBudget))
-    return absl::FailedPreconditionError(
-        "not allowed to read poddisruptionbudgets, without which no node is safe to drain");
   PLIMSOLL_ASSIGN_OR_RETURN(const auto members,
-                            FindMembers(snapshot, question.groups, should_stop));
+                            internal::NodeScreen::MembersFor(snapshot, question, should_stop));
   return Planner(snapshot, question, members).Plan(should_stop);
 }
 

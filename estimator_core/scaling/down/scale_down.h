@@ -29,6 +29,8 @@ struct ScaleDownQuestion {
   // If not empty, all others stay.
   std::set<std::string> only_nodes;
   internal::TaintKeys taints;
+  // If false, no node stays for how full it is.
+  bool heeds_utilization = true;
 };
 
 // It points into the snapshot and the question.

@@ -40,10 +40,10 @@ NodeAdder::NodeAdder(Trial& trial, const std::vector<NodePool>& pools,
 
 // A new node may be a new, empty domain, which makes a spread stricter for the pods before it. The
 // pods are then placed again with that node there, which may call for more nodes.
-void NodeAdder::Run() {
+void NodeAdder::Run(const ShouldStop* time_is_up) {
   constexpr int kMostPasses = 8;
   PlaceGangs();
-  PlaceOnExistingNodes();
+  time_is_up != nullptr ? AddCheapest(*time_is_up) : PlaceOnExistingNodes();
   FillNodes();
   ExpectZones();
   for (int pass = 0; pass < kMostPasses && !should_stop_(); ++pass) {

@@ -8,6 +8,7 @@
 #include "estimator_core/scaling/totals.h"
 #include "estimator_core/scaling/up/growth_policy.h"
 #include "estimator_core/scaling/up/node_pool.h"
+#include "estimator_core/search/covering.h"
 #include "estimator_core/search/first_fit.h"
 #include "estimator_core/search/gangs.h"
 
@@ -22,7 +23,11 @@ class NodeAdder {
             scaling::Totals totals, std::vector<Slot> existing_nodes,
             const std::vector<Wanted>& wanted, ShouldStop should_stop);
 
-  void Run();
+  // With `time_is_up`, it first adds the cheapest mix of all pools that it finds by then. The
+  // policy then serves only the pods that are left over. Requires then: every pool has a price.
+  void Run(const ShouldStop* time_is_up = nullptr);
+  // The problem whose cheapest cover bounds every plan's cost. Call it before Run.
+  Covering Relaxed(absl::Span<const Wanted> wanted);
 
   // With all the nodes there from the start, the rules allow each placement in its turn.
   const std::vector<Placement>& log() const { return log_; }
@@ -45,6 +50,8 @@ class NodeAdder {
     bool follows_others;
   };
 
+  std::vector<Covering::Offer> Offers() const;
+  void AddCheapest(ShouldStop time_is_up);
   void PlaceGangs();
   void GrowForGang(const GangTree& gang, GangPlacer& placer, int64_t& left);
   // Adds the pool's nodes until one group fits, and returns how many. With 0 it has changed

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/cost/cheapest.h"
 #include "estimator_core/rules/set_aside.h"
 #include "estimator_core/scaling/up/node_adder.h"
 #include "estimator_core/scaling/up/pods_to_place.h"
@@ -230,10 +231,37 @@ class Writer {
   std::map<size_t, size_t> obstacles_of_;
 };
 
-}  // namespace
+// Asks for the cheapest mix, and gets what a bound on the cost needs.
+struct CostSearch {
+  ShouldStop time_is_up;
+  internal::CoverProblem relaxed;
+  // For each entry of a plan's `pods`, its item there.
+  std::vector<size_t> item_of;
+  // Of the nodes that groups lack to their minimum sizes.
+  double fixed_cost = 0;
 
-absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQuestion& question,
-                                        ShouldStop should_stop) {
+  void Prepare(const Trial& trial, NodeAdder& adder, const std::vector<Wanted>& wanted,
+               const ScaleUpPlan& plan) {
+    relaxed = adder.Relaxed(wanted).problem();
+    std::vector<size_t> item_of_class(trial.classes());
+    for (size_t item = 0; item < wanted.size(); ++item)
+      item_of_class[wanted[item].pod_class] = item;
+    for (size_t group = 0; group < plan.pods.size(); ++group)
+      item_of.push_back(item_of_class[trial.ClassOf(group)]);
+  }
+
+  double BoundFor(const ScaleUpPlan& plan, ShouldStop should_stop) {
+    for (internal::CoverProblem::Item& item : relaxed.items) item.demand = 0;
+    for (size_t group = 0; group < plan.pods.size(); ++group)
+      relaxed.items[item_of[group]].demand += plan.pods[group].count - plan.pods[group].unplaced;
+    return fixed_cost + BoundOnCost(relaxed, should_stop).cost;
+  }
+};
+
+// `search` may be null.
+absl::StatusOr<ScaleUpPlan> PlanBy(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                                   const GrowthPolicy& policy, CostSearch* search,
+                                   ShouldStop should_stop) {
   std::vector<std::string> not_modelled;
   PLIMSOLL_ASSIGN_OR_RETURN(std::vector<NodePool> pools,
                             FindPools(*WithDaemonSets(snapshot, question, not_modelled), question,
@@ -242,6 +270,7 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   if (should_stop()) return OutOfTime();
   ScaleUpPlan plan{.pods = std::move(wanted.groups), .ignored = std::move(wanted.ignored)};
   if (question.enforces_min_size) plan.increases = RaiseToMinimums(snapshot, question, pools);
+  if (search != nullptr) search->fixed_cost = plan.HourlyCost().value_or(0);
   if (plan.pods.empty()) return plan;
 
   NodeSet present = snapshot.nodes->All();
@@ -260,9 +289,11 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   if (should_stop()) return OutOfTime();
 
   const std::vector<std::vector<size_t>> members = MembersOfClasses(trial, plan.pods);
-  NodeAdder adder(trial, pools, question.policy, Totals(snapshot, question.limits),
-                  std::move(existing), LargestFirst(trial, pools, plan.pods, members), should_stop);
-  adder.Run();
+  const std::vector<Wanted> in_order = LargestFirst(trial, pools, plan.pods, members);
+  NodeAdder adder(trial, pools, policy, Totals(snapshot, question.limits), std::move(existing),
+                  in_order, should_stop);
+  if (search != nullptr) search->Prepare(trial, adder, in_order, plan);
+  adder.Run(search != nullptr ? &search->time_is_up : nullptr);
   if (should_stop()) return OutOfTime();
   Writer writer(snapshot, pools, trial, adder, plan);
   writer.AddNodes();
@@ -286,6 +317,55 @@ absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQ
   std::ranges::copy(trial.context().AllNotModelled(), std::inserter(names, names.end()));
   plan.not_modelled.assign(names.begin(), names.end());
   return plan;
+}
+
+// The price expander's plan stands unless the search finds a better one.
+absl::StatusOr<ScaleUpPlan> PlanCheapest(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                                         ShouldStop should_stop) {
+  const GrowthPolicy by_price{.expanders = {Expander::kPrice}};
+  PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
+                            PlanBy(snapshot, question, by_price, nullptr, should_stop));
+  // The rest is for placing the pods, and for the bound.
+  double share_of_time = 0.7;
+  bool was_cut_short = false;
+  const auto time_is_up = [&] {
+    const bool is_up = question.cheapest_within() >= share_of_time || should_stop();
+    was_cut_short |= is_up;
+    return is_up;
+  };
+  CostSearch search{time_is_up};
+  PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan found,
+                            PlanBy(snapshot, question, by_price, &search, should_stop));
+  const auto rank = [](const ScaleUpPlan& each) {
+    int64_t unplaced = 0;
+    for (const ScaleUpPlan::Pods& pods : each.pods) unplaced += pods.unplaced;
+    return std::pair(unplaced, each.HourlyCost());
+  };
+  found.options = plan.options;
+  if (rank(found) < rank(plan)) plan = std::move(found);
+  share_of_time = 1;
+  plan.lower_bound = search.BoundFor(plan, time_is_up);
+  plan.reached_time_limit = was_cut_short;
+  if (should_stop()) return OutOfTime();
+  return plan;
+}
+
+}  // namespace
+
+std::optional<double> ScaleUpPlan::HourlyCost() const {
+  double cost = 0;
+  for (const Increase& increase : increases) {
+    if (!increase.group->hourly_price) return std::nullopt;
+    cost += *increase.group->hourly_price * increase.nodes;
+  }
+  return cost;
+}
+
+absl::StatusOr<ScaleUpPlan> PlanScaleUp(const Snapshot& snapshot, const ScaleUpQuestion& question,
+                                        ShouldStop should_stop) {
+  return question.cheapest_within
+             ? PlanCheapest(snapshot, question, should_stop)
+             : PlanBy(snapshot, question, question.policy, nullptr, should_stop);
 }
 
 }  // namespace plimsoll::scaling

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "estimator_core/base/time_limit.h"
 #include "estimator_core/estimate/fit/fit.h"
 #include "estimator_core/scaling/node_group.h"
 #include "estimator_core/scaling/node_taints.h"
@@ -31,6 +32,9 @@ struct ScaleUpQuestion {
   internal::TaintKeys taints;
   // A group that is below its minimum size grows to it, with pods or without.
   bool enforces_min_size = false;
+  // If set, the plan is the cheapest that it finds in that time, and the policy is not read.
+  // Requires: every group that has a template or a member has a price.
+  internal::TimeUsed cheapest_within;
 };
 
 // It points into the snapshot and the question.
@@ -81,6 +85,13 @@ struct ScaleUpPlan {
   // Pods that the plan is not for, by the word for why: expendable, tooNew, nominated or daemon.
   std::map<std::string, int64_t> ignored;
   std::vector<std::string> not_modelled;
+  // For the cheapest plan: no plan that places the same pods costs less. And whether its time ran
+  // out.
+  std::optional<double> lower_bound;
+  bool reached_time_limit = false;
+
+  // Of the nodes that it adds. Unset if one has no price.
+  std::optional<double> HourlyCost() const;
 };
 
 // INVALID_ARGUMENT for groups that overlap or await too many nodes, and DEADLINE_EXCEEDED.

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <array>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -88,6 +89,71 @@ void ScaleUp(benchmark::State& state) {
   state.counters["groups_grown"] = plan.increases_size();
 }
 
+// Three families in six or seven sizes, with prices like a public cloud's: by the CPU and the GiB,
+// of which the system keeps some.
+void AddPricedGroups(google::protobuf::RepeatedPtrField<v1::NodeGroup>& groups) {
+  for (int i = 0; i < 20; ++i) {
+    const int cpus = std::array{2, 4, 8, 16, 32, 48, 64}.at(i / 3);
+    const int gibibytes = cpus * (2 << (i % 3));
+    v1::NodeGroup& group = *groups.Add();
+    group.set_name(absl::StrCat("priced-", i));
+    group.set_max_size(5000);
+    group.set_hourly_price(0.035 * cpus + 0.0035 * gibibytes);
+    k8s::Node& node = *group.mutable_node_template();
+    (*node.mutable_metadata()->mutable_labels())[kZoneLabel] = ZoneName((i + i / 3) % kZones);
+    auto& allocatable = *node.mutable_status()->mutable_allocatable();
+    allocatable["cpu"].set_string(absl::StrCat(cpus * 995 - 70, "m"));
+    allocatable["memory"].set_string(absl::StrCat(gibibytes * 950 - 600, "Mi"));
+  }
+}
+
+void ReportCost(const v1::Cost& cost, benchmark::State& state) {
+  state.counters["cost"] = cost.hourly();
+  state.counters["percent_over_bound"] = 100 * (cost.hourly() / cost.lower_bound() - 1);
+  state.counters["time_limit_reached"] = cost.time_limit_reached() ? 1 : 0;
+}
+
+void Cheapest(benchmark::State& state) {
+  std::vector<ClusterObject> objects = FullNodes(3);
+  for (int i = 0; i < kPendingPods; ++i)
+    objects.emplace_back(PendingPod(i, 500, /*rules=*/state.range(0) == 1));
+  server::Clusters clusters;
+  ListAll(objects, clusters);
+  v1::PlanScaleUpRequest request;
+  AddPricedGroups(*request.mutable_node_groups());
+  request.set_expander("price");
+  state.counters["cost_by_price"] =
+      server::PlanScaleUp(clusters, request, absl::UnixEpoch(), kNever)->cost().hourly();
+  request.set_cheapest(true);
+  request.set_time_limit_seconds(2);
+
+  v1::PlanScaleUpResponse plan;
+  while (state.KeepRunning())
+    plan = server::PlanScaleUp(clusters, request, absl::UnixEpoch(), kNever).value();
+  if (plan.unplaced_pods() > 0) state.SkipWithError("pods are left over");
+  ReportCost(plan.cost(), state);
+}
+
+// The groups are inferred from the nodes' labels, and cost is in cores.
+void Consolidate(benchmark::State& state) {
+  server::Clusters clusters;
+  ControlledCluster cluster(static_cast<int>(state.range(0)));
+  clusters.Publish("bench", cluster.AfterEvent());
+  v1::PlanConsolidationRequest request;
+  v1::PlanScaleDownRequest& rules = *request.mutable_rules();
+  *rules.mutable_node_groups() = internal::AnswerNodeGroups(clusters, {}, kNever)->node_groups();
+
+  v1::PlanConsolidationResponse plan;
+  while (state.KeepRunning()) {
+    clusters.Publish("bench", cluster.AfterEvent());
+    plan = internal::AnswerConsolidation(clusters, request, absl::UnixEpoch(), kNever).value();
+  }
+  ReportCost(plan.cost(), state);
+  state.counters["cost_before"] = plan.cost().hourly_before();
+  state.counters["steps"] = plan.steps_size();
+  for (const auto& step : plan.steps()) state.counters["evictions"] += step.evictions();
+}
+
 void ScaleDown(benchmark::State& state) {
   server::Clusters clusters;
   ControlledCluster cluster(static_cast<int>(state.range(0)));
@@ -111,6 +177,8 @@ BENCHMARK(ScaleUp)
     ->ArgsProduct({{3}, {1}, {5000}, {3, 5000}})
     ->ArgsProduct({{500}, {20}, {200, 1000}, {3, 5000}})
     ->Unit(benchmark::kMillisecond);
+BENCHMARK(Cheapest)->ArgName("rules")->Arg(0)->Arg(1)->Unit(benchmark::kMillisecond);
+BENCHMARK(Consolidate)->ArgName("nodes")->Arg(ClusterSize().nodes)->Unit(benchmark::kMillisecond);
 BENCHMARK(ScaleDown)->ArgName("nodes")->Arg(ClusterSize().nodes)->Unit(benchmark::kMillisecond);
 
 }  // namespace

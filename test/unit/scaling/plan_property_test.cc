@@ -152,6 +152,42 @@ PROPERTY(ScaleUp, TheSchedulerCouldTakeEveryStepAndNoLimitIsPassed) {
   }
 }
 
+// The pods that it leaves out, and its cost.
+std::pair<int64_t, double> RankOf(const ScaleUpPlan& plan) {
+  int64_t unplaced = 0;
+  for (const ScaleUpPlan::Pods& pods : plan.pods) unplaced += pods.unplaced;
+  return {unplaced, plan.HourlyCost().value()};
+}
+
+std::vector<int64_t> UnplacedOf(const ScaleUpPlan& plan) {
+  std::vector<int64_t> unplaced(plan.pods.size());
+  std::ranges::transform(plan.pods, unplaced.begin(), &ScaleUpPlan::Pods::unplaced);
+  return unplaced;
+}
+
+PROPERTY(Cheapest, KeepsEveryRuleAndLimitAndNoExpanderBeatsItsBound) {
+  for (int round = 0; round < kRounds; ++round) {
+    Growth world;
+    const auto snapshot = world.cluster.SnapshotWith(world.others);
+    const ScaleUpPlan by_any = PlanUp(*snapshot, world.question);
+    world.question.policy = {.expanders = {scaling::Expander::kPrice}};
+    const ScaleUpPlan by_price = PlanUp(*snapshot, world.question);
+    world.question.cheapest_within = [] { return 0.0; };
+    const ScaleUpPlan plan = PlanUp(*snapshot, world.question);
+    RC_ASSERT(RankOf(plan) <= RankOf(by_price));
+    RC_ASSERT(RankOf(plan) == RankOf(PlanUp(*snapshot, world.question)));
+    for (const ScaleUpPlan* each : {&plan, &by_price, &by_any}) {
+      if (UnplacedOf(*each) == UnplacedOf(plan))
+        RC_ASSERT(plan.lower_bound.value() <= RankOf(*each).second + 1e-9);
+    }
+    world.question.cheapest_within = [] { return 1.0; };
+    RC_ASSERT(RankOf(PlanUp(*snapshot, world.question)) <= RankOf(by_price));
+    world.AddNodesOf(plan);
+    CheckSizes(world, plan);
+    CheckSteps(world, plan);
+  }
+}
+
 PROPERTY(ScaleUp, UsesNoMoreNodesThanFirstFitDecreasing) {
   constexpr int64_t kCpus = 64;
   constexpr int64_t kBytes = 256;

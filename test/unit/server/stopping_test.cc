@@ -160,6 +160,28 @@ TEST_F(Stopping, PlanScaleUp) {
   });
 }
 
+TEST_F(Stopping, TheCheapestPlan) {
+  Publish({CostlyPod()});
+  v1::PlanScaleUpRequest request;
+  *request.add_node_groups() = Pool();
+  request.set_cheapest(true);
+  request.set_time_limit_seconds(100);
+  ExpectToStop([&](ShouldStop stop) {
+    return server::PlanScaleUp(clusters_, request, absl::Now(), stop).status();
+  });
+}
+
+TEST_F(Stopping, PlanConsolidation) {
+  Publish({CostlyPod("n0")});
+  v1::PlanConsolidationRequest request;
+  *request.mutable_rules()->add_node_groups() = Pool();
+  request.mutable_rules()->add_only_nodes("n0");
+  request.set_time_limit_seconds(100);
+  ExpectToStop([&](ShouldStop stop) {
+    return internal::AnswerConsolidation(clusters_, request, absl::Now(), stop).status();
+  });
+}
+
 TEST_F(Stopping, PlanScaleDown) {
   Publish({CostlyPod("n0")});
   v1::PlanScaleDownRequest request;

@@ -36,7 +36,7 @@ inline std::optional<Pool> PoolFor(const Snapshot& snapshot, const NodeGroup& gr
               pool->size,
               pool->upcoming,
               pool->unregistered,
-              {made.node, made.free, made.daemon_lots, made.like},
+              {made.node, made.free, made.daemon_groups, made.like},
               pool->daemons};
 }
 
