@@ -58,6 +58,7 @@ plimsoll_program(plimsoll-descheduler descheduler/main.cc)
 target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)
 
 plimsoll_library(plimsoll_autoscaler
+  autoscaler/atomic_scale_up.cc
   autoscaler/autoscaler.cc
   autoscaler/consolidation.cc
   autoscaler/decide/assess.cc
@@ -76,6 +77,11 @@ plimsoll_library(plimsoll_autoscaler
   autoscaler/providers/machine_template.cc
   autoscaler/providers/machines.cc
   autoscaler/providers/node_finder.cc
+  autoscaler/provisioning/answer.cc
+  autoscaler/provisioning/ledger.cc
+  autoscaler/provisioning/provisioner.cc
+  autoscaler/provisioning/request.cc
+  autoscaler/provisioning/request_watch.cc
   autoscaler/remove/drain.cc
   autoscaler/remove/node_marks.cc
   autoscaler/remove/pods_on_node.cc

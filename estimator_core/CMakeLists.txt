@@ -73,6 +73,10 @@ plimsoll_library(plimsoll_core
   packing/sets/pro_rata.cc
   packing/sets/set_problem.cc
   packing/spreader.cc
+  provisioning/consumers.cc
+  provisioning/held_room.cc
+  provisioning/provision.cc
+  provisioning/set_placer.cc
   resources/format.cc
   resources/pod_resources.cc
   resources/quantity.cc

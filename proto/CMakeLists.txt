@@ -30,6 +30,7 @@ plimsoll_generate(plimsoll_messages pb
   k8s/apps.proto k8s/autoscaling.proto k8s/core.proto k8s/kubeconfig.proto k8s/meta.proto
   k8s/pod.proto k8s/policy.proto k8s/resource.proto k8s/storage.proto karmada/messages.proto
   plimsoll/v1/freshness.proto plimsoll/v1/hpa.proto plimsoll/v1/outcome.proto
+  plimsoll/v1/provisioning.proto
   plimsoll/v1/reason.proto plimsoll/v1/rollout.proto plimsoll/v1/scaling.proto
   plimsoll/v1/survive.proto plimsoll/v1/workload.proto ${services})
 target_link_libraries(plimsoll_messages PUBLIC protobuf::libprotobuf)

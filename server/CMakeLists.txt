@@ -10,6 +10,7 @@ plimsoll_library(plimsoll_shared_handlers
   shared_handlers/fit.cc
   shared_handlers/hpa.cc
   shared_handlers/node_groups.cc
+  shared_handlers/provision.cc
   shared_handlers/rollout.cc
   shared_handlers/scale_down.cc
   shared_handlers/scale_up.cc

@@ -71,6 +71,7 @@ plimsoll_tests(core unit
   unit/kube/manifest_test.cc
   unit/kube/node_groups_test.cc
   unit/kube/proxy_test.cc
+  unit/provisioning/provision_test.cc
   unit/scaling/agreement_test.cc
   unit/scaling/plan_property_test.cc
   unit/scaling/reference.cc
@@ -92,6 +93,7 @@ plimsoll_tests(unit unit
   unit/autoscaler/decide_test.cc
   unit/autoscaler/groups_test.cc
   unit/autoscaler/options_test.cc
+  unit/autoscaler/requests_test.cc
   unit/client/descheduler_options_test.cc
   unit/client/descheduler_rule_test.cc
   unit/server/clusters_test.cc
@@ -142,6 +144,8 @@ plimsoll_tests(e2e e2e
   e2e/kinds/live_test.cc
   e2e/live_cluster_test.cc
   e2e/pod_fields_test.cc
+  e2e/provisioning/atomic_test.cc
+  e2e/provisioning/check_capacity_test.cc
   e2e/scaling/expander_test.cc
   e2e/scaling/live_plans_test.cc
   e2e/scaling/members_test.cc

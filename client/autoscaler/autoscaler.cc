@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "client/autoscaler/decide/consolidate.h"
+#include "client/autoscaler/provisioning/provisioner.h"
 #include "client/autoscaler/remove/node_marks.h"
 #include "estimator_core/base/errors.h"
 #include "support/log.h"
@@ -64,7 +65,7 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
   remover_.Review(report.assessment, now);
   if (!options_.dry_run) SettleUnfinishedRemovals(report.assessment, now);
 
-  if (report.assessment.halt.empty()) report.problem = Scale(report);
+  if (report.assessment.halt.empty()) report.problem = Scale(*nodes, report);
   if (!report.problem.ok())
     reporter_.OnError("estimatorError", "there is no plan to act on", report.problem);
   // A node is unneeded for a time only if every round of that time said so.
@@ -77,8 +78,13 @@ absl::Status Autoscaler::RunRound(const absl::StatusOr<Nodes>& nodes, absl::Time
   return report.problem;
 }
 
-absl::Status Autoscaler::Scale(RoundReport& report) {
-  PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan, PlanScaleUp(report.assessment));
+absl::Status Autoscaler::Scale(const Nodes& nodes, RoundReport& report) {
+  if (parts_.provisioner != nullptr && !std::exchange(is_turn_of_pods_, false)) {
+    PLIMSOLL_ASSIGN_OR_RETURN(is_turn_of_pods_, OrderForRequests(nodes, report));
+    if (is_turn_of_pods_) return absl::OkStatus();
+  }
+  PLIMSOLL_ASSIGN_OR_RETURN(const v1::PlanScaleUpResponse plan,
+                            PlanScaleUp(GrowthRequest(report.assessment)));
 
   reporter_.OnActivity("autoscaling", report.time);
   reporter_.OnWarnings("about the scale-up plan", {plan.warnings().begin(), plan.warnings().end()});
@@ -102,11 +108,17 @@ absl::Status Autoscaler::Scale(RoundReport& report) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(const Assessment& assessment) {
+v1::PlanScaleUpRequest Autoscaler::GrowthRequest(const Assessment& assessment) const {
   v1::PlanScaleUpRequest request = options_.plan.ScaleUpRequest();
   request.set_cluster(options_.cluster_name);
   *request.mutable_node_groups() = assessment.SpecsForGrowth();
   request.set_priorities_namespace(options_.report.name_space);
+  // Pending pods do not respect holds, since kube-scheduler knows of none.
+  if (parts_.provisioner != nullptr) request.mutable_holds();
+  return request;
+}
+
+absl::StatusOr<v1::PlanScaleUpResponse> Autoscaler::PlanScaleUp(v1::PlanScaleUpRequest request) {
   absl::StatusOr<v1::PlanScaleUpResponse> plan = UnlessStale(parts_.estimator.PlanScaleUp(request));
   if (absl::IsInvalidArgument(plan.status()) && request.cheapest()) {
     // A price that is missing must not leave pods pending.
@@ -131,19 +143,23 @@ absl::StatusOr<v1::PlanScaleDownResponse> Autoscaler::PlanScaleDown(
     const std::vector<std::string>& nodes) {
   // To the estimator, none would mean all.
   if (nodes.empty()) return v1::PlanScaleDownResponse();
-  v1::PlanScaleDownRequest request = RulesFor(nodes);
+  PLIMSOLL_ASSIGN_OR_RETURN(v1::PlanScaleDownRequest request, RulesFor(nodes));
   // A step of consolidation may drain nodes however full they are.
   if (memory_.consolidation.step) request.set_ignore_utilization(true);
   return UnlessStale(parts_.estimator.PlanScaleDown(request));
 }
 
-v1::PlanScaleDownRequest Autoscaler::RulesFor(const std::vector<std::string>& nodes) const {
+absl::StatusOr<v1::PlanScaleDownRequest> Autoscaler::RulesFor(
+    const std::vector<std::string>& nodes) const {
   v1::PlanScaleDownRequest request = options_.plan.ScaleDownRequest();
   request.set_cluster(options_.cluster_name);
   request.clear_prices();
   *request.mutable_node_groups() = groups_;
   request.mutable_only_nodes()->Assign(nodes.begin(), nodes.end());
   request.set_evict_in_turns(true);
+  if (parts_.provisioner == nullptr) return request;
+  PLIMSOLL_ASSIGN_OR_RETURN(const Provisioner::Outlook outlook, parts_.provisioner->Look());
+  *request.mutable_holds() = outlook.holds;
   return request;
 }
 
@@ -211,45 +227,47 @@ void Autoscaler::GiveUpMissingNodes(const GroupState& state, absl::Time now) {
 
 void Autoscaler::Grow(const v1::PlanScaleUpResponse& plan, RoundReport& report) {
   reporter_.OnActivity("scaleUp", report.time);
-  Order(plan, report);
+  for (const auto& increase : plan.increases()) Order(increase, report).IgnoreError();
   reporter_.OnUnplaced(plan);
 }
 
-void Autoscaler::Order(const v1::PlanScaleUpResponse& plan, RoundReport& report) {
+absl::Status Autoscaler::Order(const v1::PlanScaleUpResponse::Increase& increase,
+                               RoundReport& report) {
   std::vector<GroupState>& groups = report.assessment.groups;
-  for (const v1::PlanScaleUpResponse::Increase& increase : plan.increases()) {
-    const auto state = std::ranges::find(groups, increase.node_group(),
-                                         [](const GroupState& each) { return each.group.name(); });
-    if (state == groups.end() || increase.nodes() <= 0) continue;
-    const Group& group = state->group;
-    if (options_.dry_run) {
-      Log(Severity::kInfo, "dry run: would add nodes",
-          {{"group", group.name()},
-           {"nodes", absl::StrCat(increase.nodes())},
-           {"pods", absl::StrCat(increase.pods())}});
-      continue;
-    }
-    GroupMemory& memory = memory_.groups[group.name()];
-    remover_.GiveWay(group, report.time);
-    const absl::Status status = parts_.provider.Resize(
-        group, increase.nodes() + state->places_to_add + state->surplus_to_add);
-    // Only the reply may have been lost.
-    if (status.ok() || absl::IsUnavailable(status)) memory.NoteOrder(report.time);
-    // What it should give up was worked out for its size before.
-    state->to_delete.clear();
-    state->to_cancel = 0;
-    if (status.ok()) {
-      state->is_growing = true;
-      reporter_.OnOrdered(group, increase);
-    } else if (absl::IsAborted(status) || absl::IsCancelled(status)) {
-      Log(Severity::kInfo, "not ordering nodes",
-          {{"group", group.name()}, {"why", status.message()}});
-    } else {
-      state->backoff = GrowthFailure{"cloudProviderError", std::string(status.message())};
-      memory.backoff.Fail(*state->backoff, options_.policy, report.time);
-      reporter_.OnGrowthFailed(group, *state->backoff);
-    }
+
+  const auto state = std::ranges::find(groups, increase.node_group(),
+                                       [](const GroupState& each) { return each.group.name(); });
+  if (state == groups.end() || increase.nodes() <= 0)
+    return absl::NotFoundError("there is no such group");
+  const Group& group = state->group;
+  if (options_.dry_run) {
+    Log(Severity::kInfo, "dry run: would add nodes",
+        {{"group", group.name()},
+         {"nodes", absl::StrCat(increase.nodes())},
+         {"pods", absl::StrCat(increase.pods())}});
+    return absl::OkStatus();
   }
+  GroupMemory& memory = memory_.groups[group.name()];
+  remover_.GiveWay(group, report.time);
+  absl::Status status = parts_.provider.Resize(
+      group, increase.nodes() + state->places_to_add + state->surplus_to_add);
+  // Only the reply may have been lost.
+  if (status.ok() || absl::IsUnavailable(status)) memory.NoteOrder(report.time);
+  // What it should give up was worked out for its size before.
+  state->to_delete.clear();
+  state->to_cancel = 0;
+  if (status.ok()) {
+    state->is_growing = true;
+    reporter_.OnOrdered(group, increase);
+  } else if (absl::IsAborted(status) || absl::IsCancelled(status)) {
+    Log(Severity::kInfo, "not ordering nodes",
+        {{"group", group.name()}, {"why", status.message()}});
+  } else {
+    state->backoff = GrowthFailure{"cloudProviderError", std::string(status.message())};
+    memory.backoff.Fail(*state->backoff, options_.policy, report.time);
+    reporter_.OnGrowthFailed(group, *state->backoff);
+  }
+  return status;
 }
 
 absl::Status Autoscaler::Shrink(bool must_wait, RoundReport& report) {

@@ -16,7 +16,7 @@ absl::StatusOr<v1::PlanConsolidationResponse> Autoscaler::PlanConsolidation(
   const std::vector<std::string> nodes = RemovableNodes(assessment, options_.policy, memory_);
   if (nodes.empty()) return v1::PlanConsolidationResponse();
   v1::PlanConsolidationRequest request = options_.plan.ConsolidationRequest();
-  *request.mutable_rules() = RulesFor(nodes);
+  PLIMSOLL_ASSIGN_OR_RETURN(*request.mutable_rules(), RulesFor(nodes));
   *request.mutable_rules()->mutable_node_groups() = assessment.SpecsForGrowth();
   *request.mutable_rules()->mutable_prices() = options_.plan.prices;
   request.set_max_steps(1);
@@ -53,7 +53,7 @@ void Autoscaler::StartConsolidating(RoundReport& report) {
       {{"nodes", absl::StrJoin(step.to_drain, ",")},
        {"saving", absl::StrCat(first.saving())},
        {"evictions", absl::StrCat(first.evictions())}});
-  Order(orders, report);
+  for (const auto& order : orders.increases()) Order(order, report).IgnoreError();
   if (options_.dry_run) {
     memory.cost_before.reset();
   } else {
@@ -68,11 +68,12 @@ absl::Status Autoscaler::DrainNext(const RoundReport& report) {
   const absl::StatusOr<std::vector<Departure>> due =
       plan.ok() ? NextDrains(report.assessment, *plan, options_.policy, memory_) : plan.status();
   // The estimator may not have seen the new nodes yet, or the pods of the last drain.
-  constexpr absl::Duration kPatience = absl::Minutes(1);
+  // Those may take far longer to be ready, which a budget waits for.
+  const absl::Duration patience = absl::Minutes(absl::IsResourceExhausted(due.status()) ? 10 : 1);
   step.doubted_since =
       due.ok() ? std::optional<absl::Time>() : step.doubted_since.value_or(report.time);
   if (!due.ok()) {
-    return report.time < *step.doubted_since + kPatience
+    return report.time < *step.doubted_since + patience
                ? absl::UnavailableError(due.status().message())
                : absl::AbortedError(due.status().message());
   }

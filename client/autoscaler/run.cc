@@ -8,6 +8,7 @@
 #include "client/autoscaler/autoscaler.h"
 #include "client/autoscaler/providers/external_grpc.h"
 #include "client/autoscaler/providers/listed_groups.h"
+#include "client/autoscaler/provisioning/provisioner.h"
 #include "client/autoscaler/watch/node_watch.h"
 #include "estimator_core/base/errors.h"
 #include "kube/write/leader_elector.h"
@@ -35,6 +36,7 @@ absl::Time SteadyNow() {
 absl::StatusOr<std::unique_ptr<Provider>> NewProvider(const Options& options,
                                                       const std::function<bool()>& may_write) {
   const ProviderOptions& provider = options.provider;
+  if (provider.name == kNoProvider) return nullptr;
   if (provider.UsesListedGroups()) {
     PLIMSOLL_ASSIGN_OR_RETURN(kube::NodeGroups groups, provider.ListedGroups());
     return NewListedGroups(std::move(groups));
@@ -57,12 +59,16 @@ void Lead(const Autoscaler::Parts& parts, const NodeWatch& nodes, Liveness& live
   Autoscaler autoscaler(parts);
   const absl::Duration interval = parts.options.scan_interval;
   absl::Time next_round = SteadyNow();
+  absl::Time last_round = next_round;
   absl::Time next_step = next_round;
   liveness.NoteActivity(next_round, /*is_success=*/false);
   while (leads() && SleepUnlessStopped(stop, kTick)) {
+    if (parts.provisioner != nullptr && parts.provisioner->HasNewShortage())
+      next_round = std::min(next_round, last_round + absl::Seconds(1));
     if (const absl::Time now = SteadyNow(); now >= next_round && nodes.HasSynced()) {
       const bool is_success = autoscaler.RunRound(nodes.Current(), now).ok();
-      next_round = SteadyNow() + interval;
+      last_round = SteadyNow();
+      next_round = last_round + interval;
       liveness.NoteActivity(SteadyNow(), is_success);
       parts.metrics.round_seconds.Observe(absl::ToDoubleSeconds(SteadyNow() - now));
     }
@@ -75,6 +81,14 @@ void Lead(const Autoscaler::Parts& parts, const NodeWatch& nodes, Liveness& live
   if (leads()) autoscaler.remover().Abort(SteadyNow());
   liveness.StandBy();
   parts.metrics.ClearRound();
+}
+
+// The same with no provider.
+void LeadRequests(Provisioner& provisioner, Liveness& liveness, const std::function<bool()>& leads,
+                  const std::stop_token& stop) {
+  while (leads() && SleepUnlessStopped(stop, kTick))
+    liveness.NoteActivity(SteadyNow(), provisioner.Health().ok());
+  liveness.StandBy();
 }
 
 }  // namespace
@@ -90,16 +104,18 @@ absl::Status Run(const Options& options) {
   RouteGrpcLogs(/*min_verbosity=*/1);
 
   std::optional<kube::LeaderElector> elector;
-  const auto leads = [&] { return !elector || elector->IsLeader(); };
+  const std::function<bool()> leads = [&] { return !elector || elector->IsLeader(); };
   const auto may_write = [&] { return !options.dry_run && leads(); };
   PLIMSOLL_ASSIGN_OR_RETURN(const auto provider, NewProvider(options, may_write));
   PLIMSOLL_ASSIGN_OR_RETURN(const auto estimator,
                             client::Connect(options.estimator_address, options.estimator));
   kube::JsonClient api(connection, options.api.Limiter(), kRequestTimeout, may_write);
   Metrics metrics(options.plan.max_nodes_total);
-  const NodeWatch nodes(connection, options.api.Limiter(), metrics.on_set_aside);
+  std::optional<NodeWatch> nodes;
+  if (provider) nodes.emplace(connection, options.api.Limiter(), metrics.on_set_aside);
   Liveness liveness(options.liveness);
-  HttpEndpoints endpoints({&metrics}, [&] { return nodes.Current().status(); });
+  HttpEndpoints endpoints({&metrics},
+                          [&] { return nodes ? nodes->Current().status() : absl::OkStatus(); });
   endpoints.AddProbe("/health-check", [&] { return liveness.Check(SteadyNow()); });
   PLIMSOLL_RETURN_IF_ERROR(
       endpoints.Listen(EndpointOptions::AllAt(options.address, options.profiling)));
@@ -108,8 +124,18 @@ absl::Status Run(const Options& options) {
   // Declared last, so that it has ended before the Lease is released.
   const std::jthread loop([&](const std::stop_token& stop) {
     while (SleepUnlessStopped(stop, kTick)) {
-      if (leads())
-        Lead({options, api, *provider, *estimator, metrics}, nodes, liveness, leads, stop);
+      if (!leads()) continue;
+      // It lists the requests only now, and so sees every grant of the last leader.
+      const auto provisioner = options.provisioning.enabled
+                                   ? std::make_unique<Provisioner>(Provisioner::Parts{
+                                         options, connection, *estimator, metrics, leads})
+                                   : nullptr;
+      if (provider) {
+        Lead({options, api, *provider, *estimator, metrics, provisioner.get()}, *nodes, liveness,
+             leads, stop);
+      } else {
+        LeadRequests(*provisioner, liveness, leads, stop);
+      }
     }
   });
 

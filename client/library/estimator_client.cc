@@ -47,6 +47,14 @@ class RemoteEstimator final : public Estimator {
       const v1::ListNodeGroupsRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::ListNodeGroups, request, timeout_);
   }
+  absl::StatusOr<v1::ProvisionResponse> Provision(const v1::ProvisionRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::Provision, request, timeout_);
+  }
+  absl::StatusOr<v1::AwaitChangeResponse> AwaitChange(
+      const v1::AwaitChangeRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::AwaitChange, request,
+                     timeout_ + absl::Seconds(1));
+  }
   absl::StatusOr<v1::SurviveResponse> Survive(const v1::SurviveRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::Survive, request, timeout_);
   }

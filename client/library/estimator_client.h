@@ -40,6 +40,13 @@ class Estimator {
       const v1::ListNodeGroupsRequest& /*request*/) {
     return absl::UnimplementedError("ListNodeGroups");
   }
+  virtual absl::StatusOr<v1::ProvisionResponse> Provision(const v1::ProvisionRequest& /*request*/) {
+    return absl::UnimplementedError("Provision");
+  }
+  virtual absl::StatusOr<v1::AwaitChangeResponse> AwaitChange(
+      const v1::AwaitChangeRequest& /*request*/) {
+    return absl::UnimplementedError("AwaitChange");
+  }
 };
 
 // Over a Channel, whose arguments these are. The result is for any number of threads. A call that

@@ -77,8 +77,11 @@ descheduler:
 
 autoscaler:
   enabled: false
-  # clusterapi or externalgrpc. With dryRun and --nodes in extraArgs, any name.
+  # clusterapi, externalgrpc, or none to answer ProvisioningRequests and touch no node. With dryRun
+  # and --nodes in extraArgs, any name.
   cloudProvider: clusterapi
+  # Answer ProvisioningRequests, as for Kueue.
+  provisioningRequests: false
   # A Secret with the key config, for --cloud-config. It is mounted at /etc/plimsoll/cloud.
   cloudConfigSecret: ""
   # To scale another cluster than this one: a Secret with its kubeconfig, such as Cluster API's

@@ -93,8 +93,8 @@ Cover WithoutWorstBins(const Cover& cover, const Worths& worths) {
 
 // Whatever the worths, a cover pays for all that its items are worth, less what each bin holds
 // beyond its price. That stays true if all worths are scaled, so this takes the best scale.
-double BoundFrom(const Cover& empty, const std::vector<double>& worths, int steps,
-                 ShouldStop should_stop) {
+double BoundFrom(const Cover& empty, const Worths& duals, int steps, ShouldStop should_stop) {
+  const std::vector<double>& worths = duals.of_items;
   const CoverProblem& problem = empty.problem();
   double total = 0;
   for (size_t item = 0; item < worths.size(); ++item)
@@ -106,6 +106,8 @@ double BoundFrom(const Cover& empty, const std::vector<double>& worths, int step
     const bool searches = steps > 0 && !should_stop();
     if (searches) knapsack.FillGreedily();
     most_worth.push_back(knapsack.Search(searches ? steps : 0));
+    if (!duals.most_in_bins.empty())
+      most_worth.back() = std::min(most_worth.back(), duals.most_in_bins[bin]);
     if (most_worth.back() > 0) scales.push_back(problem.bins[bin].price / most_worth.back());
   }
   double best = 0;
@@ -137,13 +139,13 @@ CostBound BoundOnCost(const CoverProblem& problem, ShouldStop should_stop) {
   constexpr int kSteps = 50'000;
   const Cover empty(problem);
   CostBound bound{.worths = FluidWorths(empty)};
-  bound.cost = BoundFrom(empty, bound.worths.of_items, 0, should_stop);
+  bound.cost = BoundFrom(empty, bound.worths, 0, should_stop);
   if (empty.uncovered() == 0 || ItemsLeftIn(empty) > kMostItemsToMix || should_stop()) return bound;
   std::set<Filled> known;
   const Cover start = CoverGreedily(empty, bound.worths, /*reprices=*/false, should_stop);
   for (const auto& [filled, copies] : start.bins()) known.insert(filled);
   const Mix mix = CheapestMix(empty, known, should_stop);
-  bound.cost = std::max(bound.cost, BoundFrom(empty, mix.worths.of_items, kSteps, should_stop));
+  bound.cost = std::max(bound.cost, BoundFrom(empty, mix.worths, kSteps, should_stop));
   return bound;
 }
 

@@ -86,6 +86,8 @@ class Cover {
 struct Worths {
   std::vector<double> of_items;
   std::vector<double> surcharges;
+  // By bin, if known: what no filling of it is worth more than.
+  std::vector<double> most_in_bins;
 };
 
 }  // namespace plimsoll::internal

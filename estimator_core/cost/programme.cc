@@ -8,6 +8,8 @@ namespace plimsoll::internal {
 LinearProgramme::LinearProgramme(const std::vector<double>& least_by_row)
     : solver_(std::make_unique<ClpSimplex>()) {
   solver_->setLogLevel(0);
+  // The callers' numbers are of like size, and scaling them anew for each solution is slow.
+  solver_->scaling(0);
   solver_->resize(static_cast<int>(least_by_row.size()), 0);
   for (int row = 0; row < solver_->numberRows(); ++row)
     solver_->setRowBounds(row, least_by_row[row], COIN_DBL_MAX);

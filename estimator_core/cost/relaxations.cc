@@ -82,8 +82,7 @@ Blends BlendsOf(const Cover& cover) {
                                                                                             : 0);
     std::ranges::transform(needs, largest, shares.begin(), std::divides());
     const double sum = std::accumulate(shares.begin(), shares.end(), 1e-300);
-    for (const double share : shares)
-      key.push_back(static_cast<char>(kProportions * share / sum));
+    for (const double share : shares) key.push_back(static_cast<char>(kProportions * share / sum));
     Blend& blend = blends[key];
     const auto count = static_cast<double>(cover.left()[item]);
     blend.items.push_back(item);
@@ -117,6 +116,12 @@ class Fluid {
     Worths worths{std::vector<double>(problem_.items.size()), bin_rows_.Surcharges(programme_)};
     for (const auto& [key, blend] : blends_) {
       for (const uint32_t item : blend.items) worths.of_items[item] = WorthOf(item, key);
+    }
+    // No item is worth more than its needs cost in any bin that takes it.
+    for (size_t bin = 0; bin < problem_.bins.size(); ++bin) {
+      double& most = worths.most_in_bins.emplace_back();
+      for (size_t i = 0; i < resources_; ++i)
+        most += programme_.DualOf(RowOf(bin, i)) * bin_rows_.unit();
     }
     return worths;
   }

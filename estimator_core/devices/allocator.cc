@@ -20,6 +20,8 @@ DeviceAllocator::Result DeviceAllocator::Allocate(const DeviceDemand& demand, ui
   for (std::vector<int32_t>& each : values_) each.clear();
 
   if (!HasErrorAtStart() && !IsHopeless()) FromRequest(0);
+  for (const Holding& each : passed_over_) index_.DrawCounters(each, -1, cells_);
+  passed_over_.clear();
   if (result_.type == Result::Type::kGaveUp) ++times_given_up_;
   const bool is_allocated = result_.type == Result::Type::kAllocated;
   for (const Pick& pick : absl::MakeConstSpan(picks).subspan(first_pick_)) {
@@ -123,8 +125,10 @@ bool DeviceAllocator::FromOption(size_t request, const Option& option) {
   }
   const size_t first = candidates_.size();
   for (const DeviceId id : node_.devices) {
-    if (option.matches[id] >= DeviceMatch::kError && IsOpenTo(option, claim, id))
-      candidates_.push_back(id);
+    const DeviceMatch match = option.matches[id];
+    const bool is_tried =
+        match >= DeviceMatch::kError || (match == DeviceMatch::kTainted && index_.HasCounters(id));
+    if (is_tried && IsOpenTo(option, claim, id)) candidates_.push_back(id);
   }
   --steps_left_;
   // A search that cannot succeed may still come to an error, so none is cut short then.
@@ -142,8 +146,10 @@ bool DeviceAllocator::FromDevice(const Turn& turn, size_t first, int64_t count) 
     if (steps_left_ < 0) return End(Result::Type::kGaveUp, turn.request, turn.option);
     if (turn.option.matches[id] == DeviceMatch::kError)
       return End(Result::Type::kSelectorFails, turn.request, turn.option, id);
-    if (!MeetsConstraints(turn.option, id)) {
-      if (turn.option.spec->count) continue;
+    const bool is_tainted = turn.option.matches[id] == DeviceMatch::kTainted;
+    if (is_tainted || !MeetsConstraints(turn.option, id)) {
+      PassOver(id);
+      if (is_tainted || turn.option.spec->count) continue;
       return End(Result::Type::kAllBreaksConstraint, turn.request, turn.option, id);
     }
     if (!TryToPick(turn, id)) continue;
@@ -175,6 +181,19 @@ bool DeviceAllocator::TryToPick(const Turn& turn, DeviceId id) {
   for (const size_t i : turn.option.constraints)
     values_[i].push_back((*demand_->constraints[i].values)[id]);
   return true;
+}
+
+// kube-scheduler takes a device's counters before it looks at taints and constraints. If those rule
+// the device out, the counters stay taken for the rest of this pod's search on this node.
+void DeviceAllocator::PassOver(DeviceId id) {
+  if (!index_.HasCounters(id)) return;
+  const Holding holding{id, OffsetOf(id)};
+  if (index_.DrawCounters(holding, 1, cells_)) {
+    passed_over_.push_back(holding);
+    has_lost_counters_ = true;
+  } else {
+    index_.DrawCounters(holding, -1, cells_);
+  }
 }
 
 void DeviceAllocator::Unpick(const Option& option) {

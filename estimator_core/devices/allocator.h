@@ -57,6 +57,9 @@ class DeviceAllocator {
 
   bool has_given_up() const { return times_given_up_ > 0; }
 
+  // Whether it has ever passed a device over and so lost its counters.
+  bool has_lost_counters() const { return has_lost_counters_; }
+
  private:
   using Option = DeviceDemand::Option;
   // One request's turn in the search. Its devices are in `candidates_`, up to `end`.
@@ -86,10 +89,12 @@ class DeviceAllocator {
   bool MeetsConstraints(const Option& option, DeviceId id) const;
   bool TryToPick(const Turn& turn, DeviceId id);
   void Unpick(const Option& option);
+  void PassOver(DeviceId id);
 
   const DeviceIndex& index_;
   DeviceCells& cells_;
   int times_given_up_ = 0;
+  bool has_lost_counters_ = false;
 
   // Of the present search.
   const DeviceDemand* demand_ = nullptr;
@@ -98,6 +103,7 @@ class DeviceAllocator {
   std::vector<Pick>* picks_ = nullptr;
   size_t first_pick_ = 0;
   int64_t steps_left_ = 0;
+  std::vector<Holding> passed_over_;
   Result result_;
   std::vector<DeviceId> candidates_;
   // For each constraint, the values of the devices that are picked.

@@ -61,6 +61,12 @@ bool IsUsable(const Pool& pool) {
   return std::ssize(pool) == pool.front()->slices_in_pool && !AnyDeviceOf(pool, is_invalid);
 }
 
+// False if that overdraws the cell. Wrapping is defined here, and giving the amount back undoes it.
+bool DrawOn(int64_t& cell, int64_t amount) {
+  cell = static_cast<int64_t>(static_cast<uint64_t>(cell) - static_cast<uint64_t>(amount));
+  return cell >= 0;
+}
+
 }  // namespace
 
 int64_t AsCell(Quantity amount) {
@@ -245,26 +251,26 @@ std::optional<Holding> DeviceIndex::HoldingFor(const AllocatedDevice& result) co
   return std::nullopt;
 }
 
+bool DeviceIndex::DrawCounters(const Holding& holding, int64_t sign, DeviceCells& cells) const {
+  const Entry& entry = entries_[holding.device];
+  bool is_covered = true;
+  for (uint32_t i = entry.first_draw; i < entry.end_draw; ++i)
+    is_covered &= DrawOn(cells[draws_[i].cell + holding.offset], sign * draws_[i].amount);
+  return is_covered;
+}
+
 bool DeviceIndex::HoldAndDraw(const Holding& holding, int64_t sign, DeviceCells& cells) const {
   const Entry& entry = entries_[holding.device];
   bool is_covered = true;
-  const auto draw = [&](uint32_t cell, int64_t amount) {
-    int64_t& left = cells[cell + holding.offset];
-    // Wrapping is defined for these, and freeing the holding undoes it.
-    left = static_cast<int64_t>(static_cast<uint64_t>(left) - static_cast<uint64_t>(sign * amount));
-    is_covered &= left >= 0;
-  };
   int64_t& holders = cells[entry.cell + holding.offset + (holding.share ? 1 : 0)];
   holders += sign;
   if (holding.share) {
     for (uint32_t i = 0; i < holding.share->size(); ++i)
-      draw(entry.cell + 2 + i, (*holding.share)[i]);
+      is_covered &= DrawOn(cells[entry.cell + 2 + i + holding.offset], sign * (*holding.share)[i]);
     // All the shares together consume the counters once.
     if (holders != (sign > 0 ? 1 : 0)) return is_covered;
   }
-  for (uint32_t i = entry.first_draw; i < entry.end_draw; ++i)
-    draw(draws_[i].cell, draws_[i].amount);
-  return is_covered;
+  return DrawCounters(holding, sign, cells) && is_covered;
 }
 
 }  // namespace plimsoll::internal

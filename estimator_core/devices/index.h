@@ -101,6 +101,10 @@ class DeviceIndex {
     return true;
   }
 
+  // The same for its counters alone.
+  bool DrawCounters(const Holding& holding, int64_t sign, DeviceCells& cells) const;
+  bool HasCounters(DeviceId id) const { return entries_[id].first_draw != entries_[id].end_draw; }
+
  private:
   class Builder;
   struct Draw {

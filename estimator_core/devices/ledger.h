@@ -53,6 +53,7 @@ class DeviceLedger {
   // The name of the resource that counts how many more of its pods a node has devices for.
   static std::string ResourceOf(DemandId id);
   bool has_given_up() const { return allocator_.has_given_up(); }
+  bool has_lost_counters() const { return allocator_.has_lost_counters(); }
 
   // What fits on one node may change when a pod is placed on another.
   bool ReachesAcrossNodes(DemandId id) const {

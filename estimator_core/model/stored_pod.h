@@ -62,6 +62,8 @@ struct StoredSpec {
   // Its generic ephemeral volumes. Their claims go with the pod, and a replacement gets new ones.
   std::vector<std::string> ephemeral_volumes;
   std::vector<internal::PodResourceClaim> resource_claims;
+  // The ProvisioningRequest of its namespace that it consumes, or "".
+  std::string provisioning_request;
 
   bool operator==(const StoredSpec&) const = default;
 

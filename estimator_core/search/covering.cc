@@ -1,7 +1,7 @@
 #include "estimator_core/search/covering.h"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 #include <set>
 
 #include "estimator_core/resources/saturating.h"
@@ -13,13 +13,14 @@ bool KeepsApartOnNodes(const DomainRule& rule) {
   return rule.type == DomainRule::Type::kAvoid && rule.topology->is_per_node;
 }
 
-// How many of `pods` each domain gets, if each goes to the emptiest.
-std::map<int32_t, int64_t> Levelled(const DomainRule& spread, const std::set<int32_t>& domains,
-                                    int64_t pods) {
+// How many of `pods` each domain gets, if each goes to the emptiest, and among equals to the first.
+std::vector<std::pair<int32_t, int64_t>> Levelled(const DomainRule& spread,
+                                                  const std::vector<int32_t>& domains,
+                                                  int64_t pods) {
   int64_t ceiling =
       spread.floor_is_zero && std::ssize(domains) < spread.min_domains ? 0 : kMaxCount;
   for (int32_t domain = 0; domain < std::ssize(spread.exists); ++domain) {
-    if (spread.exists[domain] && !domains.contains(domain))
+    if (spread.exists[domain] && std::ranges::count(domains, domain) == 0)
       ceiling = std::min(ceiling, spread.counts[domain]);
   }
   ceiling += spread.max_skew;
@@ -33,11 +34,12 @@ std::map<int32_t, int64_t> Levelled(const DomainRule& spread, const std::set<int
     if (level + step <= ceiling && pods_up_to(level + step) <= pods) level += step;
   }
   int64_t odd = level < ceiling ? pods - pods_up_to(level) : 0;
-  std::map<int32_t, int64_t> shares;
+  std::vector<std::pair<int32_t, int64_t>> shares;
+  shares.reserve(domains.size());
   for (const int32_t domain : domains) {
     const int64_t one_more = odd > 0 && spread.counts[domain] <= level ? 1 : 0;
     odd -= one_more;
-    shares[domain] = std::max<int64_t>(level - spread.counts[domain], 0) + one_more;
+    shares.emplace_back(domain, std::max<int64_t>(level - spread.counts[domain], 0) + one_more);
   }
   return shares;
 }
@@ -126,11 +128,14 @@ void Covering::AddItemsForPlan(const Wanted& wanted, const std::vector<Slot>& sl
     if (pods > 0) AddItem(id, pods, {});
     return;
   }
-  std::set<int32_t> domains;
-  for (const Slot slot : slots) {
-    if (trial_.HasRoom(trial_[id], slot)) domains.insert(spread->topology->domain_of[slot]);
+  // Those with free room first. Their numbers differ from run to run, and must decide nothing.
+  std::vector<int32_t> domains;
+  for (const Slot slot : slots | std::views::reverse) {
+    const int32_t domain = spread->topology->domain_of[slot];
+    if (domain != Topology::kNone && trial_.HasRoom(trial_[id], slot) &&
+        std::ranges::count(domains, domain) == 0)
+      domains.push_back(domain);
   }
-  domains.erase(Topology::kNone);
   for (const auto& [domain, share] : Levelled(*spread, domains, pods)) {
     if (share > 0) AddItem(id, share, {spread, domain});
   }

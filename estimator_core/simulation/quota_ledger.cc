@@ -27,6 +27,13 @@ bool QuotaLedger::Admits(const Charges& charges) const {
   });
 }
 
+int64_t QuotaLedger::RoomFor(const Charges& charges) const {
+  absl::int128 most = charges.refusal ? 0 : INT32_MAX;
+  for (const auto& [entry, amount] : charges.amounts)
+    most = std::min(most, std::max(Left(entry), Quantity()).millis() / amount.millis());
+  return static_cast<int64_t>(most);
+}
+
 Reason QuotaLedger::WhyNot(const Charges& charges) const {
   if (charges.refusal) return *charges.refusal;
   const size_t entry = std::ranges::find_if(charges.amounts, [&](const auto& each) {

@@ -29,6 +29,8 @@ class QuotaLedger {
   Charges ChargesFor(const std::string& name_space, const PodShape& pod);
 
   bool Admits(const Charges& charges) const;
+  // How many such pods it admits.
+  int64_t RoomFor(const Charges& charges) const;
   // Requires: they are not admitted.
   Reason WhyNot(const Charges& charges) const;
   Quantity Left(size_t entry) const { return entries_[entry].room.hard - entries_[entry].used; }

@@ -19,6 +19,7 @@ absl::string_view WorkloadNameOf(const Owner& controller, const PodProfile& iden
 
 void BoundPods::Count(Epoch now, const std::shared_ptr<const StoredSpec>& spec,
                       const PodProfile& identity, int change) {
+  if (!spec->provisioning_request.empty()) consumers_ += change;
   std::map<int32_t, int64_t>& by_priority = by_priority_.Edit(now);
   by_priority[spec->priority] += change;
   if (by_priority[spec->priority] == 0) by_priority.erase(spec->priority);

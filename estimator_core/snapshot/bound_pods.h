@@ -24,6 +24,9 @@ class BoundPods {
     return !by_priority_->empty() && by_priority_->begin()->first < priority;
   }
 
+  // The pods that consume a ProvisioningRequest.
+  int64_t consumers() const { return consumers_; }
+
   // The pods of the workload with this name that are not terminating and request at least
   // `requests`. 0 if workloads of two kinds have that name.
   int64_t CountOf(absl::string_view name_space, absl::string_view workload,
@@ -38,6 +41,7 @@ class BoundPods {
   CopyOnWrite<std::map<int32_t, int64_t>> by_priority_;
   // By "NAMESPACE/NAME".
   SharedMap<std::vector<Replicas>> by_workload_;
+  int64_t consumers_ = 0;
 };
 
 }  // namespace plimsoll::internal

@@ -70,6 +70,7 @@ class SpecNumbers {
     StoredSpec rules = spec;
     rules.controller.reset();
     rules.limits = {};
+    rules.provisioning_request.clear();
     return known->second = by_value_.try_emplace(std::move(rules), by_value_.size()).first->second;
   }
 

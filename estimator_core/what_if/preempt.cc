@@ -140,6 +140,23 @@ class Preempting {
     return simulation.AddController<SetMaker>(simulation, question_, limit);
   }
 
+  // Room is not what it lacks, if only a spread keeps it from nodes that still have victims.
+  Reason WhyNoMore(Simulation& simulation, const Replica& stuck) {
+    Reason reason = simulation.WhyNotReady(stuck);
+    const ClassId id = trial_.ClassOf(stuck.group);
+    for (PodId pod = 0; reason.rule == "resource" && pod < population_.bound().size(); ++pod) {
+      const Slot slot = population_.bound()[pod].slot;
+      if (trial_.IsEvicted(pod) ||
+          population_.bound()[pod].pod->spec->priority >= trial_.PodOf(id).priority ||
+          !trial_[id].eligible.Contains(slot))
+        continue;
+      const DomainRule* rule = RuleAgainst(trial_.RulesOf(id), slot);
+      if (rule != nullptr && rule->is_spread() && trial_.IsLargeEnough(trial_[id], slot))
+        reason = rule->reason;
+    }
+    return reason;
+  }
+
   // The victims' replacements come last, since the new pods would only preempt them again.
   void FillPodByPod(int32_t limit, PreemptionAnswer& answer) {
     Simulation simulation(population_, should_stop_);
@@ -156,8 +173,7 @@ class Preempting {
       const auto stuck = std::ranges::find_if(simulation.replicas(), [](const Replica& each) {
         return each.original == nullptr && !each.is_ready;
       });
-      if (stuck != simulation.replicas().end())
-        SetLimit(simulation.WhyNotReady(*stuck), answer.fit);
+      if (stuck != simulation.replicas().end()) SetLimit(WhyNoMore(simulation, *stuck), answer.fit);
     }
     std::vector<int32_t> per_node(trial_.room().slots());
     for (const Replica& replica : simulation.replicas()) {

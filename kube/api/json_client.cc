@@ -31,6 +31,12 @@ absl::StatusOr<ApiJson> JsonClient::Update(const std::string& path, const ApiJso
   return Call({.method = "PUT", .path = path, .body = BodyOf(object), .may_send = may_write_});
 }
 
+absl::Status JsonClient::Delete(const std::string& path, const std::string& uid) {
+  const ApiJson options = {{"preconditions", {{"uid", uid}}}};
+  return Call({.method = "DELETE", .path = path, .body = BodyOf(options), .may_send = may_write_})
+      .status();
+}
+
 absl::Status JsonApi::Edit(const std::string& path,
                            absl::FunctionRef<absl::Status(ApiJson&)> edit) {
   for (int tries_left = 4;; --tries_left) {

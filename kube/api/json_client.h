@@ -46,6 +46,8 @@ class JsonClient final : public JsonApi {
 
   absl::StatusOr<ApiJson> Create(const std::string& path, const ApiJson& object) override;
   absl::StatusOr<ApiJson> Update(const std::string& path, const ApiJson& object) override;
+  // ABORTED if the object of that name has another uid.
+  absl::Status Delete(const std::string& path, const std::string& uid);
 
  private:
   absl::StatusOr<ApiJson> Read(const std::string& path, const Query& query) override {

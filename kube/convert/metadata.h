@@ -32,13 +32,18 @@ inline constexpr const char* kMigratedPluginsAnnotation =
     "storage.alpha.kubernetes.io/migrated-plugins";
 // On a ResourceClaim that was made for one pod.
 inline constexpr const char* kPodClaimAnnotation = "resource.kubernetes.io/pod-claim-name";
+inline constexpr const char* kConsumesAnnotation =
+    "autoscaling.x-k8s.io/consume-provisioning-request";
+inline constexpr const char* kOldConsumesAnnotation =
+    "cluster-autoscaler.kubernetes.io/consume-provisioning-request";
 // A saved snapshot keeps no others.
-inline constexpr std::array<absl::string_view, 14> kAnnotationsRead = {
+inline constexpr std::array<absl::string_view, 16> kAnnotationsRead = {
     kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
     kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation,
     kMirrorAnnotation,          kDaemonAnnotation,        kSafeToEvictAnnotation,
     kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation,
-    kMigratedPluginsAnnotation, kPodClaimAnnotation};
+    kMigratedPluginsAnnotation, kPodClaimAnnotation,      kConsumesAnnotation,
+    kOldConsumesAnnotation};
 
 // Empty if absent.
 inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {

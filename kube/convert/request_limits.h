@@ -33,6 +33,8 @@ inline constexpr size_t kMaxTaintKeys = 256;
 inline constexpr size_t kMaxPlannedWorkloads = 1'000;
 inline constexpr size_t kMaxPlannedPods = 1'000'000;
 inline constexpr size_t kMaxPriorityPatterns = 2'000;
+// Of all the ProvisioningRequests in one call.
+inline constexpr size_t kMaxProvisionedPodSets = 4'000;
 
 inline absl::Status CheckLimit(absl::string_view field, size_t count, size_t limit) {
   if (count <= limit) return absl::OkStatus();

@@ -40,6 +40,9 @@ void ReadAnnotations(const k8s::ObjectMeta& metadata, StoredSpec& out) {
       if (value == "true") out.safe_to_evict = SafeToEvict::kYes;
       if (value == "false") out.safe_to_evict = SafeToEvict::kNo;
       if (value == "on-completion") out.safe_to_evict = SafeToEvict::kOnCompletion;
+    } else if (key == kConsumesAnnotation ||
+               (key == kOldConsumesAnnotation && out.provisioning_request.empty())) {
+      out.provisioning_request = value;
     } else if (key == kScaleUpDelayAnnotation) {
       absl::ParseDuration(value, &out.scale_up_delay);
     }

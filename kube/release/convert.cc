@@ -21,7 +21,6 @@
 namespace plimsoll::internal {
 namespace {
 
-
 using kube::Convert;
 
 using kube::FieldError;

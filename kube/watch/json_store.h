@@ -35,6 +35,13 @@ class JsonStore final : public JsonSink {
     return synced_;
   }
 
+  // Null if there is none.
+  Pointer Find(const std::string& key) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = values_.find(key);
+    return found == values_.end() ? nullptr : found->second;
+  }
+
   // In order of key.
   std::vector<Pointer> All() const {
     const std::lock_guard lock(mutex_);

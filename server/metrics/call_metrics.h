@@ -26,6 +26,8 @@ enum class Rpc : uint8_t {
   kRollout,
   kPlanConsolidation,
   kListNodeGroups,
+  kProvision,
+  kAwaitChange,
 };
 inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "MaxAvailableComponentSets",
@@ -39,7 +41,9 @@ inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "Survive",
                                          "Rollout",
                                          "PlanConsolidation",
-                                         "ListNodeGroups"};
+                                         "ListNodeGroups",
+                                         "Provision",
+                                         "AwaitChange"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

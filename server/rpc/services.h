@@ -10,6 +10,7 @@
 #include "server/rpc/gated_service.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
 #include "server/shared_handlers/what_if.h"
 
@@ -83,6 +84,8 @@ class PlimsollService final : public GatedService {
     Serve("PlanScaleDown", &PlimsollService::PlanScaleDown);
     Serve("PlanConsolidation", &PlimsollService::PlanConsolidation);
     Serve("ListNodeGroups", &PlimsollService::ListNodeGroups);
+    Serve("Provision", &PlimsollService::Provision);
+    Serve("AwaitChange", &PlimsollService::AwaitChange);
     Serve("Survive", &PlimsollService::Survive);
     Serve("Rollout", &PlimsollService::Rollout);
     Serve("ListClusters", &PlimsollService::ListClusters);
@@ -159,6 +162,27 @@ class PlimsollService final : public GatedService {
     const absl::Status status = call.RunInto(
         response, [&] { return internal::AnswerNodeGroups(setting_.clusters, request, call); });
     return call.Finish(status, response.node_groups_size());
+  }
+
+  grpc::Status Provision(const grpc::ServerContext& context, const v1::ProvisionRequest& request,
+                         v1::ProvisionResponse& response) {
+    const Call call(patient_, context, Rpc::kProvision,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(
+        response, [&] { return internal::AnswerProvision(setting_.clusters, request, call); });
+    return call.Finish(status, response.verdicts_size());
+  }
+
+  // It is in no metric, since the time that it waits says nothing of the estimator.
+  grpc::Status AwaitChange(const grpc::ServerContext& context,
+                           const v1::AwaitChangeRequest& request,
+                           v1::AwaitChangeResponse& response) {
+    const Call call(setting_, context, Rpc::kAwaitChange,
+                    setting_.clusters.OrSole(request.cluster()));
+    const absl::StatusOr<v1::AwaitChangeResponse> answer =
+        call.Run([&] { return internal::AwaitChange(setting_.clusters, request, call); });
+    if (answer.ok()) response = *answer;
+    return ToGrpc(answer.status());
   }
 
   grpc::Status Survive(const grpc::ServerContext& context, const v1::SurviveRequest& request,

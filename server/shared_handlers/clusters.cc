@@ -13,7 +13,22 @@ namespace plimsoll::server {
 void Clusters::Publish(const std::string& name, std::shared_ptr<const Snapshot> snapshot) {
   // The old snapshot goes with the parameter, after the lock is released.
   const std::lock_guard lock(mutex_);
-  clusters_[name].snapshot.swap(snapshot);
+  Cluster& cluster = clusters_[name];
+  cluster.snapshot.swap(snapshot);
+  ++cluster.version;
+  published_.notify_all();
+}
+
+uint64_t Clusters::VersionOtherThan(const std::string& name, uint64_t known,
+                                    absl::Duration patience) const {
+  std::unique_lock lock(mutex_);
+  const auto version = [&] {
+    const auto cluster = Find(name);
+    return cluster == clusters_.end() ? 0 : cluster->second.version;
+  };
+  published_.wait_for(lock, absl::ToChronoMilliseconds(patience),
+                      [&] { return version() != known; });
+  return version();
 }
 
 void Clusters::SetProblem(const std::string& name, std::string problem) {

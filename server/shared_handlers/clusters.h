@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
@@ -53,6 +54,8 @@ class Clusters {
   // For an answer that may lead to a removal: also UNAVAILABLE while the cluster is stale.
   absl::StatusOr<std::shared_ptr<const Snapshot>> PinFresh(const std::string& name) const;
   v1::Freshness FreshnessOf(const std::string& name) const;
+  // A number that changes with each snapshot. It waits for that long while the number is `known`.
+  uint64_t VersionOtherThan(const std::string& name, uint64_t known, absl::Duration patience) const;
 
   // Empty if there is no such cluster.
   HpaReader HpaReaderOf(const std::string& name) const;
@@ -77,6 +80,7 @@ class Clusters {
     HpaReader hpa_reader;
     internal::DeployedReader deployed_reader;
     std::shared_ptr<const kube::Contact> contact;
+    uint64_t version = 0;
 
     v1::Freshness Freshness() const;
   };
@@ -85,6 +89,7 @@ class Clusters {
   ByName::const_iterator Find(const std::string& name) const;
 
   mutable std::mutex mutex_;
+  mutable std::condition_variable published_;
   ByName clusters_;
   mutable bool settled_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "server/shared_handlers/cost.h"
 #include "server/shared_handlers/fit.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
 #include "support/log.h"
 
@@ -70,6 +71,10 @@ absl::StatusOr<v1::PlanConsolidationResponse> AnswerConsolidation(
   PLIMSOLL_ASSIGN_OR_RETURN(const Prices prices,
                             AssignPricesIn(*snapshot, request.rules().prices(), /*needs_all=*/true,
                                            question.rules.groups, should_stop));
+  if (request.rules().has_holds()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(question.rules.held,
+                              RoomHeldBy(*snapshot, request.rules().holds(), should_stop));
+  }
   PLIMSOLL_ASSIGN_OR_RETURN(const ConsolidationPlan plan,
                             Consolidate(*snapshot, question, should_stop));
   v1::PlanConsolidationResponse response;

@@ -90,8 +90,10 @@ absl::StatusOr<v1::RolloutResponse> AnswerRollout(const server::Clusters& cluste
   for (size_t i = 0; i < answer.workloads.size(); ++i) {
     const ReleasedWorkload& workload = release.workloads[i];
     v1::RolloutResponse::Workload& row = *response.add_workloads();
-    FillName({"", workload.custom ? workload.custom->kind : std::string(NamesOf(workload.kind).kind), workload.name_space, workload.name},
-             row);
+    FillName(
+        {"", workload.custom ? workload.custom->kind : std::string(NamesOf(workload.kind).kind),
+         workload.name_space, workload.name},
+        row);
     FillRollout(answer.workloads[i], row);
   }
   if (answer.victims.pods > 0) FillVictims(answer.victims, *response.mutable_victims());

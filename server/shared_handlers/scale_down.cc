@@ -5,6 +5,7 @@
 #include "kube/convert/field_error.h"
 #include "kube/scaling/node_groups.h"
 #include "server/shared_handlers/cost.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/reason.h"
 #include "server/shared_handlers/scaling.h"
 
@@ -78,6 +79,10 @@ absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(const Clusters& clusters
       const internal::Prices prices,
       internal::AssignPricesIn(*snapshot, request.prices(), /*needs_all=*/false, question.groups,
                                should_stop));
+  if (request.has_holds()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(question.held,
+                              internal::RoomHeldBy(*snapshot, request.holds(), should_stop));
+  }
   PLIMSOLL_ASSIGN_OR_RETURN(const scaling::ScaleDownPlan plan,
                             scaling::PlanScaleDown(*snapshot, question, should_stop));
   v1::PlanScaleDownResponse response;

@@ -12,6 +12,7 @@
 #include "server/shared_handlers/cost.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/reason.h"
 #include "server/shared_handlers/scaling.h"
 
@@ -272,6 +273,10 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
         internal::TimeLimitOf(request.time_limit_seconds(), absl::Seconds(1)));
   } else {
     CompleteExpanders(*snapshot, request, should_stop, question, response);
+  }
+  if (request.has_holds()) {
+    PLIMSOLL_ASSIGN_OR_RETURN(question.held,
+                              internal::RoomHeldBy(*snapshot, request.holds(), should_stop));
   }
   PLIMSOLL_ASSIGN_OR_RETURN(ScaleUpPlan plan,
                             scaling::PlanScaleUp(*snapshot, question, should_stop));

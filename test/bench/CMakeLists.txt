@@ -21,6 +21,10 @@ plimsoll_program(descheduler_benchmark descheduler.cc)
 target_link_libraries(descheduler_benchmark PRIVATE plimsoll_bench)
 add_dependencies(descheduler_benchmark plimsoll-descheduler plimsoll-estimator)
 
+plimsoll_program(provisioning_benchmark provisioning.cc)
+target_link_libraries(provisioning_benchmark PRIVATE plimsoll_bench)
+add_dependencies(provisioning_benchmark plimsoll-autoscaler plimsoll-estimator)
+
 plimsoll_program(core_benchmarks
   core/autoscalers.cc core/calls.cc core/changes.cc core/devices.cc core/generated_cluster.cc
   core/plans.cc core/what_ifs.cc)
@@ -32,11 +36,13 @@ add_test(NAME Benchmarks.SideBySideRunsOnASmallCluster
   COMMAND side_by_side --nodes=20 --pods=200 --seconds=0.1 --starts=1 --fleet=0)
 add_test(NAME Benchmarks.DeschedulerRunsOverTwoPages
   COMMAND descheduler_benchmark --bindings=510 --short=5 --clusters=3)
+add_test(NAME Benchmarks.ProvisioningAnswersAFewRequests
+  COMMAND provisioning_benchmark --nodes=10 --requests=20 --samples=1)
 add_test(NAME Benchmarks.EveryCallSucceeds
   COMMAND core_benchmarks --benchmark_filter=nodes:5000$ --benchmark_min_time=0)
 set_tests_properties(Benchmarks.EveryCallSucceeds PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR|Failed")
 if(NOT DEFINED ENV{CI})
   set_tests_properties(Benchmarks.SideBySideRunsOnASmallCluster
-    Benchmarks.DeschedulerRunsOverTwoPages PROPERTIES
+    Benchmarks.DeschedulerRunsOverTwoPages Benchmarks.ProvisioningAnswersAFewRequests PROPERTIES
     SKIP_REGULAR_EXPRESSION "is not in KUBEBUILDER_ASSETS")
 endif()

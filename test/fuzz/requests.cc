@@ -7,6 +7,7 @@
 #include "server/handlers/expander.h"
 #include "server/handlers/karmada.h"
 #include "server/shared_handlers/fit.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
 #include "server/shared_handlers/what_if.h"
 #include "test/fuzz/target.h"
@@ -29,6 +30,7 @@ enum Asked : char {
   kRollout,
   kConsolidate,
   kNodeGroups,
+  kProvision,
   kRpcs
 };
 
@@ -111,6 +113,10 @@ void Answer(absl::string_view input) {
       return Ask<v1::ListNodeGroupsRequest>(bytes, [&](const auto& request) {
         return internal::AnswerNodeGroups(clusters, request, budget);
       });
+    case kProvision:
+      return Ask<v1::ProvisionRequest>(bytes, [&](const auto& request) {
+        return internal::AnswerProvision(clusters, request, budget);
+      });
     default:
       return Ask<grpcplugin::BestOptionsRequest>(bytes, [&](const auto& request) {
         return server::BestOptions(clusters, {{scaling::Expander::kLeastWaste}}, request, budget);
@@ -178,6 +184,17 @@ std::vector<std::string> RequestSeeds() {
     add(kScaleUp, up.SerializeAsString());
     *consolidation.mutable_keep_room() = fit.workloads();
     add(kConsolidate, consolidation.SerializeAsString());
+    v1::ProvisionRequest provision;
+    for (const auto state : {v1::ProvisioningRequest::GRANTED, v1::ProvisioningRequest::OVERDUE}) {
+      v1::ProvisioningRequest& each = *provision.add_requests();
+      each.set_state(state);
+      *each.mutable_pod_sets() = fit.workloads();
+    }
+    add(kProvision, provision.SerializeAsString());
+    *up.mutable_holds()->mutable_requests() = provision.requests();
+    add(kScaleUp, up.SerializeAsString());
+    *down.mutable_holds() = up.holds();
+    add(kScaleDown, down.SerializeAsString());
     grpcplugin::BestOptionsRequest options;
     for (const char* group : {"a", "b"}) {
       options.add_options()->set_node_group_id(group);

@@ -266,7 +266,7 @@ void World::DeleteChosen(Group& group, Machine& machine) {
   StartDeletion(machine);
 }
 
-void World::StartDeletion( Machine& machine) {
+void World::StartDeletion(Machine& machine) {
   if (machine.deleted_at) return;
   machine.deleted_at = now;
   machine.gone_at = now + (Fault(0.08) ? absl::Minutes(Between(5, 40)) : kStep * Between(0, 2));

@@ -119,7 +119,7 @@ class World {
   void DeleteSurplus(Group& group, int count);
   // By the controller, which only the autoscaler or a lower target may have caused.
   void DeleteChosen(Group& group, Machine& machine);
-  void StartDeletion( Machine& machine);
+  void StartDeletion(Machine& machine);
   void RunMachines(Group& group);
   void Schedule(Group& group);
   // These look at all the groups that take the same pods.

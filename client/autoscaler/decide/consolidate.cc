@@ -60,10 +60,16 @@ absl::StatusOr<std::vector<Departure>> NextDrains(const Assessment& assessment,
                                                   const v1::PlanScaleDownResponse& plan,
                                                   const Policy& policy, const Memory& memory) {
   const std::vector<std::string>& names = memory.consolidation.step->to_drain;
+  bool awaits_budget = false;
   for (const v1::PlanScaleDownResponse::Node& kept : plan.kept()) {
-    if (std::ranges::count(names, kept.name()) > 0)
-      return absl::FailedPreconditionError(kept.name() +
-                                           " is needed after all: " + kept.reason().message());
+    if (std::ranges::count(names, kept.name()) == 0) continue;
+    // The step's nodes share the budgets, and take their turns.
+    if (kept.reason().rule() == "disruptionBudget") {
+      awaits_budget = true;
+      continue;
+    }
+    return absl::FailedPreconditionError(kept.name() +
+                                         " is needed after all: " + kept.reason().message());
   }
   const std::vector<std::string> removable = RemovableNodes(assessment, policy, memory);
   std::vector<Departure> due;
@@ -78,6 +84,8 @@ absl::StatusOr<std::vector<Departure>> NextDrains(const Assessment& assessment,
         due.push_back({state.group, *member, removal.moves().empty()});
     }
   }
+  if (due.empty() && awaits_budget)
+    return absl::ResourceExhaustedError("a disruption budget allows no more");
   if (due.empty()) return absl::FailedPreconditionError("none of its nodes can be drained");
   return due;
 }

@@ -24,7 +24,7 @@ absl::Status CheckNewNodes(const Assessment& assessment, const Policy& policy, a
                            const ConsolidationMemory::Step& step);
 
 // The step's nodes that are to be drained next, by a plan to remove all that it has left. An error
-// says why they cannot all go after all.
+// says why they cannot all go after all, and is RESOURCE_EXHAUSTED if they only wait for a budget.
 absl::StatusOr<std::vector<Departure>> NextDrains(const Assessment& assessment,
                                                   const v1::PlanScaleDownResponse& plan,
                                                   const Policy& policy, const Memory& memory);

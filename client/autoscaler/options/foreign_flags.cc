@@ -12,7 +12,7 @@ namespace {
 
 // Those of releases 1.13 to 1.36.
 constexpr auto kForeignFlags = std::to_array<ForeignFlag>({
-    {"--check-capacity-processor-instance"},
+
     {"--check-capacity-provisioning-request-batch-timebox"},
     {"--check-capacity-provisioning-request-max-batch-size"},
     {"--cloud-provider-gce-lb-src-cidrs"},
@@ -71,7 +71,7 @@ constexpr auto kForeignFlags = std::to_array<ForeignFlag>({
     {"--capacity-buffer-pod-injection-enabled", "false"},
     {"--capacity-quotas-enabled", "false"},
     {"--enable-proactive-scaleup", "false"},
-    {"--enable-provisioning-requests", "false"},
+
     {"--force-delete-failed-nodes", "false"},
     {"--force-delete-unregistered-nodes", "false"},
     {"--node-autoprovisioning-enabled", "false"},

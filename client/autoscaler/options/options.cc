@@ -122,6 +122,12 @@ void Options::AddFlags(FlagSet& flags) {
             "Replace nodes by fewer or cheaper ones, one step at a time");
   plan.AddChurnFlags(flags);
   AddDrainFlags(flags, drain);
+  flags.Section("ProvisioningRequests");
+  flags.Add("--enable-provisioning-requests", provisioning.enabled, "Answer them, as for Kueue");
+  flags.Add("--check-capacity-processor-instance", provisioning.instance,
+            "Answer only those of the check-capacity class that have this processorInstance");
+  flags.AddNotNegative("--provisioning-request-patience", provisioning.patience,
+                       "How long later requests may take the nodes that one is waiting for");
 
   flags.Section("The cluster's API server");
   api.AddFlags(flags);
@@ -141,6 +147,12 @@ void Options::Complete() {
   provider.Complete(dry_run, flags_without_effect);
   policy.taints = kube::ConvertTaintKeys(plan.taints).value_or(internal::TaintKeys());
   if (election.name_space.empty()) election.name_space = report.name_space;
+  const bool has_provider = provider.name != kNoProvider;
+  provisioning.serves_atomic = has_provider && provisioning.instance.empty();
+  if (!provisioning.enabled && !provisioning.instance.empty())
+    flags_without_effect.emplace_back("--check-capacity-processor-instance");
+  // With no provider it runs beside an autoscaler, and must not take that one's Lease.
+  if (!has_provider && election.name == kSharedLease) election.name = "plimsoll-provisioning";
   // A dry run that held the Lease would stop the real autoscaler.
   if (dry_run) election.enabled = false;
 }
@@ -164,6 +176,8 @@ Problems Options::Validate() const {
           "gives any");
   require(!policy.consolidates || policy.scale_down_enabled,
           "--consolidate: cannot go with --scale-down-enabled=false");
+  require(provider.name != kNoProvider || provisioning.enabled,
+          "--cloud-provider: none needs --enable-provisioning-requests");
   require(!estimator_address.empty(), "--estimator-address: is required");
   estimator.ValidateWithFiles(problems);
   api.Validate(problems);

@@ -6,6 +6,7 @@
 #include "client/autoscaler/decide/policy.h"
 #include "client/autoscaler/options/provider_options.h"
 #include "client/autoscaler/providers/external_grpc.h"
+#include "client/autoscaler/provisioning/request.h"
 #include "client/autoscaler/remove/pods_on_node.h"
 #include "client/autoscaler/report/liveness.h"
 #include "client/autoscaler/report/reporter.h"
@@ -18,6 +19,9 @@
 
 namespace plimsoll::autoscaler {
 
+// Cluster Autoscaler's.
+inline constexpr const char* kSharedLease = "cluster-autoscaler";
+
 // Use in the order AddFlags, FlagSet::Parse, Complete, Validate.
 struct Options {
   absl::Duration scan_interval = absl::Seconds(10);
@@ -26,6 +30,7 @@ struct Options {
   client::PlanOptions plan;
   Policy policy;
   DrainOptions drain;
+  ProvisioningOptions provisioning;
 
   std::string estimator_address = "localhost";
   // May be empty for an estimator that serves one cluster.
@@ -34,7 +39,7 @@ struct Options {
 
   kube::ApiOptions api{.qps = 50, .burst = 100};
   // Its namespace defaults to --namespace.
-  kube::ElectionOptions election{.name = "cluster-autoscaler"};
+  kube::ElectionOptions election{.name = kSharedLease};
 
   HostPort address{.port = 8085};
   bool profiling = false;

@@ -27,7 +27,8 @@ absl::Status AddListedGroup(const std::string& text, kube::NodeGroups& groups) {
 
 void ProviderOptions::AddFlags(FlagSet& flags) {
   flags.Section("Node groups");
-  flags.Add("--cloud-provider", name, "clusterapi or externalgrpc. With --dry-run, any name");
+  flags.Add("--cloud-provider", name,
+            "clusterapi, externalgrpc, or none to touch no node. With --dry-run, any name");
   flags.Add("--cloud-config", cloud_config,
             "For clusterapi, the management cluster's kubeconfig. For externalgrpc, its settings");
   flags.Add("--clusterapi-cloud-config-authoritative", cloud_config_is_authoritative,
@@ -74,7 +75,7 @@ void ProviderOptions::Validate(Problems& problems) const {
     check("--cloud-config", cloud_config.empty()
                                 ? absl::InvalidArgumentError("is required for externalgrpc")
                                 : LoadExternalGrpcConfig(cloud_config).status());
-  } else if (name != kClusterApi) {
+  } else if (name != kClusterApi && name != kNoProvider) {
     problems.push_back(absl::StrCat(
         "--cloud-provider: ", name.empty() ? "is required" : Quoted(name) + " is not supported",
         ". Use clusterapi or externalgrpc. For a cloud of Cluster Autoscaler's, run its "

@@ -11,6 +11,8 @@ namespace plimsoll::autoscaler {
 
 inline constexpr const char* kClusterApi = "clusterapi";
 inline constexpr const char* kExternalGrpc = "externalgrpc";
+// For answering ProvisioningRequests alone.
+inline constexpr const char* kNoProvider = "none";
 
 // Where the node groups come from.
 struct ProviderOptions {
@@ -30,7 +32,9 @@ struct ProviderOptions {
   void Complete(bool is_dry_run, std::vector<std::string>& without_effect);
   void Validate(Problems& problems) const;
 
-  bool UsesListedGroups() const { return dry_run && (!nodes.empty() || !node_groups_file.empty()); }
+  bool UsesListedGroups() const {
+    return dry_run && name != kNoProvider && (!nodes.empty() || !node_groups_file.empty());
+  }
   absl::StatusOr<kube::NodeGroups> ListedGroups() const;
   // Where Cluster API's objects are. `workload` is the cluster that is scaled.
   kube::KubeconfigOptions ManagementCluster(const kube::KubeconfigOptions& workload) const;

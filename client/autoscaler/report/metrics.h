@@ -2,6 +2,7 @@
 
 #include <prometheus/histogram.h>
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -56,6 +57,10 @@ class Metrics final : public prometheus::Collectable {
       Counters(registry_, "cluster_autoscaler_old_unregistered_nodes_removed_count",
                "Instances deleted because they never became nodes")
           .Add({});
+
+  static constexpr std::array kRequestStates = {"waiting", "granted", "ended"};
+  prometheus::Family<prometheus::Gauge>& requests = Gauges(
+      registry_, "plimsoll_autoscaler_provisioning_requests", "ProvisioningRequests in this state");
 
  private:
   void Publish(std::shared_ptr<const prometheus::Registry> round);

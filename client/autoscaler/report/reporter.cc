@@ -13,6 +13,13 @@ namespace {
 // For one order or one round. Each takes two requests, which the loop waits for.
 constexpr int kMostPodEvents = 20;
 
+const char* KindOf(const Departure& departure) {
+  if (!departure.node().condition.ready) return "unready";
+  return departure.is_empty ? "empty" : "underutilized";
+}
+
+}  // namespace
+
 std::string WhyUnplaced(const v1::PlanScaleUpResponse::Unplaced& pods) {
   std::map<std::string, int> groups_by_reason;
   for (const auto& group : pods.groups()) ++groups_by_reason[group.reason().message()];
@@ -22,13 +29,6 @@ std::string WhyUnplaced(const v1::PlanScaleUpResponse::Unplaced& pods) {
                     " limited by ", each.first);
   });
 }
-
-const char* KindOf(const Departure& departure) {
-  if (!departure.node().condition.ready) return "unready";
-  return departure.is_empty ? "empty" : "underutilized";
-}
-
-}  // namespace
 
 Reporter::Reporter(kube::JsonApi* api, const ReportOptions& options, Metrics& metrics)
     : api_(api),

@@ -17,6 +17,9 @@ struct ReportOptions {
   bool writes_status = true;
 };
 
+// Why no new node helps them, in a few words.
+std::string WhyUnplaced(const v1::PlanScaleUpResponse::Unplaced& pods);
+
 // Tells of what happens: in the log, the metrics, events and the status ConfigMap. For one thread.
 class Reporter {
  public:

@@ -1,9 +1,18 @@
 {{- define "plimsoll.autoscalerRules" }}
 {{- $values := .Values.autoscaler }}
-{{- if not $values.workloadKubeconfigSecret }}
+{{- $none := eq $values.cloudProvider "none" }}
+{{- if and (or $values.provisioningRequests $none) (not $values.workloadKubeconfigSecret) }}
+- {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}
+{{- if not $values.dryRun }}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [delete]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [update]}
+{{- end }}
+{{- end }}
+{{- if not (or $none $values.workloadKubeconfigSecret) }}
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
 {{- end }}
-{{- if not (or $values.dryRun $values.workloadKubeconfigSecret) }}
+{{- if not (or $none $values.dryRun $values.workloadKubeconfigSecret) }}
 - {apiGroups: [""], resources: [nodes], verbs: [get, update]}
 - {apiGroups: [""], resources: [pods], verbs: [get, list]}
 - {apiGroups: [""], resources: [events, pods/eviction], verbs: [create]}
@@ -22,9 +31,13 @@
 {{- end }}
 
 {{- define "plimsoll.autoscalerLocalRules" }}
+{{- if eq .Values.autoscaler.cloudProvider "none" }}
+{{ include "plimsoll.leaseRules" "plimsoll-provisioning" }}
+{{- else }}
 - {apiGroups: [""], resources: [configmaps], verbs: [create]}
 - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [get, update]}
 {{ include "plimsoll.leaseRules" "cluster-autoscaler" }}
+{{- end }}
 {{- end }}
 
 {{- $values := .Values.autoscaler }}

@@ -10,6 +10,9 @@
 - --kubeconfig=/etc/plimsoll/workload/{{ $values.workloadKubeconfigKey | default "value" }}
 - --clusterapi-cloud-config-authoritative
 {{- end }}
+{{- if or $values.provisioningRequests (eq $values.cloudProvider "none") }}
+- --enable-provisioning-requests
+{{- end }}
 {{- if $values.dryRun }}
 - --dry-run
 {{- end }}

@@ -224,6 +224,8 @@ void RequireDevices(RuleContext& context, const AdmittedPod& pod, Constraints& o
   context.Provide(resource, [&] { return survey.Supply(); });
   if (!out.impossible) survey.BarNodesWithoutDevices(context.supplies().at(resource).free, out);
   out.stricter_than_scheduler |= !out.impossible && survey.DependsOnOrderOfSlices();
+  // How many are lost depends on the order of the search, which differs between releases.
+  out.stricter_than_scheduler |= context.devices().has_lost_counters();
   out.uses[resource] = 1;
   out.devices = id;
 }

@@ -33,6 +33,7 @@ EstateBound::EstateBound(Estate& estate) : estate_(estate), wanted_(estate.room_
     // one. No bin stands for that, so the bound leaves it out.
     const Trial::Checkpoint again(trial);
     for (const Estate::Resident& each : site.residents) {
+      if (each.pod == nullptr) continue;
       const bool has_place =
           trial.HasRoom(trial[each.pod_class], slot) &&
           std::ranges::none_of(trial.RulesOf(each.pod_class), [&](const DomainRule& rule) {

@@ -10,7 +10,7 @@ namespace plimsoll::internal {
 // new nodes, on the nodes that may go, and in the room of those that must stay.
 class EstateBound {
  public:
-  // Call it before any pod is placed on the estate's trial.
+  // Its cost is a bound only before any pod is placed on the estate's trial.
   explicit EstateBound(Estate& estate);
 
   struct Result {

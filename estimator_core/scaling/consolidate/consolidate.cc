@@ -22,11 +22,14 @@ constexpr size_t kFewCandidates = 64;
 
 // Some nodes to empty in one step.
 struct Batch {
-  // What it saves for each eviction: at most that, until it has been tried.
+  // What it saves for each eviction. Until it has been tried, that is a hope.
   double yield = 0;
   double saving = 0;
   std::vector<Slot> nodes;
-  bool at_length = false;
+  Mover::Manner manner;
+  // Among many nodes a run takes too long to try twice. Its turn comes by what its nodes waste, and
+  // it is then taken if it saves anything.
+  bool goes_by_hope = false;
   // The earlier of equals is the better.
   size_t number = 0;
 
@@ -57,13 +60,18 @@ class Consolidator {
     EstateBound bound(estate_);
     worths_.resize(estate_.trial().classes());
     mover_.SetDestinations(Destinations());
+    estate_.TakeHeldRoom(should_stop_);
     PlacePendingPods();
     // The bound may have a quarter of the time.
-    EstateBound::Result least = bound.Solve(KeepRoom(), [&] { return TimeIsUp(0.25); });
+    const std::vector<int64_t> room_kept = KeepRoom();
+    EstateBound::Result least = bound.Solve(room_kept, [&] { return TimeIsUp(0.25); });
     plan_.lower_bound = least.cost;
     worths_ = std::move(least.worths);
     if (!question_.survive.empty()) FindWhatIsStrandedAlready();
-    for (bool has_changed = true; has_changed && !IsOver();) has_changed = RunRound();
+    while (RunRounds() && !IsOver()) {
+      // A plan for the result would start from these.
+      worths_ = EstateBound(estate_).Solve(room_kept, [&] { return TimeIsUp(); }).worths;
+    }
     plan_.cost = estate_.Cost();
     for (const Estate::Site& site : estate_.sites()) plan_.nodes.push_back({site.name, site.group});
   }
@@ -76,7 +84,7 @@ class Consolidator {
   }
   bool IsOver() { return std::ssize(plan_.steps) >= question_.most_steps || TimeIsUp(); }
 
-  // The share of its price that its pods do not pay for.
+  // The millionths of its price that its pods do not pay for.
   double WasteOf(const Estate::Site& site) const {
     double worth = 0;
     for (const Estate::Resident& each : site.residents) worth += worths_[each.pod_class];
@@ -170,19 +178,27 @@ class Consolidator {
       by_zone[estate_.trial().NodeAt(slot).labels.Find("topology.kubernetes.io/zone").value_or("")]
           .push_back(slot);
     std::priority_queue<Batch> batches;
-    std::set<std::vector<Slot>> seen;
-    const auto add = [&](absl::Span<const Slot> run, bool at_length) {
-      Batch batch{
-          .nodes = {run.begin(), run.end()}, .at_length = at_length, .number = batches.size()};
-      if (!seen.insert(batch.nodes).second) return;
-      double price = 0;
+    std::set<std::pair<std::vector<Slot>, std::string>> seen;
+    const auto add_one = [&](absl::Span<const Slot> run, const Mover::Manner& manner) {
+      Batch batch{.nodes = {run.begin(), run.end()},
+                  .manner = manner,
+                  .goes_by_hope = !are_few && run.size() > 1,
+                  .number = batches.size()};
+      if (!seen.emplace(batch.nodes, manner.within).second) return;
+      double hope = 0;
       int64_t evictions = 0;
       for (const Slot slot : run) {
-        price += estate_.sites()[slot].price();
-        evictions += estate_.sites()[slot].Evictions();
+        const Estate::Site& site = estate_.sites()[slot];
+        hope += site.price() * (batch.goes_by_hope ? std::max(WasteOf(site), 0.0) / 1e6 : 1);
+        evictions += site.Evictions();
       }
-      batch.Rate(price, evictions);
+      batch.Rate(hope, evictions);
       batches.push(std::move(batch));
+    };
+    const auto add = [&](absl::Span<const Slot> run, bool at_length) {
+      add_one(run, {at_length});
+      // The room that other nodes have may be what lets the cluster survive.
+      if (!question_.survive.empty()) add_one(run, {at_length, question_.survive});
     };
     const auto add_runs = [&](const std::vector<Slot>& in_order) {
       if (are_few) add(in_order, /*at_length=*/true);
@@ -220,6 +236,13 @@ class Consolidator {
     return std::max(question_.least_saving * (1 - 1e-9), price * kLeastShare);
   }
 
+  // True if any round has found something.
+  bool RunRounds() {
+    bool has_changed = false;
+    while (!IsOver() && RunRound()) has_changed = true;
+    return has_changed;
+  }
+
   // Takes the batch with the best yield next. Room only shrinks meanwhile, so a yield that was
   // found earlier bounds the present one. True if it has taken any.
   bool RunRound() {
@@ -231,11 +254,11 @@ class Consolidator {
       batches.pop();
       if (!MayTry(batch, have_taken_pods)) continue;
       Trial::Checkpoint checkpoint(estate_.trial());
-      const std::optional<Rearrangement> step = mover_.Empty(
-          batch.nodes, LeastSavingOf(batch), batch.at_length, [&] { return TimeIsUp(); });
+      const std::optional<Rearrangement> step =
+          mover_.Empty(batch.nodes, LeastSavingOf(batch), batch.manner, [&] { return TimeIsUp(); });
       if (!step) continue;
       batch.Rate(step->saving, step->evictions);
-      if (!batches.empty() && batch < batches.top()) {
+      if (!batch.goes_by_hope && !batches.empty() && batch < batches.top()) {
         batches.push(std::move(batch));
       } else if (StrandsNoMore(*step)) {
         checkpoint.Keep();
@@ -278,8 +301,12 @@ class Consolidator {
     Step joined = Joined(first, steps.back());
     std::vector<const StoredPod*> pods(joined.moves.size());
     std::ranges::transform(joined.moves, pods.begin(), &ConsolidationPlan::Move::pod);
-    if (joined.drained.size() > kFewCandidates || !BudgetsAllow(pods) ||
-        !estate_.HadRoomFor(joined.drained))
+    // The joined moves have not been tried in that order, which matters to these rules.
+    const auto depends_on_order = [](const StoredPod* pod) {
+      return !pod->spec->spread.empty() || !pod->spec->affinity.empty();
+    };
+    if (joined.drained.size() > kFewCandidates || std::ranges::any_of(pods, depends_on_order) ||
+        !BudgetsAllow(pods) || !estate_.HadRoomFor(joined.drained))
       return false;
     steps.pop_back();
     steps.back() = std::move(joined);

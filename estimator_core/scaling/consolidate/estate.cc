@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/scaling/up/growth_policy.h"
 
 namespace plimsoll::internal {
@@ -80,6 +81,7 @@ SortedPods Estate::TakeIn(Trial::Options& options, ShouldStop should_stop) {
     }
     groups_on_[slot].insert(groups_on_[slot].end(), others.begin(), others.end());
   });
+  if (question_.rules.held) first_held_ = question_.rules.held->AddTo(list);
   for (const StuckPod* pod : screen_.PendingPods()) pending_.push_back(list.AddUnbound(*pod));
   for (const NodePool& pool : pools_) {
     NodeTemplate& node_template = options.templates.emplace_back(pool.node_template);
@@ -100,6 +102,14 @@ void Estate::Track() {
   }
   for (Wanted& each : room_to_keep_) each.pod_class = trial_.ClassOf(each.pod_class);
   for (ClassId& each : pending_) each = trial_.ClassOf(each);
+}
+
+void Estate::TakeHeldRoom(ShouldStop should_stop) {
+  if (!question_.rules.held) return;
+  const auto bind = [&](ClassId id, Slot slot) {
+    sites_[slot].residents.push_back({nullptr, id, trial_.Bind(id, slot)});
+  };
+  question_.rules.held->PlaceOn(trial_, first_held_, bind, should_stop);
 }
 
 double Estate::Cost() const {

@@ -51,6 +51,8 @@ class Estate {
   const std::vector<Wanted>& room_to_keep() const { return room_to_keep_; }
   // The classes of the pending pods, one for each.
   const std::vector<ClassId>& pending() const { return pending_; }
+  // Places the pods for which ProvisioningRequests hold room.
+  void TakeHeldRoom(ShouldStop should_stop);
   double Cost() const;
 
   // What the groups' maximum sizes and the cluster's totals leave.
@@ -79,6 +81,7 @@ class Estate {
   absl::flat_hash_map<const scaling::NodeGroup*, std::pair<int32_t, int32_t>> sizes_;
   std::vector<Site> sites_;
   int nodes_added_ = 0;
+  size_t first_held_ = 0;
   // Until the trial is made these hold replica groups, and then classes.
   std::vector<Wanted> room_to_keep_;
   std::vector<ClassId> pending_;

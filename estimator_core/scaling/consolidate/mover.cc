@@ -57,7 +57,7 @@ bool Mover::MoveToRoom(std::vector<Leaver>& leavers, double budget, Rearrangemen
   return true;
 }
 
-void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, bool at_length,
+void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, const Manner& manner,
                            Rearrangement& step, ShouldStop should_stop) {
   std::map<ClassId, std::vector<Leaver>> by_class;
   for (const Leaver& leaver : leavers) by_class[leaver.resident.pod_class].push_back(leaver);
@@ -65,7 +65,12 @@ void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, bool at_
   wanted.reserve(by_class.size());
   for (const auto& [id, each] : by_class) wanted.push_back({id, std::ssize(each)});
   std::vector<Covering::Offer> offers = estate_.Offers();
-  std::erase_if(offers, [&](const Covering::Offer& offer) { return offer.price >= budget; });
+  std::erase_if(offers, [&](const Covering::Offer& offer) {
+    const auto value_at = [&](Slot slot) { return trial_.NodeAt(slot).labels.Find(manner.within); };
+    return offer.price >= budget || (manner.within != kHostnameLabel &&
+                                     value_at(trial_.added().SlotOfTemplate(offer.node_template)) !=
+                                         value_at(step.drained[0]));
+  });
   if (offers.empty()) return;
 
   const Covering covering(trial_, Covering::Purpose::kPlan, wanted, std::move(offers));
@@ -73,9 +78,9 @@ void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, bool at_
   Worths worths{.surcharges = std::vector<double>(problem.bins.size())};
   for (size_t item = 0; item < problem.items.size(); ++item)
     worths.of_items.push_back(worths_[covering.ClassOf(item)]);
-  const Cover cover =
-      at_length ? CheapestCover(problem, should_stop)
-                : CoverGreedily(Cover(problem), std::move(worths), /*reprices=*/false, should_stop);
+  const Cover cover = manner.at_length ? CheapestCover(problem, should_stop)
+                                       : CoverGreedily(Cover(problem), std::move(worths),
+                                                       /*reprices=*/false, should_stop);
   if (cover.uncovered() > 0 || cover.cost() >= budget) return;
 
   step.saving -= cover.cost();
@@ -93,7 +98,7 @@ void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, bool at_
 }
 
 std::optional<Rearrangement> Mover::Empty(const std::vector<Slot>& nodes, double least_saving,
-                                          bool at_length, ShouldStop should_stop) {
+                                          const Manner& manner, ShouldStop should_stop) {
   static const auto* const kLeaving = new Taint{scaling::kToBeDeletedTaint};
   Rearrangement step{.drained = nodes};
   std::vector<Leaver> leavers;
@@ -103,18 +108,25 @@ std::optional<Rearrangement> Mover::Empty(const std::vector<Slot>& nodes, double
     step.evictions += site.Evictions();
     for (const Estate::Resident& resident : site.residents) leavers.push_back({resident, slot});
   }
+  // The largest first, whatever the order in which they came to their nodes.
+  std::ranges::sort(leavers, std::greater(), [&](const Leaver& each) {
+    const Estate::Resident& resident = each.resident;
+    return std::make_tuple(std::cref(trial_[resident.pod_class].footprint),
+                           resident.pod != nullptr ? absl::string_view(resident.pod->name) : "",
+                           resident.id);
+  });
   const double budget = step.saving - least_saving;
   if (budget <= 0) return std::nullopt;
   // This comes before any change, since a rollback would give a skipped node its room back.
   for (const Leaver& leaver : leavers) SkipFullNodes(leaver.resident.pod_class);
   for (const Leaver& leaver : leavers) trial_.Evict(leaver.resident.id);
   for (const Slot slot : nodes) trial_.Close(slot, *kLeaving);
-  if (!MoveToRoom(leavers, budget, step)) return std::nullopt;
+  if (manner.within.empty() && !MoveToRoom(leavers, budget, step)) return std::nullopt;
   // Nodes that need no replacement go one at a time.
   if (leavers.empty() && nodes.size() > 1) return std::nullopt;
   if (!leavers.empty()) {
     const size_t moved = step.arrivals.size();
-    MoveToNewNodes(leavers, budget, at_length, step, should_stop);
+    MoveToNewNodes(leavers, budget, manner, step, should_stop);
     if (!leavers.empty() || !StillHold(step, moved)) return std::nullopt;
   }
   std::vector<size_t> pools;

@@ -15,6 +15,17 @@ class Mover {
   // outlive it.
   Mover(Estate& estate, const std::vector<double>& worths) : estate_(estate), worths_(worths) {}
 
+  // How to empty some nodes.
+  struct Manner {
+    // It searches much harder for new nodes.
+    bool at_length = false;
+    // Unless empty, the pods leave all room that exists as it is, and go to new nodes that have the
+    // first drained node's value of this label.
+    std::string within;
+
+    auto operator<=>(const Manner&) const = default;
+  };
+
   // Has pods go to these nodes from now on, to the first that takes them.
   void SetDestinations(std::vector<Slot> nodes);
   void AddDestination(Slot slot) { destinations_.push_back(slot); }
@@ -22,10 +33,9 @@ class Mover {
   std::optional<Slot> FindNode(ClassId id);
 
   // Makes the change on the trial, unless it would save no more than `least_saving` or the estate's
-  // sizes forbid it. The caller must roll the trial back if it gives none. It searches much harder
-  // for new nodes with `at_length`.
+  // sizes forbid it. The caller must roll the trial back if it gives none.
   std::optional<Rearrangement> Empty(const std::vector<Slot>& nodes, double least_saving,
-                                     bool at_length, ShouldStop should_stop);
+                                     const Manner& manner, ShouldStop should_stop);
 
  private:
   struct Leaver {
@@ -38,7 +48,7 @@ class Mover {
   // These take the pods that they place out of `leavers`. The first gives up, and returns false,
   // once those that are left over would cost `budget`.
   bool MoveToRoom(std::vector<Leaver>& leavers, double budget, Rearrangement& step);
-  void MoveToNewNodes(std::vector<Leaver>& leavers, double budget, bool at_length,
+  void MoveToNewNodes(std::vector<Leaver>& leavers, double budget, const Manner& manner,
                       Rearrangement& step, ShouldStop should_stop);
 
   // Makes all the step's moves again, now that its new nodes are there, if a spread may forbid one

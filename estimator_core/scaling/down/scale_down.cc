@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "estimator_core/base/errors.h"
+#include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/scaling/down/screen.h"
 #include "estimator_core/search/drainer.h"
 
@@ -58,6 +59,10 @@ class Planner {
                 {.expendable_below = question_.drain.expendable_below, .evicts = true},
                 should_stop);
     if (should_stop()) return OutOfTime();
+    if (question_.held) {
+      question_.held->PlaceOn(
+          trial, first_held_, [&](size_t id, Slot slot) { trial.Place(id, slot, 1); }, should_stop);
+    }
     std::vector<Slot> in_doubt;
     for (const Candidate& each : candidates_) {
       if (screen_.TakesPods(*each.verdict.node)) in_doubt.push_back(each.slot);
@@ -131,6 +136,7 @@ class Planner {
       }
     }
     for (auto& [pod, group] : pending_) group = list.AddUnbound(*pod);
+    if (question_.held) first_held_ = question_.held->AddTo(list);
     return std::move(list).Sort(snapshot_, /*are_bound=*/true);
   }
 
@@ -172,6 +178,7 @@ class Planner {
   Totals totals_;
   // With their replica groups.
   std::vector<std::pair<const StuckPod*, size_t>> pending_;
+  size_t first_held_ = 0;
   absl::flat_hash_map<Slot, const StoredPod*> awaited_by_;
   absl::flat_hash_map<const NodeGroup*, int32_t> sizes_;
 

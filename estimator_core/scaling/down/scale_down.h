@@ -1,6 +1,7 @@
 // Which nodes can go together, and why the others stay.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,10 @@
 #include "estimator_core/scaling/node_group.h"
 #include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/scaling/totals.h"
+
+namespace plimsoll::internal {
+struct HeldRoom;
+}  // namespace plimsoll::internal
 
 namespace plimsoll::scaling {
 
@@ -31,6 +36,8 @@ struct ScaleDownQuestion {
   internal::TaintKeys taints;
   // If false, no node stays for how full it is.
   bool heeds_utilization = true;
+  // If set, that room is taken, and its nodes stay.
+  std::shared_ptr<const internal::HeldRoom> held;
 };
 
 // It points into the snapshot and the question.

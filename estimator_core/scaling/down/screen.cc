@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "absl/strings/str_format.h"
+#include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/scaling/roster.h"
 
@@ -56,6 +57,10 @@ NodeScreen::NodeScreen(const Snapshot& snapshot, const scaling::ScaleDownQuestio
   snapshot.nominated_pods.ForEach([&](const auto& pod) {
     if (pod->priority >= question.drain.expendable_below) awaiting_pods_.insert(pod->node);
   });
+  if (!question.held) return;
+  for (const HeldRoom::Pods& pods : question.held->pods) {
+    for (const auto& [slot, count] : pods.on_nodes) held_for_.try_emplace(slot, pods.request);
+  }
 }
 
 bool NodeScreen::TakesPods(const StoredNode& node) const {
@@ -69,6 +74,7 @@ bool NodeScreen::IsEvicted(const StoredPod& pod) const {
 std::vector<const StuckPod*> NodeScreen::PendingPods() const {
   std::vector<const StuckPod*> pending;
   snapshot_.stuck_pods.ForEach([&](const auto& pod) {
+    if (question_.held && question_.held->Covers(*pod)) return;
     if (IsEvicted(*pod) && !snapshot_.HasPlaceFor(*pod)) pending.push_back(pod.get());
   });
   std::ranges::sort(pending, {},
@@ -107,6 +113,16 @@ std::optional<Reason> NodeScreen::WhyNodeStays(Slot slot,
     constexpr const char* kAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
     return Reason{"scaleDownDisabled", kAnnotation,
                   absl::StrCat("it has the annotation ", kAnnotation, "=true")};
+  }
+  if (const auto held = held_for_.find(slot); held != held_for_.end()) {
+    return Reason{"provisioningRequest", held->second,
+                  "it holds room for ProvisioningRequest " + held->second};
+  }
+  // The room that it lacks may be on a node that has been tainted for removal since it was granted.
+  if (question_.held && !question_.held->short_of_room.empty()) {
+    const std::string& request = question_.held->short_of_room;
+    return Reason{"provisioningRequest", request,
+                  absl::StrCat("ProvisioningRequest ", request, " lacks room")};
   }
   if (is_starting_[slot]) return Reason{"starting", "", "it is new, and cannot take its pods yet"};
   if (!IsReady(node, question_.taints) && !question_.removes_unready_nodes)

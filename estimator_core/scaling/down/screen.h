@@ -59,6 +59,8 @@ class NodeScreen {
   std::vector<const scaling::NodeGroup*> group_of_;
   std::vector<bool> is_starting_;
   std::set<std::string> awaiting_pods_;
+  // The RequestKey of one request that holds room there.
+  absl::flat_hash_map<Slot, std::string> held_for_;
   // For the devices in use before any pod moves.
   RuleContext as_it_is_;
 };

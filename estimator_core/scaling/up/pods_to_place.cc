@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/rules/admission/quota.h"
 
 namespace plimsoll::internal {
@@ -19,6 +20,7 @@ const char* WhyIgnored(const StuckPod& pod, const Snapshot& snapshot,
                        const scaling::ScaleUpQuestion& question) {
   const StoredSpec& spec = *pod.spec;
   if (spec.role != StoredSpec::Role::kOrdinary) return "daemon";
+  if (question.held && !spec.provisioning_request.empty()) return "provisioningRequest";
   if (spec.priority < question.expendable_below) return "expendable";
   if (snapshot.nominated_pods.size() > 0 && snapshot.HasPlaceFor(pod)) return "nominated";
   const absl::Duration delay = std::max(question.new_pod_delay, spec.scale_up_delay);
@@ -30,6 +32,7 @@ const char* WhyIgnored(const StuckPod& pod, const Snapshot& snapshot,
 void AddWorkloads(const Snapshot& snapshot, const scaling::ScaleUpQuestion& question,
                   ShouldStop should_stop, PodsToPlace& wanted) {
   std::vector<PodSet> earlier;
+  if (question.held) earlier = question.held->charged;
   for (size_t i = 0; i < question.workloads.size() && !should_stop(); ++i) {
     const FitWorkload& workload = question.workloads[i];
     if (workload.daemon_set) {

@@ -5,6 +5,7 @@
 
 #include "estimator_core/base/errors.h"
 #include "estimator_core/cost/cheapest.h"
+#include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/rules/set_aside.h"
 #include "estimator_core/scaling/up/node_adder.h"
 #include "estimator_core/scaling/up/pods_to_place.h"
@@ -125,6 +126,8 @@ std::vector<Wanted> LargestFirst(const Trial& trial, const std::vector<NodePool>
     sizes.push_back(static_cast<double>(AmountOf(footprint, kCpu)) / cpu +
                     static_cast<double>(AmountOf(footprint, kMemory)) / memory);
   }
+  // Those only hold room.
+  std::erase_if(wanted, [&](const Wanted& each) { return members[each.pod_class].empty(); });
   std::ranges::sort(wanted, [&](const Wanted& a, const Wanted& b) {
     if (sizes[a.pod_class] != sizes[b.pod_class]) return sizes[a.pod_class] > sizes[b.pod_class];
     const Amounts& first = trial[a.pod_class].footprint;
@@ -284,10 +287,15 @@ absl::StatusOr<ScaleUpPlan> PlanBy(const Snapshot& snapshot, const ScaleUpQuesti
   std::vector<Slot> existing;
   if (question.uses_existing_nodes) present.ForEach([&](Slot slot) { existing.push_back(slot); });
   options.nodes = std::move(present);
+  const size_t first_held = question.held ? question.held->AddTo(wanted.list) : 0;
   Trial trial(snapshot, std::move(wanted.list).Sort(snapshot, /*are_bound=*/false),
               std::move(options), should_stop);
   if (should_stop()) return OutOfTime();
 
+  if (question.held) {
+    question.held->PlaceOn(
+        trial, first_held, [&](size_t id, Slot slot) { trial.Place(id, slot, 1); }, should_stop);
+  }
   const std::vector<std::vector<size_t>> members = MembersOfClasses(trial, plan.pods);
   const std::vector<Wanted> in_order = LargestFirst(trial, pools, plan.pods, members);
   NodeAdder adder(trial, pools, policy, Totals(snapshot, question.limits), std::move(existing),

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,6 +14,10 @@
 #include "estimator_core/scaling/node_taints.h"
 #include "estimator_core/scaling/totals.h"
 #include "estimator_core/scaling/up/growth_policy.h"
+
+namespace plimsoll::internal {
+struct HeldRoom;
+}  // namespace plimsoll::internal
 
 namespace plimsoll::scaling {
 
@@ -35,6 +40,8 @@ struct ScaleUpQuestion {
   // If set, the plan is the cheapest that it finds in that time, and the policy is not read.
   // Requires: every group that has a template or a member has a price.
   internal::TimeUsed cheapest_within;
+  // If set, that room is taken, and pods that consume any ProvisioningRequest call for no node.
+  std::shared_ptr<const internal::HeldRoom> held;
 };
 
 // It points into the snapshot and the question.
@@ -82,7 +89,8 @@ struct ScaleUpPlan {
   std::vector<Step> steps;
   // How the expanders rated each group by itself, the best first.
   std::vector<Option> options;
-  // Pods that the plan is not for, by the word for why: expendable, tooNew, nominated or daemon.
+  // Pods that the plan is not for, by the word for why: expendable, tooNew, nominated, daemon or
+  // provisioningRequest.
   std::map<std::string, int64_t> ignored;
   std::vector<std::string> not_modelled;
   // For the cheapest plan: no plan that places the same pods costs less. And whether its time ran

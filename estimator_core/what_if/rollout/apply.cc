@@ -115,7 +115,8 @@ void ApplyRelease(const Snapshot& before, Release& release, AmendedSnapshot& clu
   }
   for (const ResourceClaimTemplate& each : release.resource_claim_templates) cluster.Put(each);
   for (const ResourceClaim& claim : release.resource_claims) {
-    if (before.All<ResourceClaim>().Find(absl::StrCat(claim.name_space, "/", claim.name)) == nullptr)
+    if (before.All<ResourceClaim>().Find(absl::StrCat(claim.name_space, "/", claim.name)) ==
+        nullptr)
       cluster.Put(ResourceClaim{claim.name_space, claim.name, claim.devices});
   }
   for (ResourceQuota quota : release.quotas) {

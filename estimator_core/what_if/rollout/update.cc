@@ -142,7 +142,8 @@ class UpdatePlanner {
       if (!is_known)
         notes_.not_modelled.insert(
             "whether templates have changed, where the running ones are not known in full");
-      if (!is_known || !*release_.running->has_same_template || !release_.running->is_settled) return Change::kUpdated;
+      if (!is_known || !*release_.running->has_same_template || !release_.running->is_settled)
+        return Change::kUpdated;
     }
     return update_.replicas != update_.replicas_before ? Change::kScaled : Change::kUnchanged;
   }

@@ -134,7 +134,7 @@ void Cheapest(benchmark::State& state) {
   ReportCost(plan.cost(), state);
 }
 
-// The groups are inferred from the nodes' labels, and cost is in cores.
+// The groups are inferred from the nodes' labels, and a node costs as much as it has CPUs.
 void Consolidate(benchmark::State& state) {
   server::Clusters clusters;
   ControlledCluster cluster(static_cast<int>(state.range(0)));
@@ -142,6 +142,12 @@ void Consolidate(benchmark::State& state) {
   v1::PlanConsolidationRequest request;
   v1::PlanScaleDownRequest& rules = *request.mutable_rules();
   *rules.mutable_node_groups() = internal::AnswerNodeGroups(clusters, {}, kNever)->node_groups();
+
+  for (const int cpus : {16, 32, 64})
+    (*rules.mutable_prices())[absl::StrCat("standard-", cpus)] = cpus;
+  state.counters["cost_after_scale_down"] =
+      server::PlanScaleDown(clusters, rules, absl::UnixEpoch(), kNever)->cost().hourly();
+  request.set_time_limit_seconds(static_cast<double>(state.range(1)));
 
   v1::PlanConsolidationResponse plan;
   while (state.KeepRunning()) {
@@ -178,7 +184,10 @@ BENCHMARK(ScaleUp)
     ->ArgsProduct({{500}, {20}, {200, 1000}, {3, 5000}})
     ->Unit(benchmark::kMillisecond);
 BENCHMARK(Cheapest)->ArgName("rules")->Arg(0)->Arg(1)->Unit(benchmark::kMillisecond);
-BENCHMARK(Consolidate)->ArgName("nodes")->Arg(ClusterSize().nodes)->Unit(benchmark::kMillisecond);
+BENCHMARK(Consolidate)
+    ->ArgNames({"nodes", "seconds"})
+    ->ArgsProduct({{ClusterSize().nodes}, {10, 60}})
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(ScaleDown)->ArgName("nodes")->Arg(ClusterSize().nodes)->Unit(benchmark::kMillisecond);
 
 }  // namespace

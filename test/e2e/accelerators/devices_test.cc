@@ -102,10 +102,28 @@ TEST_F(DeviceClaims, WorkloadsOfASetCompeteForTheSameDevices) {
   EXPECT_EQ(
       Fit({Claiming("small", 1, "one"), Claiming("large", 1, "two")}, {"--together"})["replicas"],
       2);
-  cluster_.push_back(Slice("", 3));
-  EXPECT_EQ(
-      Fit({Claiming("small", 1, "one"), Claiming("large", 1, "two")}, {"--together"})["replicas"],
-      3);
+  cluster_.push_back(Slice("", 6));
+  // The emptiest node is not always the one that has two devices left.
+  const json answer =
+      Fit({Claiming("small", 1, "one"), Claiming("large", 1, "two")}, {"--together"});
+  EXPECT_THAT(answer["replicas"], testing::AnyOf(3, 4));
+  EXPECT_EQ(answer["exact"], false);
+}
+
+TEST_F(DeviceClaims, ATaintedPartitionKeepsItsCountersAsInTheScheduler) {
+  AddNodes({"a1"}, 8);
+  json slice = Slice("a1", 2);
+  const json counters = {{"cores", {{"value", "4"}}}};
+  slice["spec"]["sharedCounters"].push_back({{"name", "card"}, {"counters", counters}});
+  for (json& device : slice["spec"]["devices"])
+    device["consumesCounters"].push_back({{"counterSet", "card"}, {"counters", counters}});
+  cluster_.push_back(slice);
+  EXPECT_EQ(Fit({Claiming("new", 1, "one")})["replicas"], 1);
+  cluster_.back()["spec"]["devices"][0]["taints"].push_back(
+      {{"key", "hot"}, {"effect", "NoSchedule"}});
+  const json answer = Fit({Claiming("new", 1, "one")});
+  EXPECT_EQ(answer["replicas"], 0);
+  EXPECT_EQ(answer["exact"], false);
 }
 
 TEST_F(DeviceClaims, PreemptionFreesCpuButNoDevice) {

@@ -27,9 +27,9 @@ TEST_F(WholeGroups, EachSetLiesInOneDomainAndTheClosestIsNamed) {
   const json answer = Fit({Job(5, {})}, {"--together", "--within=pool"});
   EXPECT_EQ(answer["replicas"], 2);
   EXPECT_EQ(answer["exact"], true);
-  EXPECT_THAT(answer["limit"].dump(),
+  EXPECT_THAT(answer["limitedBy"].dump(),
               HasSubstr("pool=b comes closest, with room for 3, limited by the devices"));
-  EXPECT_THAT(Fit({Job(5, {})}, {"--together", "--within=rack"})["limit"].dump(),
+  EXPECT_THAT(Fit({Job(5, {})}, {"--together", "--within=rack"})["limitedBy"].dump(),
               HasSubstr("a lack of nodes with the label rack"));
 }
 

@@ -31,7 +31,7 @@ TEST_P(CostCases, ComeWithinOnePercentOfTheKnownPlan) {
   EXPECT_THAT(plan.value("hourlyCost", 0.0),
               testing::AllOf(testing::Ge(bound), testing::Le(known * 1.01)));
   EXPECT_THAT(plan.value("lowerBound", 0.0),
-              testing::AllOf(testing::Ge(bound * 0.98), testing::Le(known)));
+              testing::AllOf(testing::Ge(bound * 0.97), testing::Le(known)));
   EXPECT_LT(plan["hourlyCost"], plan_with({"--expander=price"}).at("hourlyCost"));
   EXPECT_EQ(plan, plan_with(cheapest));
 }

@@ -157,6 +157,24 @@ TEST_F(Chart, GrantsNoMoreThanTheProgramsUse) {
   }
 }
 
+TEST_F(Chart, LetsAnAutoscalerWithNoProviderTouchNoNode) {
+  ASSERT_NO_FATAL_FAILURE(
+      Install(R"({"rbacOnly": true, "autoscaler": {"enabled": true, "cloudProvider": "none"}})"));
+  const std::string lease =
+      "verb: update, group: coordination.k8s.io, resource: leases, namespace: kube-system, name: ";
+  ASSERT_TRUE(Eventually([&] {
+    return May("autoscaler", lease + "plimsoll-provisioning") &&
+           May("autoscaler", "verb: watch, resource: podtemplates") &&
+           May("autoscaler",
+               "verb: update, group: autoscaling.x-k8s.io, resource: provisioningrequests, "
+               "subresource: status");
+  }));
+  for (const std::string& attributes : Arguments{
+           "verb: list, resource: nodes", "verb: update, resource: nodes",
+           "verb: create, resource: pods, subresource: eviction", lease + "cluster-autoscaler"})
+    EXPECT_FALSE(May("autoscaler", attributes)) << attributes;
+}
+
 TEST_F(Chart, MergesAProgramsValuesOverTheCommonOnesAndTakesEmptyOnes) {
   const Finished helm =
       Helm(*this, "install", R"({"tls": {"plaintext": true},

@@ -25,7 +25,7 @@ Pod::Pod(ControlPlane& cluster, const std::string& name_space, const std::string
   Arguments sandbox = {"bwrap",      "--die-with-parent",
                        "--clearenv", "--unshare-user",
                        "--uid",      spec_["securityContext"]["runAsUser"].dump()};
-  for (const char* folder : {"/usr", "/lib", "/lib64", "/proc", "/sys"})
+  for (const char* folder : {"/usr", "/lib", "/lib64", "/etc/alternatives", "/proc", "/sys"})
     sandbox = sandbox + Arguments{"--ro-bind-try", folder, folder};
   process_.emplace(sandbox + Arguments{"--ro-bind", ProgramPath(""), "/usr/bin", "--dev", "/dev"} +
                    MountSecrets(cluster) + MountAccount(cluster) + MountHosts(cluster) +

@@ -333,7 +333,8 @@ class DeviceGenerator : Dice {
     json& spec = scenario_.workload["spec"]["template"]["spec"];
     if (Chance(5)) spec["nodeSelector"][kZone] = "a";
     if (has_extended_) {
-      spec["containers"][0]["resources"]["limits"][kExtendedName] = Between(1, 2);
+      spec["containers"][0]["resources"]["limits"][kExtendedName] =
+          std::min(Between(1, 2), has_shares_ ? 1 : 2);
       if (Chance(70)) return;
     }
     const bool has_two = !has_extended_ && Chance(28);

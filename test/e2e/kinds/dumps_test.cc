@@ -118,7 +118,8 @@ TEST_F(CustomKinds, GetNodesForAllTheirUnits) {
   const Arguments plan = {"scale-up", "-f-", "--node-groups",
                           dir_.Write("groups.json", groups.dump())};
   EXPECT_EQ(Ask(plan, {LeaderWorkerSet(5)})["increases"][0]["nodes"], 2);
-  EXPECT_EQ(Ask(plan + Arguments{"--replicas=7"}, {LeaderWorkerSet(5)})["increases"][0]["nodes"], 4);
+  EXPECT_EQ(Ask(plan + Arguments{"--replicas=7"}, {LeaderWorkerSet(5)})["increases"][0]["nodes"],
+            4);
   cluster_.push_back(ScaledJob(10));
   EXPECT_EQ(Ask({"scale-up", "--hpa-max", plan[2], plan[3]})["increases"][0]["nodes"], 2);
 }

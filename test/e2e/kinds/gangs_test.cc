@@ -37,7 +37,8 @@ TEST_F(GangsInFiles, StayWithinADomainAndNameTheClosest) {
   EXPECT_EQ(answer["closestDomain"]["domain"], absl::StrCat(kZone, "=b"));
   EXPECT_EQ(answer["closestDomain"]["roomFor"], 4);
   EXPECT_EQ(answer["closestDomain"]["lacks"]["subject"], "cpu");
-  EXPECT_THAT(Run(ask, files).output, HasSubstr("zone=b, with room for 4 of 5 pods, limited by"));
+  EXPECT_THAT(Run(ask, files).output,
+              HasSubstr("zone=b comes closest, with room for 4, limited by"));
   EXPECT_EQ(Ask({"fit", "-f-", "--together", absl::StrCat("--within=", kZone, ",", kHostname)},
                 files)["sets"],
             0);

@@ -126,6 +126,8 @@ class ExternalGrpcCloud final : public TestCloud, private wire::CloudProvider::S
     Pool& pool = PoolNamed(change->group());
     if (change->nodes() <= 0 || pool.target + change->nodes() > pool.max_size)
       return {grpc::INVALID_ARGUMENT, "out of bounds"};
+    if (pool.fault == CloudGroup::Fault::kRefusesOrders)
+      return {grpc::RESOURCE_EXHAUSTED, "over quota"};
     pool.target += change->nodes();
     return grpc::Status::OK;
   }

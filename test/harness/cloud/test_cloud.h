@@ -21,7 +21,9 @@ struct CloudGroup {
     kInstancesFail,
     kNeverRegisters,
     kNoInstances,
-    kErrorsWhileRunning
+    kErrorsWhileRunning,
+    // For externalgrpc.
+    kRefusesOrders
   };
 
   // Also the label `pool` of its nodes.

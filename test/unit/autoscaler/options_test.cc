@@ -81,7 +81,7 @@ TEST(AutoscalerOptions, SharesClusterAutoscalersLease) {
 
 TEST(AutoscalerOptions, NamesWhatItRefuses) {
   for (const std::string flag :
-       {"--node-autoprovisioning-enabled", "--enable-provisioning-requests=true",
+       {"--node-autoprovisioning-enabled", "--cloud-provider=none",
         "--startup-taint=x=y:NoSchedule", "--memory-difference-ratio=0.5", "--estimator=basic",
         "--expander=grpc", "--expander=price", "--scale-down-unneeded-time=-1s",
         "--max-total-unready-percentage=101", "--nodes=5:1:a",

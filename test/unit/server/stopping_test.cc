@@ -10,6 +10,7 @@
 #include "server/handlers/karmada.h"
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
+#include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
 #include "server/shared_handlers/what_if.h"
 #include "test/harness/files.h"
@@ -189,6 +190,15 @@ TEST_F(Stopping, PlanScaleDown) {
   request.add_only_nodes("n0");
   ExpectToStop([&](ShouldStop stop) {
     return server::PlanScaleDown(clusters_, request, absl::Now(), stop).status();
+  });
+}
+
+TEST_F(Stopping, Provision) {
+  Publish();
+  v1::ProvisionRequest request;
+  Fill(CostlyPod(), *request.add_requests()->add_pod_sets()->mutable_pod_template());
+  ExpectToStop([&](ShouldStop stop) {
+    return internal::AnswerProvision(clusters_, request, stop).status();
   });
 }
 
