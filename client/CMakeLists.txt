@@ -4,7 +4,7 @@ plimsoll_library(plimsoll_client
   library/estimator_client.cc)
 target_link_libraries(plimsoll_client
   PUBLIC plimsoll_messages plimsoll_support
-  PRIVATE plimsoll_services)
+  PRIVATE plimsoll_grpc plimsoll_services)
 
 plimsoll_library(plimsoll_plan_options scaling/aks_profile.cc scaling/plan_options.cc)
 target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
@@ -36,7 +36,7 @@ plimsoll_program(plimsoll
   cli/unschedulable_command.cc
   cli/workload_options.cc)
 target_link_libraries(plimsoll
-  PRIVATE plimsoll_client plimsoll_grpc_logs plimsoll_shared_handlers plimsoll_plan_options)
+  PRIVATE plimsoll_client plimsoll_grpc plimsoll_shared_handlers plimsoll_plan_options)
 plimsoll_use_tcmalloc(plimsoll)
 
 
@@ -52,7 +52,7 @@ plimsoll_library(plimsoll_descheduler
   descheduler/run.cc)
 target_link_libraries(plimsoll_descheduler
   PUBLIC plimsoll_client plimsoll_daemon plimsoll_kube
-  PRIVATE plimsoll_grpc_logs plimsoll_services)
+  PRIVATE plimsoll_grpc plimsoll_services)
 
 plimsoll_program(plimsoll-descheduler descheduler/main.cc)
 target_link_libraries(plimsoll-descheduler PRIVATE plimsoll_descheduler)
@@ -93,7 +93,7 @@ plimsoll_library(plimsoll_autoscaler
   autoscaler/watch/node_watch.cc)
 target_link_libraries(plimsoll_autoscaler
   PUBLIC plimsoll_client plimsoll_daemon plimsoll_plan_options
-  PRIVATE plimsoll_grpc_logs plimsoll_services)
+  PRIVATE plimsoll_grpc plimsoll_services)
 
 plimsoll_program(plimsoll-autoscaler autoscaler/main.cc)
 target_link_libraries(plimsoll-autoscaler PRIVATE plimsoll_autoscaler)

@@ -13,7 +13,7 @@ install(DIRECTORY docs examples TYPE DOC)
 install(FILES README.md TYPE DOC)
 
 # plimsoll::client and plimsoll::core. The others are there because those two link them.
-foreach(library cel client core messages services support)
+foreach(library cel client core grpc messages services support)
   set_target_properties(plimsoll_${library} PROPERTIES EXPORT_NAME ${library})
   target_compile_features(plimsoll_${library} INTERFACE cxx_std_20)
   install(TARGETS plimsoll_${library} EXPORT plimsoll)

@@ -131,6 +131,7 @@ plimsoll_library(plimsoll_core
   search/gangs.cc
   search/node_scorer.cc
   search/prospects.cc
+  search/shared_order.cc
   search/why_unschedulable.cc
   simulation/every_course.cc
   simulation/owners.cc
@@ -169,7 +170,7 @@ plimsoll_library(plimsoll_core
   what_if/suggestions.cc
   what_if/survive.cc)
 target_link_libraries(plimsoll_core
-  PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
+  PUBLIC Threads::Threads absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
   PRIVATE absl::cleanup absl::hash hwy::hwy PkgConfig::clp plimsoll_cel)

@@ -55,6 +55,7 @@ plimsoll_library(plimsoll_kube
   files/yaml_parser.cc
   files/yaml_reader.cc
   hpa/custom_targets.cc
+  hpa/dumped.cc
   hpa/inputs.cc
   hpa/metrics_apis.cc
   hpa/objects.cc

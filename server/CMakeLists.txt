@@ -35,16 +35,16 @@ plimsoll_library(plimsoll_server
   metrics/metrics.cc
   options.cc
   rpc/call.cc
-  rpc/compression.cc
   rpc/expander_server.cc
   rpc/health_service.cc
   rpc/listener.cc
+  rpc/messages.cc
   rpc/rpc_server.cc
   rpc/tls_credentials.cc
   run.cc)
 target_link_libraries(plimsoll_server
   PUBLIC plimsoll_daemon plimsoll_handlers
-  PRIVATE plimsoll_grpc_logs plimsoll_services ${GRPC_REFLECTION_LIBRARY})
+  PRIVATE plimsoll_grpc plimsoll_services ${GRPC_REFLECTION_LIBRARY})
 
 plimsoll_program(plimsoll-estimator main.cc)
 target_link_libraries(plimsoll-estimator PRIVATE plimsoll_server)

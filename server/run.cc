@@ -9,6 +9,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "estimator_core/base/errors.h"
 #include "kube/files/snapshot_file.h"
+#include "kube/hpa/dumped.h"
 #include "kube/hpa/read_live.h"
 #include "kube/release/deployed.h"
 #include "server/follow/feeds.h"
@@ -79,11 +80,11 @@ absl::Status LoadDump(const Options& options, Clusters& clusters, Metrics& metri
       kube::ReadDump(options.snapshot_files, options.KindsToRead(), feed.sink(), add_deployed));
   clusters.SetDeployedReader(options.cluster_name, internal::ReaderOf(deployed));
   feed.OnCurrent();
-  clusters.SetHpaReader(
-      options.cluster_name,
-      [paths = options.snapshot_files](const kube::HpaScope& /*scope*/, ShouldStop should_stop) {
-        return kube::ReadHpasFromDump(paths, should_stop);
-      });
+  clusters.SetHpaReader(options.cluster_name,
+                        [hpas = std::make_shared<internal::DumpedHpas>(options.snapshot_files)](
+                            const kube::HpaScope& /*scope*/, ShouldStop should_stop) {
+                          return hpas->Get(should_stop);
+                        });
   // A cluster with no nodes is of use to one who plans its first.
   const std::shared_ptr<const Snapshot> loaded = *clusters.Pin(options.cluster_name);
   if (!loaded->Lists(Kind::kNode)) warnings.emplace_back("the snapshot holds no nodes");

@@ -1,4 +1,5 @@
 plimsoll_library(plimsoll_support
+  cores.cc
   flags/endpoint_options.cc
   flags/feature_gates.cc
   flags/flag_set.cc
@@ -28,8 +29,8 @@ target_link_libraries(plimsoll_daemon
   PRIVATE absl::cleanup absl::symbolize PkgConfig::httplib PkgConfig::profiler)
 
 # Apart, so that kube/ does not link gRPC.
-plimsoll_library(plimsoll_grpc_logs grpc_logs.cc)
-target_link_libraries(plimsoll_grpc_logs PRIVATE plimsoll_support PkgConfig::grpcpp)
+plimsoll_library(plimsoll_grpc grpc_logs.cc grpc_unstable.cc)
+target_link_libraries(plimsoll_grpc PRIVATE plimsoll_support PkgConfig::grpcpp)
 if(grpcpp_VERSION VERSION_LESS 1.65)
-  target_compile_definitions(plimsoll_grpc_logs PRIVATE PLIMSOLL_HAS_GPR_LOG_FUNCTION)
+  target_compile_definitions(plimsoll_grpc PRIVATE PLIMSOLL_HAS_GPR_LOG_FUNCTION)
 endif()

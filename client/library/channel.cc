@@ -2,7 +2,6 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
-#include <grpcpp/security/tls_credentials_options.h>
 
 #include <utility>
 
@@ -11,30 +10,16 @@
 #include "absl/strings/str_join.h"
 #include "estimator_core/base/errors.h"
 #include "support/flags/host_port.h"
+#include "support/grpc_unstable.h"
 #include "support/reloading_tls.h"
 
 namespace plimsoll::client {
 namespace {
 
-std::shared_ptr<grpc::ChannelCredentials> UnverifiedTls(const TlsMaterial& material) {
-  grpc::experimental::TlsChannelCredentialsOptions tls;
-  tls.set_verify_server_certs(false);
-  tls.set_check_call_host(false);
-  tls.set_certificate_verifier(std::make_shared<grpc::experimental::NoOpCertificateVerifier>());
-  if (!material.certificate.empty()) {
-    tls.set_certificate_provider(
-        std::make_shared<grpc::experimental::StaticDataCertificateProvider>(
-            std::vector<grpc::experimental::IdentityKeyCertPair>{
-                {material.key, material.certificate}}));
-    tls.watch_identity_key_cert_pairs();
-  }
-  return grpc::experimental::TlsCredentials(tls);
-}
-
 std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const ClientOptions& options,
                                                          const TlsMaterial& material) {
   if (!options.UsesTls()) return grpc::InsecureChannelCredentials();
-  if (options.skip_server_verification) return UnverifiedTls(material);
+  if (options.skip_server_verification) return internal::UnverifiedTls(material);
   return grpc::SslCredentials({.pem_root_certs = material.ca,
                                .pem_private_key = material.key,
                                .pem_cert_chain = material.certificate});

@@ -135,6 +135,9 @@ struct DomainRule {
     bool has_outdated = false;
   } growth;
 
+  // If set, `counts_class` is false at all other positions. It belongs to the rule context.
+  const std::vector<size_t>* may_count = nullptr;
+
  private:
   void AddDomain(int32_t domain);
   void TakeIn(const internal::AddedNodes& nodes);

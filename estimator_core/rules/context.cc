@@ -16,7 +16,9 @@ RuleContext::RuleContext(const Snapshot& snapshot, NodeSet present,
       present_(std::move(present)),
       new_pods_(std::move(new_pods)) {
   for (size_t i = 0; i < new_pods_.size(); ++i) {
-    if (!new_pods_[i].profile.anti_affinity.empty()) with_anti_affinity_.push_back(i);
+    const PodProfile& pod = new_pods_[i].profile;
+    by_namespace_[pod.name_space].push_back(i);
+    if (!pod.anti_affinity.empty()) by_reach_[ReachOfAntiAffinity(pod)].push_back(i);
   }
 }
 
@@ -136,6 +138,12 @@ void RuleContext::Count(const PodGroup& group, DomainRule& rule) const {
 
 void RuleContext::CountNewPods(PodTest test, DomainRule& rule) const {
   for (const AdmittedPod& pod : new_pods_) rule.counts_class.push_back(test(pod.profile));
+}
+
+void RuleContext::CountNewPodsIn(const std::string& name_space, PodTest test, DomainRule& rule) {
+  rule.counts_class.resize(new_pods_.size());
+  rule.may_count = &NewPodsIn(name_space);
+  for (const size_t i : *rule.may_count) rule.counts_class[i] = test(new_pods_[i].profile);
 }
 
 bool RuleContext::Covers(const PodAffinityTerm& term, const std::string& home,

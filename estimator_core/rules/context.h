@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/node_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "estimator_core/base/should_stop.h"
 #include "estimator_core/constraints/constraints.h"
@@ -43,8 +44,14 @@ class RuleContext {
   // The slot of each template, and the node that it is like.
   const std::vector<std::pair<Slot, std::string>>& templates() const { return templates_; }
   const std::vector<AdmittedPod>& new_pods() const { return new_pods_; }
-  // The positions in `new_pods` of those that have anti-affinity terms.
-  const std::vector<size_t>& new_pods_with_anti_affinity() const { return with_anti_affinity_; }
+  // Positions in `new_pods`: of those in the namespace, and of those whose anti-affinity has this
+  // ReachOfAntiAffinity.
+  const std::vector<size_t>& NewPodsIn(const std::string& name_space) {
+    return by_namespace_[name_space];
+  }
+  const std::vector<size_t>& NewPodsWithAntiAffinity(const std::string& reach) {
+    return by_reach_[reach];
+  }
 
   // Has the rules give up once `should_stop` says so. What they leave is then of no use. It must
   // last until the next call, or be null.
@@ -68,6 +75,8 @@ class RuleContext {
   void Count(const PodGroup& group, DomainRule& rule) const;
   // Has the rule count the new pods that pass `test`, as they are placed and evicted.
   void CountNewPods(PodTest test, DomainRule& rule) const;
+  // The same, but quicker, for a test that only pods of this namespace pass.
+  void CountNewPodsIn(const std::string& name_space, PodTest test, DomainRule& rule);
 
   // Whether `term`, written in a pod of namespace `home`, is about `pod`.
   bool Matches(const PodAffinityTerm& term, const std::string& home, const PodProfile& pod);
@@ -124,7 +133,8 @@ class RuleContext {
   std::shared_ptr<DeviceLedger> devices_;
   std::map<std::string, StandIn> stand_ins_;
   std::vector<AdmittedPod> new_pods_;
-  std::vector<size_t> with_anti_affinity_;
+  absl::node_hash_map<std::string, std::vector<size_t>> by_namespace_;
+  absl::node_hash_map<std::string, std::vector<size_t>> by_reach_;
   std::map<std::string, Topology> by_label_;
   Topology by_node_;
   Topology as_one_;

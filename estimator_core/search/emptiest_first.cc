@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "estimator_core/search/shared_order.h"
+
 namespace plimsoll::internal {
 namespace {
 
@@ -28,12 +30,36 @@ bool IsCoarse(const DomainRule& rule) {
   return rule.type != DomainRule::Type::kAvoid && rule.topology->domains <= kFewDomains;
 }
 
+const DomainRule* RuleThatBars(const Candidates& pods, Slot slot) {
+  for (const DomainRule* rule : pods.rules) {
+    if (!rule->Allows(slot)) return rule;
+  }
+  return nullptr;
+}
+
+// The rule that keeps a pod off the most nodes with room.
+std::optional<Reason> MainObstacleTo(const Trial& trial, const Candidates& pods) {
+  const std::vector<const DomainRule*>& rules = pods.rules;
+  std::vector<int> blocked(rules.size());
+  pods.pods.eligible.ForEach([&](Slot slot) {
+    const auto rule = std::ranges::find(rules, RuleThatBars(pods, slot));
+    if (rule != rules.end() && trial.HasResources(trial[pods.id], slot))
+      ++blocked[rule - rules.begin()];
+  });
+  const auto most = std::ranges::max_element(blocked);
+  if (most == blocked.end() || *most == 0) return std::nullopt;
+  return rules[most - blocked.begin()]->reason;
+}
+
 // Finds the best node for the next pod of one class. Nodes that agree on every coarse rule share a
 // heap, so that a blocked zone costs one look and not one for each of its nodes.
 class NodeChooser {
  public:
-  NodeChooser(Trial& trial, const Candidates& candidates, const std::vector<int32_t>& per_node)
-      : trial_(trial),
+  // A node keeps its rating until it is fuller by more than `slack`.
+  NodeChooser(Trial& trial, const Candidates& candidates, const std::vector<int32_t>& per_node,
+              double slack)
+      : slack_(slack),
+        trial_(trial),
         class_(trial[candidates.id]),
         candidates_(candidates),
         rater_(trial.RaterFor(candidates.id)),
@@ -70,19 +96,6 @@ class NodeChooser {
     return best == nullptr ? std::nullopt : std::optional(best->slot);
   }
 
-  // The rule that keeps a pod off the most nodes with room.
-  std::optional<Reason> MainObstacle() const {
-    const std::vector<const DomainRule*>& rules = candidates_.rules;
-    std::vector<int> blocked(rules.size());
-    candidates_.pods.eligible.ForEach([&](Slot slot) {
-      const auto rule = std::ranges::find(rules, Obstacle(slot));
-      if (rule != rules.end() && trial_.HasResources(class_, slot)) ++blocked[rule - rules.begin()];
-    });
-    const auto most = std::ranges::max_element(blocked);
-    if (most == blocked.end() || *most == 0) return std::nullopt;
-    return rules[most - blocked.begin()]->reason;
-  }
-
  private:
   using Heap = std::priority_queue<RatedNode>;
 
@@ -90,12 +103,11 @@ class NodeChooser {
   const RatedNode* TopOf(Heap& heap) {
     while (!heap.empty()) {
       const Slot slot = heap.top().slot;
-      const DomainRule* obstacle = Obstacle(slot);
+      const DomainRule* obstacle = RuleThatBars(candidates_, slot);
       if (obstacle != nullptr && (IsCoarse(*obstacle) || obstacle->nominated.contains(slot)))
         return nullptr;
       const bool has_room = trial_.HasResources(class_, slot);
-      if (obstacle == nullptr && has_room && heap.top().placed == per_node_[slot])
-        return &heap.top();
+      if (obstacle == nullptr && has_room && IsStillRight(heap.top())) return &heap.top();
       heap.pop();
       if (!has_room) continue;
       if (obstacle == nullptr) {
@@ -107,15 +119,14 @@ class NodeChooser {
     return nullptr;
   }
 
-  const DomainRule* Obstacle(Slot slot) const {
-    for (const DomainRule* rule : candidates_.rules) {
-      if (!rule->Allows(slot)) return rule;
-    }
-    return nullptr;
+  bool IsStillRight(const RatedNode& node) const {
+    return node.placed == per_node_[node.slot] ||
+           (slack_ > 0 && node.emptiness - rater_->EmptinessAfter(node.slot) <= slack_);
   }
 
   RatedNode Rate(Slot slot) const { return {rater_->EmptinessAfter(slot), per_node_[slot], slot}; }
 
+  const double slack_;
   const Trial& trial_;
   const Trial::Class& class_;
   const Candidates& candidates_;
@@ -128,19 +139,26 @@ class NodeChooser {
   uint64_t times_relaxed_ = UINT64_MAX;
 };
 
+// Five of the hundred points of kube-scheduler's score for free resources.
+constexpr double kSlackAmongMany = 0.1;
+
 class SetPlacer {
  public:
   SetPlacer(Trial& trial, absl::Span<const Candidates> classes, ShouldStop should_stop,
-            std::vector<Placement>* log)
+            std::vector<Placement>* log, bool shares_order)
       : trial_(trial),
         classes_(classes),
         should_stop_(should_stop),
         log_(log),
         per_node_(trial.room().slots()) {
-    choosers_.reserve(classes.size());
+    if (shares_order) shared_.emplace(trial, classes);
+    choosers_.resize(classes.size());
     for (const Candidates& each : classes) {
       if (should_stop_()) break;
-      choosers_.emplace_back(trial, each, per_node_);
+      const auto is_coarse = [](const DomainRule* rule) { return IsCoarse(*rule); };
+      if (!shared_ || !std::ranges::all_of(each.rules, is_coarse))
+        choosers_[hardest_first_.size()].emplace(trial, each, per_node_,
+                                                 shared_ ? kSlackAmongMany : 0);
       hardest_first_.emplace_back(trial.room().Count(each.pods), hardest_first_.size());
     }
     // The order of `classes` must make no difference.
@@ -153,7 +171,7 @@ class SetPlacer {
   // Returns the class that could not be placed, if any. A class may have to wait for another, as
   // with pod affinity, so this goes round for as long as some pod finds a node.
   std::optional<size_t> PlaceSet() {
-    if (choosers_.size() < classes_.size()) return 0;
+    if (hardest_first_.size() < classes_.size()) return 0;
     std::vector<int64_t>& placed = placed_of_set_;
     placed.assign(classes_.size(), 0);
     while (true) {
@@ -168,7 +186,7 @@ class SetPlacer {
   }
 
   std::optional<Reason> MainObstacle(size_t i) const {
-    return should_stop_() ? std::nullopt : choosers_[i].MainObstacle();
+    return should_stop_() ? std::nullopt : MainObstacleTo(trial_, classes_[i]);
   }
   std::vector<Obstacles> ObstaclesToSet() const {
     const Room room = trial_.RoomSeenBy(classes_);
@@ -186,9 +204,10 @@ class SetPlacer {
   bool PlacePod(size_t i) {
     constexpr int64_t kPodsBetweenChecks = 16;
     if (pods_ % kPodsBetweenChecks == 0 && should_stop_()) return false;
-    const std::optional<Slot> slot = choosers_[i].Best();
+    const std::optional<Slot> slot = choosers_[i] ? choosers_[i]->Best() : shared_->NodeFor(i);
     if (!slot) return false;
     trial_.Place(classes_[i].id, *slot, 1);
+    if (shared_) shared_->Refresh(*slot);
     if (log_ != nullptr) log_->push_back({classes_[i].id, *slot, 1});
     ++per_node_[*slot];
     ++pods_;
@@ -200,7 +219,9 @@ class SetPlacer {
   ShouldStop should_stop_;
   std::vector<Placement>* log_;
   std::vector<int32_t> per_node_;
-  std::vector<NodeChooser> choosers_;
+  // By class. One that has none uses the shared order.
+  std::vector<std::optional<NodeChooser>> choosers_;
+  std::optional<SharedOrder> shared_;
   // How many of each class fit by themselves, and its position.
   std::vector<std::pair<int64_t, size_t>> hardest_first_;
   std::vector<int64_t> placed_of_set_;
@@ -211,7 +232,10 @@ class SetPlacer {
 
 Filling PlaceEmptiestFirst(Trial& trial, absl::Span<const Candidates> classes, int32_t limit,
                            ShouldStop should_stop, std::vector<Placement>* log) {
-  SetPlacer placer(trial, classes, should_stop, log);
+  constexpr size_t kManyClasses = 8;
+  constexpr size_t kManyNodes = 256;
+  SetPlacer placer(trial, classes, should_stop, log,
+                   classes.size() >= kManyClasses && trial.room().slots() > kManyNodes);
   Filling filling;
   for (; filling.sets < limit; ++filling.sets) {
     if (const std::optional<size_t> stuck = placer.PlaceSet()) {
@@ -231,7 +255,7 @@ Shortfall PlaceOneSetEmptiestFirst(Trial& trial, absl::Span<const Candidates> cl
                                    ShouldStop should_stop) {
   int64_t wanted = 0;
   for (const Candidates& each : classes) wanted += each.pods.replicas;
-  SetPlacer placer(trial, classes, should_stop, nullptr);
+  SetPlacer placer(trial, classes, should_stop, nullptr, /*shares_order=*/false);
   const std::optional<size_t> stuck = placer.PlaceSet();
   if (!stuck) return {};
   return {wanted - placer.pods_placed(), &classes[*stuck], placer.MainObstacle(*stuck)};

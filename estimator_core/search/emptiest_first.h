@@ -7,7 +7,8 @@
 namespace plimsoll::internal {
 
 // Places copies of the set of `classes`, up to `limit`. Each pod goes to the emptiest node that the
-// rules allow, as kube-scheduler prefers by default. The pods of a last, incomplete set stay on the
+// rules allow, as kube-scheduler prefers by default; with many classes on many nodes, to nearly the
+// emptiest. The pods of a last, incomplete set stay on the
 // trial too. Unless `log` is null, each placement is appended to it.
 Filling PlaceEmptiestFirst(Trial& trial, absl::Span<const Candidates> classes, int32_t limit,
                            ShouldStop should_stop, std::vector<Placement>* log = nullptr);

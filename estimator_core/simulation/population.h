@@ -41,6 +41,8 @@ class Population {
   struct PendingPod {
     const StuckPod* pod;
     size_t group;
+    // If set, the pod goes there as long as that node takes it, which spares a search.
+    std::optional<Slot> usual_node;
   };
 
   // `list` has the pods that do not exist yet, which keep their groups. The references must outlive
@@ -63,6 +65,7 @@ class Population {
   std::pair<PodId, PodId> PodsOn(Slot slot) const { return {first_on_[slot], first_on_[slot + 1]}; }
   // The longest stuck first.
   const std::vector<PendingPod>& pending() const { return pending_; }
+  void SetUsualNode(size_t pending, Slot slot) { pending_[pending].usual_node = slot; }
   // The ordinals of the workload's bound pods that are not ready, whether or not they are taken in.
   const std::vector<int64_t>& UnreadyOrdinalsOf(size_t workload) {
     return unready_ordinals_[workload];

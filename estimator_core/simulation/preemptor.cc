@@ -13,20 +13,17 @@ constexpr size_t kNodesCompared = 100;
 
 void Preemptor::NoteBound(PodId pod, size_t group, Slot slot) {
   Trial& trial = population_.trial();
-  newly_bound_[slot].push_back(
-      {pod, static_cast<uint32_t>(group), trial.PodOf(trial.ClassOf(group)).priority, UINT32_MAX});
+  const int32_t priority = trial.PodOf(trial.ClassOf(group)).priority;
+  newly_bound_[slot].push_back({pod, static_cast<uint32_t>(group), priority, UINT32_MAX});
+  lowest_newly_bound_ = std::min(lowest_newly_bound_, priority);
 }
 
 bool Preemptor::MayPreempt(ClassId id) {
   Trial& trial = population_.trial();
   const AdmittedPod& pod = trial.PodOf(id);
   if (!pod.spec.preempts || !pod.spec.node_name.empty()) return false;
-  if (!population_.snapshot().bound.AnyBelow(pod.priority)) {
-    return std::ranges::any_of(newly_bound_, [&](const auto& node) {
-      return std::ranges::any_of(
-          node.second, [&](const Candidate& each) { return each.priority < pod.priority; });
-    });
-  }
+  if (!population_.snapshot().bound.AnyBelow(pod.priority))
+    return lowest_newly_bound_ < pod.priority;
   if (population_.victims_taken_below() >= pod.priority) return true;
   if (trial.OpenNodesFor(id).AnyOf([&](Slot slot) { return trial.IsLargeEnough(trial[id], slot); }))
     population_.NoteVictimsWanted(pod.priority);

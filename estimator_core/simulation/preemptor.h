@@ -70,6 +70,7 @@ class Preemptor {
 
   Population& population_;
   absl::flat_hash_map<Slot, std::vector<Candidate>> newly_bound_;
+  int32_t lowest_newly_bound_ = INT32_MAX;
   absl::flat_hash_map<ClassId, Shortlist> shortlists_;
   // Of the last node that was looked at.
   std::vector<Candidate> candidates_;

@@ -15,8 +15,8 @@ Simulation::Simulation(Population& population, ShouldStop should_stop)
       checkpoint_(population.trial()),
       preemptor_(population),
       touched_(population.trial().room().slots()) {
-  for (const auto& [pod, group] : population.pending())
-    Enqueue(Adopt(*pod, population.SuccessorOf(group), State::kPending));
+  for (const Population::PendingPod& each : population.pending())
+    Enqueue(Adopt(*each.pod, population.SuccessorOf(each.group), State::kPending));
 }
 
 Simulation::~Simulation() {
@@ -209,7 +209,11 @@ bool Simulation::Schedule(ReplicaId id) {
   const ClassId pods = trial().ClassOf(replicas_[id].group);
   const std::optional<Slot> only_node = replicas_[id].only_node;
   std::optional<Preemptor::Proposal> proposal;
-  if (!only_node) {
+  const std::optional<Slot> usual =
+      id < population_.pending().size() ? population_.pending()[id].usual_node : std::nullopt;
+  if (usual && trial().Takes(pods, *usual)) {
+    proposal = {*usual};
+  } else if (!only_node) {
     if (const std::optional<Slot> slot = population_.scorer().Best(pods)) {
       proposal = {*slot};
     } else if (preemptor_.MayPreempt(pods)) {

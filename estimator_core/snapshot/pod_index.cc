@@ -31,8 +31,21 @@ void PodIndex::CountIdentity(Epoch now, const std::shared_ptr<const PodProfile>&
 
 void PodIndex::CountDemands(Epoch now, const std::shared_ptr<const PodProfile>& demands, Slot slot,
                             int change) {
-  if (!demands->anti_affinity.empty()) with_anti_affinity.Count(now, demands, slot, change);
+  if (!demands->anti_affinity.empty()) {
+    with_anti_affinity.Count(now, demands, slot, change);
+    const std::string reach = internal::ReachOfAntiAffinity(*demands);
+    PodGroups& groups = anti_affinity_by_namespace.Edit(now, reach);
+    groups.Count(now, demands, slot, change);
+    if (groups.empty()) anti_affinity_by_namespace.Erase(now, reach);
+  }
   if (!demands->host_ports.empty()) with_host_ports.Count(now, demands, slot, change);
+}
+
+std::string internal::ReachOfAntiAffinity(const PodProfile& pod) {
+  const auto looks_abroad = [](const PodAffinityTerm& term) {
+    return term.namespace_selector || !term.namespaces.empty();
+  };
+  return std::ranges::any_of(pod.anti_affinity, looks_abroad) ? "" : pod.name_space;
 }
 
 }  // namespace plimsoll

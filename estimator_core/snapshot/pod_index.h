@@ -59,6 +59,8 @@ struct PodIndex {
   // Demands.
   PodGroups with_anti_affinity;
   PodGroups with_host_ports;
+  // Those with anti-affinity again, by the one namespace that their terms are about, or else "".
+  SharedMap<PodGroups> anti_affinity_by_namespace;
 
   // `change` is 1 or -1. Equal profiles must be the same object.
   void CountIdentity(Epoch now, const std::shared_ptr<const PodProfile>& identity, Slot slot,
@@ -66,5 +68,10 @@ struct PodIndex {
   void CountDemands(Epoch now, const std::shared_ptr<const PodProfile>& demands, Slot slot,
                     int change);
 };
+
+namespace internal {
+// The namespace of the pod, unless one of its anti-affinity terms looks into others. Then "".
+std::string ReachOfAntiAffinity(const PodProfile& pod);
+}  // namespace internal
 
 }  // namespace plimsoll

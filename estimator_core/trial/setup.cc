@@ -124,7 +124,9 @@ void Trial::SetConstraints(size_t pod, Constraints constraints) {
   for (DomainRule& rule : state.constraints.rules) {
     if (context_ != nullptr && context_->HasStopped()) return;
     rule.counts_own = rule.counts_class[pod];
-    for (size_t other = 0; other < pods_.size(); ++other) {
+    for (size_t i = 0; i < (rule.may_count != nullptr ? rule.may_count->size() : pods_.size());
+         ++i) {
+      const size_t other = rule.may_count != nullptr ? (*rule.may_count)[i] : i;
       if (rule.counts_class[other]) pods_[other].counted_by.push_back(&rule);
     }
     rule.growth.next_slot = added_.first();

@@ -29,6 +29,11 @@ std::unique_ptr<const Placer> Trial::RaterFor(ClassId id) {
   return std::make_unique<const Placer>(classes_[id].footprint, room_);
 }
 
+std::unique_ptr<const Placer> Trial::RaterOfNodes() {
+  OwnColumns();
+  return std::make_unique<const Placer>(Amounts(), room_);
+}
+
 void Trial::ChangeRoom(absl::FunctionRef<void(Room&)> change) {
   if (checkpoints_ > 0) {
     OnRollBack([before = room_](Trial& trial) {

@@ -236,6 +236,8 @@ class Trial {
   void ChangeRoom(absl::FunctionRef<void(Room&)> change);
   // Rates nodes for the class as pods are placed, until the next ChangeRoom or AddNode.
   std::unique_ptr<const Placer> RaterFor(ClassId id);
+  // The same for a pod that needs nothing.
+  std::unique_ptr<const Placer> RaterOfNodes();
 
   // Names all the pods that the snapshot has on the node, by their replica groups. The first gets
   // the returned id, and the others the next ones. Do this before the changes below to that node.

@@ -242,8 +242,17 @@ bool Loss::HasOneOutcome(ShouldStop should_stop) {
     cohort.coming.push_back({trial.ClassOf(simulation_[id].group), 1});
   Prospects prospects(trial, population_.weights(), std::move(premises));
 
+  // An open fate still gives one outcome if all are replicas of one class, of which a fixed number
+  // fit.
+  const auto is_like_first = [&](ReplicaId id) {
+    const Replica& replica = simulation_[id];
+    const Replica& first = simulation_[coming.front()];
+    return replica.workload == first.workload && replica.served &&
+           trial.ClassOf(replica.group) == trial.ClassOf(first.group);
+  };
+  const bool are_alike = std::ranges::all_of(coming, is_like_first);
   absl::flat_hash_map<ClassId, Fate> fates;
-  std::vector<ReplicaId> open;
+  size_t open = 0;
   for (const ReplicaId id : coming) {
     const Replica& replica = simulation_[id];
     const ClassId pods = trial.ClassOf(replica.group);
@@ -257,17 +266,13 @@ bool Loss::HasOneOutcome(ShouldStop should_stop) {
     if (TakesTurns(replica) ||
         (how_ == HowLost::kDrained && is_ordered && displaced_of_[replica.workload] > 1))
       return false;
-    if (fate->second == Fate::kOpen) open.push_back(id);
+    if (fate->second != Fate::kOpen) continue;
+    if (!are_alike) return false;
+    ++open;
   }
-  if (open.empty()) return true;
-  const Replica& first = simulation_[open.front()];
-  const auto is_like_first = [&](ReplicaId id) {
-    const Replica& replica = simulation_[id];
-    return replica.workload == first.workload && replica.served &&
-           trial.ClassOf(replica.group) == trial.ClassOf(first.group);
-  };
-  return open.size() == coming.size() && std::ranges::all_of(open, is_like_first) &&
-         !should_stop() && prospects.HasFixedCount(trial.ClassOf(first.group), should_stop);
+  return open == 0 ||
+         (open == coming.size() && !should_stop() &&
+          prospects.HasFixedCount(trial.ClassOf(simulation_[coming.front()].group), should_stop));
 }
 
 bool Loss::IsStranded(const Replica& replica) {

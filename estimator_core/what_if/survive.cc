@@ -5,6 +5,7 @@
 
 #include "absl/hash/hash.h"
 #include "estimator_core/base/errors.h"
+#include "estimator_core/base/in_parallel.h"
 #include "estimator_core/scaling/down/drain_rules.h"
 
 namespace plimsoll::internal {
@@ -95,8 +96,43 @@ LossOutcome TryLoss(Population& population, const std::vector<Slot>& nodes, HowL
   return outcome;
 }
 
-void WarnOfPods(const Population& population, absl::Span<const std::vector<Slot>> losses,
-                HowLost how, std::set<std::string>& warnings) {
+// Pending pods that have room would otherwise each need a search in every loss.
+void FindUsualNodes(Population& population, ShouldStop should_stop) {
+  Simulation simulation(population, should_stop);
+  simulation.Play();
+  for (ReplicaId id = 0; id < population.pending().size(); ++id) {
+    if (simulation[id].is_ready) population.SetUsualNode(id, simulation[id].slot);
+  }
+}
+
+SurviveAnswer TryEach(const Snapshot& snapshot, absl::Span<const std::vector<Slot>> losses,
+                      HowLost how, int64_t most_work, ShouldStop should_stop) {
+  Owners owners(snapshot);
+  return WithEnoughVictims(
+      [&](int32_t below) {
+        return Population(snapshot, owners, {}, OptionsForLosses(snapshot, losses, below),
+                          should_stop);
+      },
+      [&](Population& population) {
+        SurviveAnswer answer;
+        constexpr size_t kManyLosses = 100;
+        if (losses.size() >= kManyLosses) FindUsualNodes(population, should_stop);
+        int64_t work_left = most_work;
+        for (size_t i = 0; i < losses.size() && !should_stop() && !population.MissedVictims();
+             ++i) {
+          const int64_t share =
+              std::min(kWorkToExplore, work_left / static_cast<int64_t>(losses.size() - i));
+          int64_t work = share;
+          answer.outcomes.push_back(
+              TryLoss(population, losses[i], how, work, should_stop, answer.not_modelled));
+          work_left -= share - work;
+        }
+        return answer;
+      });
+}
+
+void WarnOfPods(const Snapshot& snapshot, absl::Span<const std::vector<Slot>> losses, HowLost how,
+                std::set<std::string>& warnings) {
   // By what is said of them: how many, and the first.
   std::map<const char*, std::pair<int64_t, const StoredPod*>> found;
   const auto note = [&](bool applies, const char* what, const StoredPod& pod) {
@@ -105,7 +141,7 @@ void WarnOfPods(const Population& population, absl::Span<const std::vector<Slot>
   const bool drains = how == HowLost::kDrained;
   for (const std::vector<Slot>& nodes : losses) {
     for (const Slot slot : nodes) {
-      for (const StoredPod& pod : population.snapshot().PodsOn(slot)) {
+      for (const StoredPod& pod : snapshot.PodsOn(slot)) {
         const StoredSpec& spec = *pod.spec;
         const bool is_ordinary = spec.role == StoredSpec::Role::kOrdinary;
         note(!drains && spec.role == StoredSpec::Role::kMirror,
@@ -143,30 +179,30 @@ Population::Options OptionsForLosses(const Snapshot& snapshot,
 
 absl::StatusOr<SurviveAnswer> Survive(const Snapshot& snapshot,
                                       absl::Span<const std::vector<Slot>> losses, HowLost how,
-                                      ShouldStop should_stop) {
-  Owners owners(snapshot);
-  SurviveAnswer result = WithEnoughVictims(
-      [&](int32_t below) {
-        return Population(snapshot, owners, {}, OptionsForLosses(snapshot, losses, below),
-                          should_stop);
-      },
-      [&](Population& population) {
-        SurviveAnswer answer;
-        int64_t work_left = kWorkForAllLosses;
-        for (size_t i = 0; i < losses.size() && !should_stop() && !population.MissedVictims();
-             ++i) {
-          const int64_t share =
-              std::min(kWorkToExplore, work_left / static_cast<int64_t>(losses.size() - i));
-          int64_t work = share;
-          answer.outcomes.push_back(
-              TryLoss(population, losses[i], how, work, should_stop, answer.not_modelled));
-          work_left -= share - work;
-        }
-        WarnOfPods(population, losses, how, answer.warnings);
-        return answer;
-      });
+                                      ShouldStop should_stop, int threads) {
+  // Each part has a population of its own, and so takes memory.
+  constexpr size_t kMostParts = 8;
+  constexpr size_t kLeastPodsToSplit = 10'000;
+  size_t pods = 0;
+  for (const std::vector<Slot>& nodes : losses) {
+    for (const Slot slot : nodes) pods += snapshot.PodsOn(slot).size();
+  }
+  const size_t count = pods < kLeastPodsToSplit ? 1 : std::min(losses.size(), kMostParts);
+  std::vector<SurviveAnswer> parts(count);
+  InParallel(count, threads, should_stop, [&](size_t part, ShouldStop should_stop_part) {
+    const size_t first = losses.size() * part / count;
+    parts[part] =
+        TryEach(snapshot, losses.subspan(first, losses.size() * (part + 1) / count - first), how,
+                kWorkForAllLosses / static_cast<int64_t>(count), should_stop_part);
+  });
   if (should_stop()) return OutOfTime();
-  return result;
+  SurviveAnswer answer;
+  for (SurviveAnswer& part : parts) {
+    std::ranges::move(part.outcomes, std::back_inserter(answer.outcomes));
+    answer.not_modelled.merge(part.not_modelled);
+  }
+  WarnOfPods(snapshot, losses, how, answer.warnings);
+  return answer;
 }
 
 std::vector<Suggestion> SuggestForLoss(const Snapshot& snapshot, const std::vector<Slot>& nodes,

@@ -42,10 +42,11 @@ struct SurviveAnswer {
 };
 
 // Tries each of `losses` by itself. A loss is a list of nodes, in order of slot. The only error is
-// DEADLINE_EXCEEDED, after `should_stop`.
+// DEADLINE_EXCEEDED, after `should_stop`. Much work is shared among up to `threads` threads, which
+// call that one at a time. Their number makes no difference to the answer.
 absl::StatusOr<SurviveAnswer> Survive(const Snapshot& snapshot,
                                       absl::Span<const std::vector<Slot>> losses, HowLost how,
-                                      ShouldStop should_stop);
+                                      ShouldStop should_stop, int threads = 1);
 
 // What would leave no pod of `workload`, which is one of the outcome's, stranded, and no more of
 // the others. A change to the workload is tried on its replacements alone.

@@ -8,7 +8,6 @@
 #include "kube/convert/metadata.h"
 #include "kube/convert/resources.h"
 #include "kube/files/bind.h"
-#include "kube/files/snapshot_file.h"
 #include "kube/hpa/spec.h"
 #include "kube/hpa/version1.h"
 #include "kube/kinds/read_workload.h"
@@ -203,20 +202,6 @@ std::vector<Json> HpaObjects::ToManifests() const {
             : ManifestOf("external.metrics.k8s.io/v1beta1", "ExternalMetricValue", value));
   }
   return manifests;
-}
-
-absl::StatusOr<HpaObjects> ReadHpasFromDump(absl::Span<const std::string> paths,
-                                            ShouldStop should_stop) {
-  if (!CanBeReadAgain(paths)) {
-    return absl::FailedPreconditionError(
-        "autoscalers are read from --snapshot for each call, so it must be a file");
-  }
-  HpaObjects objects;
-  PLIMSOLL_RETURN_IF_ERROR(
-      ForEachInDump(paths, [&](const std::string& /*file*/, const Manifest& manifest) {
-        return should_stop() ? OutOfTime() : objects.Add(manifest);
-      }));
-  return objects;
 }
 
 }  // namespace plimsoll::kube

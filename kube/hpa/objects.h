@@ -64,8 +64,4 @@ struct HpaObjects {
   absl::Time time = absl::InfinitePast();
 };
 
-// For a dump that has been read before, so no part of it can be a pipe.
-absl::StatusOr<HpaObjects> ReadHpasFromDump(absl::Span<const std::string> paths,
-                                            ShouldStop should_stop);
-
 }  // namespace plimsoll::kube

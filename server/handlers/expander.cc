@@ -18,14 +18,19 @@ namespace {
 
 using scaling::NodeGroup;
 
-// For all the template nodes together, and for each option's pods.
+// A pod or a node is decoded by itself and then dropped, so this bounds what one may take...
+constexpr int64_t kDecodingBudgetOfOne = int64_t{16} << 20;
+// ...and this the work for all the template nodes together, and for each option's pods.
 constexpr int64_t kDecodingBudget = int64_t{512} << 20;
 
 absl::Status DecodeWithin(int64_t& budget, const std::string& bytes,
                           google::protobuf::Message& message) {
   google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
                                                static_cast<int>(bytes.size()));
-  PLIMSOLL_RETURN_IF_ERROR(ChargeForDecoding(input, *message.GetDescriptor(), budget));
+  const int64_t allowed = std::min(budget, kDecodingBudgetOfOne);
+  int64_t left = allowed - std::ssize(bytes);
+  PLIMSOLL_RETURN_IF_ERROR(ChargeForDecoding(input, *message.GetDescriptor(), left));
+  budget -= allowed - left;
   return kube::ParseMessage(bytes, message);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -42,6 +43,8 @@ Call::Call(const CallSetting& setting, const grpc::ServerContext& context, Rpc r
         absl::StrCat("too many calls of ", NameOf(rpc), " are under way (--max-calls)"));
   } else if (Gate::IsLong(rpc)) {
     EnterAsLong();
+  } else if (rpc != Rpc::kAwaitChange) {
+    setting.gate.pacer().NoteShortCall(start_);
   }
 }
 
@@ -54,17 +57,28 @@ void Call::EnterAsLong() const {
 bool Call::operator()() const {
   const absl::Duration elapsed = Elapsed();
   if (elapsed >= next_look_) {
-    next_look_ = elapsed + kLookInterval;
-    if (ShouldGiveWay()) allowed_ = absl::ZeroDuration();
+    if (elapsed < allowed_ && ShouldGiveWay()) allowed_ = absl::ZeroDuration();
+    next_look_ = Elapsed() + kLookInterval;
   }
   return elapsed >= allowed_;
 }
 
+absl::Duration Call::CpuSinceLastLook() const {
+  const absl::Duration now = ThreadCpuTime();
+  return now -
+         std::exchange(cpu_at_last_look_.try_emplace(std::this_thread::get_id(), now).first->second,
+                       now);
+}
+
 bool Call::ShouldGiveWay() const {
-  if (!long_pass_ && refusal_.ok()) {
-    const absl::Duration cpu = ThreadCpuTime();
-    if (!cpu_at_first_look_) cpu_at_first_look_ = cpu;
-    if (cpu - *cpu_at_first_look_ >= kLongCall) EnterAsLong();
+  const absl::Duration used = CpuSinceLastLook();
+  cpu_used_ += used;
+  if (long_pass_) {
+    const absl::Duration wait = absl::FromChrono(setting_.gate.pacer().WaitAfter(
+        absl::ToChronoNanoseconds(used), std::chrono::steady_clock::now()));
+    absl::SleepFor(std::min(wait, allowed_ - Elapsed()));
+  } else if (refusal_.ok() && cpu_used_ >= kLongCall) {
+    EnterAsLong();
   }
   return !refusal_.ok() || context_.IsCancelled();
 }

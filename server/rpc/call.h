@@ -1,9 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 #include <string>
+#include <thread>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/gate.h"
@@ -33,7 +34,7 @@ class Call {
        const std::string& cluster);
 
   // A ShouldStop. It also stops a call that its client has given up, or that has turned out long
-  // while there are too many such.
+  // while there are too many such. A long call waits here for its turn on the processor.
   bool operator()() const;
 
   // The result of `handler`, or RESOURCE_EXHAUSTED.
@@ -68,6 +69,8 @@ class Call {
   void EnterAsLong() const;
   // For a call that has taken a while. It costs system calls.
   bool ShouldGiveWay() const;
+  // The processor time of the calling thread since it last asked, or 0 the first time.
+  absl::Duration CpuSinceLastLook() const;
 
   const CallSetting& setting_;
   const grpc::ServerContext& context_;
@@ -78,7 +81,9 @@ class Call {
 
   mutable absl::Duration allowed_;
   mutable absl::Duration next_look_;
-  mutable std::optional<absl::Duration> cpu_at_first_look_;
+  // A call that splits its work looks from several threads, one at a time.
+  mutable absl::flat_hash_map<std::thread::id, absl::Duration> cpu_at_last_look_;
+  mutable absl::Duration cpu_used_;
   mutable Gate::Pass long_pass_;
   mutable absl::Status refusal_;
 };

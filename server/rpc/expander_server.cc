@@ -1,6 +1,6 @@
-#include <grpcpp/impl/server_builder_option.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
+#include <grpcpp/support/proto_buffer_reader.h>
 
 #include "estimator_core/base/errors.h"
 #include "kube/scaling/node_groups.h"
@@ -18,14 +18,11 @@ namespace {
 constexpr int kLargestRequest = 128 << 20;
 // Any client may connect, and a real one makes one call at a time.
 constexpr int kMostThreads = 4;
-
-// Reflection registers itself with every server of the process.
-class NoPlugins final : public grpc::ServerBuilderOption {
-  void UpdateArguments(grpc::ChannelArguments* /*arguments*/) override {}
-  void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
-    plugins->clear();
-  }
-};
+// For the requests of all connections, whether arriving or being answered. Past it, gRPC resets
+// calls.
+constexpr size_t kMostBytesOfRequests = size_t{160} << 20;
+// So that nobody can keep the buffers full with a request that never ends.
+constexpr int kConnectionAgeMs = 60'000;
 
 absl::StatusOr<ExpanderSetting> SettingFrom(const ExpanderOptions& options) {
   ExpanderSetting setting{.priorities_namespace = options.priorities_namespace};
@@ -54,26 +51,31 @@ class ExpanderServer final : public RpcServer, public GatedService {
     PLIMSOLL_ASSIGN_OR_RETURN(const auto credentials,
                               ReloadingCredentials({options.tls.certificate, options.tls.key}));
     grpc::ServerBuilder builder;
-    builder.SetOption(std::make_unique<NoPlugins>())
+    internal::DropPlugins(builder);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, kConnectionAgeMs)
+        .AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS, kConnectionAgeMs)
         .SetMaxReceiveMessageSize(kLargestRequest)
-        .SetResourceQuota(grpc::ResourceQuota()
-                              .SetMaxThreads(kMostThreads)
-                              .Resize(size_t{kMostThreads} * kLargestRequest))
+        .SetResourceQuota(
+            grpc::ResourceQuota().SetMaxThreads(kMostThreads).Resize(kMostBytesOfRequests))
         .RegisterService(this);
     PLIMSOLL_ASSIGN_OR_RETURN(
         listener_, Listener::Start(address, credentials, builder,
-                                   {"the expander", setting_.timeout, /*share_of_files=*/0.5}));
+                                   {"the expander", setting_.timeout, /*share_of_files=*/0.5,
+                                    /*most_streams=*/1}));
     return absl::OkStatus();
   }
 
  private:
   absl::StatusOr<Gate::Pass> Admit(grpc::ByteBuffer& request) const override {
+    // Even a small request may swell, so only one is decoded at a time.
+    Gate::Pass pass = Gate::Take(decoded_, 1);
+    if (!pass) return absl::ResourceExhaustedError("another request is under way");
     grpc::ProtoBufferReader reader(&request);
     google::protobuf::io::CodedInputStream input(&reader);
     int64_t budget = kLargestRequest;
     PLIMSOLL_RETURN_IF_ERROR(
         ChargeForDecoding(input, *grpcplugin::BestOptionsRequest::descriptor(), budget));
-    return Gate::Pass();
+    return pass;
   }
 
   // An empty reply would forbid the scale-up, so when in doubt every option is kept.
@@ -96,6 +98,7 @@ class ExpanderServer final : public RpcServer, public GatedService {
   const ExpanderSetting expander_;
   // Its own, since strangers must not use up the places of callers with certificates.
   Gate gate_{{kMostThreads, kMostThreads}};
+  mutable std::atomic<int> decoded_ = 0;
   std::unique_ptr<Listener> listener_;
 };
 

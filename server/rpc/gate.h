@@ -6,6 +6,8 @@
 #include <memory>
 
 #include "server/metrics/call_metrics.h"
+#include "server/rpc/pacer.h"
+#include "support/cores.h"
 
 namespace plimsoll::server {
 
@@ -45,6 +47,8 @@ class Gate {
     return Take(bytes_.at(size), kMostBytesOfASize, static_cast<int>(bytes));
   }
 
+  internal::Pacer& pacer() { return pacer_; }
+
   static Pass Take(std::atomic<int>& count, int limit, int amount = 1) {
     int before = count;
     do {
@@ -60,6 +64,7 @@ class Gate {
   std::array<std::atomic<int>, kRpcNames.size()> calls_{};
   std::atomic<int> long_calls_ = 0;
   std::array<std::atomic<int>, 3> bytes_{};
+  internal::Pacer pacer_{internal::UsableCores()};
 };
 
 }  // namespace plimsoll::server

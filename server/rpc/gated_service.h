@@ -1,49 +1,43 @@
 #pragma once
 
-#include <grpcpp/impl/codegen/proto_utils.h>
-#include <grpcpp/impl/service_type.h>
-#include <grpcpp/support/method_handler.h>
+#include <google/protobuf/arena.h>
 
-#include <deque>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "server/rpc/call.h"
-#include "server/rpc/compression.h"
+#include "server/rpc/messages.h"
+#include "support/grpc_unstable.h"
 
 namespace plimsoll::server {
 
-// Takes the place of a generated service class, which would decode a request before the gate could
-// refuse it for its size.
-class GatedService : public grpc::Service {
+// A service that decodes a request only once the gate has allowed its size.
+class GatedService : public internal::ServiceOfBytes {
  protected:
   GatedService(const char* name, const CallSetting& setting,
-               size_t largest_request = GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH)
+               size_t largest_request = size_t{4} << 20)
       : setting_(setting), name_(name), largest_request_(largest_request) {}
 
   template <typename Self, typename Request, typename Response>
   void Serve(const char* method,
              grpc::Status (Self::*handler)(const grpc::ServerContext&, const Request&, Response&)) {
-    const auto take = [this, handler](Self* self, grpc::ServerContext* context,
-                                      const grpc::ByteBuffer* bytes, Response* response) {
-      grpc::ByteBuffer unread = *bytes;
-      const absl::Status inflated = Inflate(largest_request_, *context, unread);
-      const absl::StatusOr<Gate::Pass> pass = inflated.ok() ? Admit(unread) : inflated;
+    const auto take = [this, handler](grpc::ServerContext& context, grpc::ByteBuffer bytes,
+                                      grpc::ByteBuffer& reply) {
+      const absl::Status inflated = Inflate(largest_request_, context, bytes);
+      const absl::StatusOr<Gate::Pass> pass = inflated.ok() ? Admit(bytes) : inflated;
       if (!pass.ok()) {
         if (absl::IsResourceExhausted(pass.status())) setting_.metrics.RecordRefusal();
         return ToGrpc(pass.status());
       }
-      Request request;
-      if (!grpc::SerializationTraits<Request>::Deserialize(&unread, &request).ok())
-        return grpc::Status(grpc::INVALID_ARGUMENT,
-                            "the request is not a " + request.GetTypeName());
-      return (self->*handler)(*context, request, *response);
+      google::protobuf::Arena arena;
+      Request& request = *Request::default_instance().New(&arena);
+      if (const absl::Status read = Decode(bytes, request); !read.ok()) return ToGrpc(read);
+      Response response;
+      grpc::Status status = (static_cast<Self*>(this)->*handler)(context, request, response);
+      if (status.ok()) reply = Encode(response);
+      return status;
     };
-    AddMethod(new grpc::internal::RpcServiceMethod(
-        paths_.emplace_back(absl::StrCat("/", name_, "/", method)).c_str(),
-        grpc::internal::RpcMethod::NORMAL_RPC,
-        new grpc::internal::RpcMethodHandler<Self, grpc::ByteBuffer, Response>(
-            take, static_cast<Self*>(this))));
+    AddUnary(absl::StrCat("/", name_, "/", method), take);
   }
 
   const CallSetting setting_;
@@ -58,8 +52,6 @@ class GatedService : public grpc::Service {
 
   const char* const name_;
   const size_t largest_request_;
-  // gRPC keeps only pointers to them.
-  std::deque<std::string> paths_;
 };
 
 }  // namespace plimsoll::server

@@ -6,11 +6,12 @@
 #include <string>
 
 #include "proto/health/health.grpc.pb.h"
+#include "support/grpc_unstable.h"
 
 namespace plimsoll::server {
 
 // grpc.health.v1. gRPC's built-in one says SERVING from the moment it listens, before any sync.
-class HealthService final : public grpc::Service {
+class HealthService final : public internal::ServiceOfBytes {
  public:
   HealthService(std::set<std::string> services, std::function<bool()> is_ready);
 
@@ -21,11 +22,8 @@ class HealthService final : public grpc::Service {
   void Close() { closed_ = true; }
 
  private:
-  // They take bytes, which may be compressed.
-  grpc::Status Check(grpc::ServerContext* context, const grpc::ByteBuffer* bytes,
-                     grpc::health::v1::HealthCheckResponse* response);
-  grpc::Status Watch(grpc::ServerContext* context, const grpc::ByteBuffer* bytes,
-                     grpc::ServerWriter<grpc::health::v1::HealthCheckResponse>* writer);
+  grpc::Status Check(grpc::ServerContext& context, grpc::ByteBuffer bytes, grpc::ByteBuffer& reply);
+  grpc::Status Watch(grpc::ServerContext& context, grpc::ByteBuffer bytes, Writer& writer);
   grpc::health::v1::HealthCheckResponse::ServingStatus StatusOf(const std::string& service) const;
 
   const std::set<std::string> services_;

@@ -12,6 +12,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "support/grpc_unstable.h"
 #include "support/log.h"
 
 namespace plimsoll::server {
@@ -53,6 +54,18 @@ bool IsConnected(int connection) {
   return getpeername(connection, &peer, &size) == 0;
 }
 
+void SetLimits(int most_streams, grpc::ServerBuilder& builder) {
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, most_streams);
+  // Later releases of gRPC allow more by default.
+  builder.AddChannelArgument(GRPC_ARG_MAX_METADATA_SIZE, 8 << 10);
+  // A client connects again when it next has a call.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 30 * 60'000);
+  // See Inflate in messages.h.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(
@@ -64,12 +77,8 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(
   }
   if (socket < 0) return address.CannotServe(setting.what);
   std::unique_ptr<Listener> listener(new Listener(socket, setting));
-  listener->acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
-      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
-  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
-  // See compression.h.
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
-  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+  listener->hand_over_ = internal::TakeConnections(builder, credentials);
+  SetLimits(setting.most_streams, builder);
   listener->server_ = builder.BuildAndStart();
   if (!listener->server_) return absl::InternalError(absl::StrCat("cannot start ", setting.what));
   listener->thread_ = std::jthread(std::bind_front(&Listener::Accept, listener.get()));
@@ -92,18 +101,16 @@ void Listener::Accept(const std::stop_token& stop) const {
   while (!stop.stop_requested()) {
     // accept4 would pick its number before it waits.
     if (pollfd waiting = {.fd = socket_, .events = POLLIN}; poll(&waiting, 1, -1) <= 0) continue;
-    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
-    connection.listener_fd = socket_;
     // It gets the lowest free number, which so tells how many are in use.
-    connection.fd = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
-    if (connection.fd < 0) {
+    const int connection = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (connection < 0) {
       absl::SleepFor(absl::Milliseconds(10));
-    } else if (!IsConnected(connection.fd)) {
-      close(connection.fd);
-    } else if (connection.fd < most) {
-      acceptor_->HandleNewConnection(&connection);
+    } else if (!IsConnected(connection)) {
+      close(connection);
+    } else if (connection < most) {
+      hand_over_(socket_, connection);
     } else {
-      close(connection.fd);
+      close(connection);
       if (absl::Now() < next_warning) continue;
       next_warning = absl::Now() + absl::Minutes(1);
       Log(Severity::kWarning, "closing new gRPC connections, since too many files are open");

@@ -3,6 +3,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <functional>
 #include <memory>
 #include <thread>
 
@@ -24,6 +25,8 @@ class Listener {
     // New connections are closed once the process has this share of its file descriptors open, so
     // that the rest are left for probes, watches, TLS files and listeners with a greater share.
     double share_of_files = 0.75;
+    // For each connection. A client keeps further calls waiting.
+    int most_streams = 1024;
   };
 
   static absl::StatusOr<std::unique_ptr<Listener>> Start(
@@ -37,7 +40,7 @@ class Listener {
 
   const int socket_;
   const Setting setting_;
-  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::function<void(int listening, int connection)> hand_over_;
   std::unique_ptr<grpc::Server> server_;
   std::jthread thread_;
 };

@@ -18,8 +18,6 @@ namespace {
 // For health checks, and for saying no.
 constexpr int kSpareThreads = 64;
 constexpr size_t kMostBufferedBytes = size_t{512} << 20;
-// For each connection. A client keeps further calls waiting.
-constexpr int kMostStreams = 1024;
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Options& options) {
   if (options.tls.certificate.empty()) {
@@ -59,7 +57,6 @@ class RunningServer final : public RpcServer {
                                                 options.parallelism + HealthService::kMostWatches +
                                                 kSpareThreads)
                                  .Resize(kMostBufferedBytes));
-    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMostStreams);
     builder.RegisterService(&karmada_).RegisterService(&plimsoll_).RegisterService(&health_);
     PLIMSOLL_ASSIGN_OR_RETURN(
         listener_, Listener::Start({options.grpc_bind_address, options.server_port}, credentials,

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "estimator_core/base/errors.h"
+#include "support/grpc_unstable.h"
 #include "support/reloading_tls.h"
 
 namespace plimsoll::server {
@@ -72,30 +73,13 @@ class Handshakes {
   std::shared_ptr<const TlsMaterial> given_;
 };
 
-class WrappedCredentials final : public grpc::ServerCredentials {
- public:
-  WrappedCredentials(std::unique_ptr<Handshakes> handshakes, bool checks_clients)
-      : credentials_(handshakes.release()->NewCredentials(checks_clients)) {}
-  ~WrappedCredentials() override { grpc_server_credentials_release(credentials_); }
-
- private:
-  // Handshakes has taken that place.
-  void SetAuthMetadataProcessor(
-      const std::shared_ptr<grpc::AuthMetadataProcessor>& /*processor*/) override {}
-  int AddPortToServer(const std::string& address, grpc_server* server) override {
-    return grpc_server_add_http2_port(server, address.c_str(), credentials_);
-  }
-
-  grpc_server_credentials* const credentials_;
-};
-
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ReloadingCredentials(
     const TlsFiles& files, std::set<std::string> client_names) {
   PLIMSOLL_ASSIGN_OR_RETURN(auto tls, ReloadingTls::Open(files));
-  return std::make_shared<WrappedCredentials>(
-      std::make_unique<Handshakes>(std::move(tls), std::move(client_names)), !files.ca.empty());
+  auto* handshakes = new Handshakes(std::move(tls), std::move(client_names));
+  return internal::WrapCredentials(handshakes->NewCredentials(!files.ca.empty()));
 }
 
 }  // namespace plimsoll::server

@@ -1,6 +1,7 @@
 #include "estimator_core/what_if/survive.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "absl/strings/str_split.h"
@@ -14,6 +15,7 @@
 #include "kube/scaling/node_groups.h"
 #include "server/shared_handlers/outcome.h"
 #include "server/shared_handlers/what_if.h"
+#include "support/cores.h"
 
 namespace plimsoll::internal {
 namespace {
@@ -166,7 +168,8 @@ absl::StatusOr<v1::SurviveResponse> AnswerSurvive(const server::Clusters& cluste
   PLIMSOLL_ASSIGN_OR_RETURN(
       const Losses losses, LossesIn(*snapshot, request, should_stop, *response.mutable_warnings()));
   PLIMSOLL_ASSIGN_OR_RETURN(SurviveAnswer answer,
-                            Survive(*snapshot, losses.nodes, how, should_stop));
+                            Survive(*snapshot, losses.nodes, how, should_stop,
+                                    static_cast<int>(std::ceil(UsableCores()))));
 
   const std::vector<size_t> order = WorstFirst(answer.outcomes);
   size_t rows_left = kMostWorkloadRows;

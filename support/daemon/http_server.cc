@@ -1,7 +1,9 @@
 #include "support/daemon/http_server.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
+#include <string_view>
 #include <utility>
 
 namespace plimsoll {
@@ -11,35 +13,61 @@ constexpr size_t kMostConnections = 64;
 constexpr size_t kMostHeaderBytes = size_t{32} << 10;
 constexpr time_t kSilenceSeconds = 5;
 
+// These two classes serve both httplib 0.11 and its current releases, whose interfaces differ.
 class OnTheAcceptingThread final : public httplib::TaskQueue {
-  void enqueue(std::function<void()> task) override { task(); }
+  using Queued = decltype(std::declval<httplib::TaskQueue>().enqueue({}));
+  Queued enqueue(std::function<void()> task) override {
+    task();
+    return static_cast<Queued>(true);
+  }
   void shutdown() override {}
 };
 
-// httplib reads a line or a chunked body of any length.
+// A socket from which only so much is read. httplib would take a line or a chunked body of any
+// length.
 class LimitedStream final : public httplib::Stream {
  public:
-  LimitedStream(httplib::Stream& inner, size_t most_read) : inner_(inner), left_(most_read) {}
+  LimitedStream(socket_t socket, size_t most_read) : socket_(socket), left_(most_read) {
+    const timeval silence = {.tv_sec = kSilenceSeconds};
+    for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+      setsockopt(socket, SOL_SOCKET, option, &silence, sizeof(silence));
+  }
 
+  // httplib asks for one byte at a time.
   ssize_t read(char* bytes, size_t size) override {
-    const ssize_t count = left_ == 0 ? -1 : inner_.read(bytes, std::min(size, left_));
-    if (count > 0) left_ -= count;
-    return count;
+    if (unread_.empty()) {
+      const ssize_t count =
+          left_ == 0 ? -1 : recv(socket_, buffer_.data(), std::min(buffer_.size(), left_), 0);
+      if (count <= 0) return count;
+      left_ -= count;
+      unread_ = {buffer_.data(), static_cast<size_t>(count)};
+    }
+    const size_t taken = unread_.copy(bytes, size);
+    unread_.remove_prefix(taken);
+    return static_cast<ssize_t>(taken);
   }
-  ssize_t write(const char* bytes, size_t size) override { return inner_.write(bytes, size); }
-  bool is_readable() const override { return inner_.is_readable(); }
-  bool is_writable() const override { return inner_.is_writable(); }
-  void get_remote_ip_and_port(std::string& ip, int& port) const override {
-    inner_.get_remote_ip_and_port(ip, port);
+  ssize_t write(const char* bytes, size_t size) override {
+    return send(socket_, bytes, size, MSG_NOSIGNAL);
   }
-  void get_local_ip_and_port(std::string& ip, int& port) const override {
-    inner_.get_local_ip_and_port(ip, port);
-  }
-  socket_t socket() const override { return inner_.socket(); }
+  socket_t socket() const override { return socket_; }
+
+  // No handler asks for the addresses, and the socket's timeouts do the waiting.
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  bool is_readable() const override { return true; }
+#ifdef CPPHTTPLIB_VERSION_NUM
+  bool wait_readable() const override { return true; }
+  bool wait_writable() const override { return true; }
+  time_t duration() const override { return 0; }
+#else
+  bool is_writable() const override { return true; }
+#endif
 
  private:
-  httplib::Stream& inner_;
+  const socket_t socket_;
   size_t left_;
+  std::array<char, 4096> buffer_{};
+  std::string_view unread_;
 };
 
 }  // namespace
@@ -77,14 +105,15 @@ bool HttpServer::process_and_close_socket(socket_t socket) {
 }
 
 void HttpServer::Serve(Connection& connection) {
-  httplib::detail::process_client_socket(
-      connection.socket, kSilenceSeconds, 0, kSilenceSeconds, 0, [this](httplib::Stream& stream) {
-        bool is_closed = false;
-        LimitedStream limited(stream, kMostHeaderBytes + payload_max_length_);
-        // Each range would be another copy of the reply.
-        return process_request(limited, /*close_connection=*/true, is_closed,
-                               [](httplib::Request& request) { request.ranges.clear(); });
-      });
+  LimitedStream stream(connection.socket, kMostHeaderBytes + payload_max_length_);
+  bool is_closed = false;
+  // Each range would be another copy of the reply.
+  const auto drop_ranges = [](httplib::Request& request) { request.ranges.clear(); };
+#ifdef CPPHTTPLIB_VERSION_NUM
+  process_request(stream, "", 0, "", 0, /*close_connection=*/true, is_closed, drop_ranges);
+#else
+  process_request(stream, /*close_connection=*/true, is_closed, drop_ranges);
+#endif
   const std::lock_guard lock(mutex_);
   close(std::exchange(connection.socket, -1));
   closed_.notify_all();

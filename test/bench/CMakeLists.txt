@@ -6,16 +6,17 @@ target_link_libraries(plimsoll_bench PUBLIC plimsoll_test_harness)
 
 plimsoll_program(side_by_side
   side_by_side/contender.cc
+  side_by_side/from_dump.cc
   side_by_side/live_cluster.cc
+  side_by_side/lived_in.cc
   side_by_side/main.cc
-  side_by_side/manifests.cc
   side_by_side/measure.cc
   side_by_side/report.cc
   side_by_side/wire.cc)
 target_link_libraries(side_by_side PRIVATE plimsoll_bench plimsoll_services CURL::libcurl
-  PkgConfig::httplib)
+  PkgConfig::httplib PkgConfig::yaml)
 plimsoll_use_tcmalloc(side_by_side)
-add_dependencies(side_by_side plimsoll-estimator)
+add_dependencies(side_by_side plimsoll plimsoll-estimator)
 
 plimsoll_program(descheduler_benchmark descheduler.cc)
 target_link_libraries(descheduler_benchmark PRIVATE plimsoll_bench)
@@ -33,7 +34,7 @@ target_link_libraries(core_benchmarks PRIVATE plimsoll_bench benchmark::benchmar
 
 # These only show that the benchmarks still run. No time is checked.
 add_test(NAME Benchmarks.SideBySideRunsOnASmallCluster
-  COMMAND side_by_side --nodes=20 --pods=200 --seconds=0.1 --starts=1 --fleet=0)
+  COMMAND side_by_side --nodes=20 --seconds=0.1 --starts=1 --fleet=0)
 add_test(NAME Benchmarks.DeschedulerRunsOverTwoPages
   COMMAND descheduler_benchmark --bindings=510 --short=5 --clusters=3)
 add_test(NAME Benchmarks.ProvisioningAnswersAFewRequests

@@ -31,7 +31,7 @@ int NodeFor(int64_t pod, int nodes) {
 
 }  // namespace
 
-std::string ZoneName(int zone) { return absl::StrCat("region-1", std::string(1, "abc"[zone])); }
+std::string ZoneName(int zone) { return absl::StrCat("east-", std::string(1, "abc"[zone])); }
 std::string NamespaceName(int64_t workload) {
   return absl::StrCat("team-", Scrambled(workload) % kNamespaces);
 }
@@ -43,7 +43,7 @@ NodePlan PlanNode(int number) {
           .labels = {{kHostLabel, NodeName(number)},
                      {kZoneLabel, ZoneName(number % kZones)},
                      {kTypeLabel, absl::StrCat("standard-", cpus)},
-                     {"topology.kubernetes.io/region", "region-1"},
+                     {kPoolLabel, kPools.at(cpus / 32)},
                      {"kubernetes.io/os", "linux"},
                      {"kubernetes.io/arch", "amd64"}},
           .millicores = cpus * 1000 - 110,

@@ -1,6 +1,8 @@
-// The cluster that every benchmark uses. Each node and pod is a pure function of its number.
+// The thin cluster of the core's benchmarks. Each node and pod is a pure function of its number. It
+// has the zones and pools of the lived-in cluster, so that the same requests suit both.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -12,6 +14,8 @@ inline constexpr const char* kHostLabel = "kubernetes.io/hostname";
 inline constexpr const char* kZoneLabel = "topology.kubernetes.io/zone";
 inline constexpr const char* kTypeLabel = "node.kubernetes.io/instance-type";
 inline constexpr const char* kAppLabel = "app.kubernetes.io/name";
+inline constexpr const char* kPoolLabel = "pool";
+inline constexpr std::array kPools = {"general", "compute", "memory"};
 inline constexpr int kZones = 3;
 inline constexpr int kNamespaces = 20;
 inline constexpr int kPodsPerWorkload = 50;

@@ -104,7 +104,7 @@ std::string AffinityRequest(int number) {
   k8s::NodeSelector selector;
   k8s::NodeSelector::Term& term = *selector.add_node_selector_terms();
   Require(kZoneLabel, "In", {ZoneName(number % kZones), ZoneName((number + 1) % kZones)}, term);
-  Require(kTypeLabel, "NotIn", {absl::StrCat("standard-", 16 << dice.Between(0, 2))}, term);
+  Require(kPoolLabel, "NotIn", {kPools.at(dice.Between(0, 2))}, term);
   k8s::Toleration toleration;
   toleration.set_key("dedicated");
   toleration.set_operator_("Exists");
@@ -171,6 +171,18 @@ std::string FitRequest(int number) {
 std::string TwoSpreadsRequest(int number) {
   v1::FitRequest request = SpreadOverZones(number);
   Spread(kHostLabel, 20, *request.mutable_workloads(0)->mutable_pod_template());
+  return request.SerializeAsString();
+}
+
+std::string ScaleDownRequest() {
+  v1::PlanScaleDownRequest request;
+  request.set_cluster(kClusterName);
+  for (int zone = 0; zone < kZones; ++zone) {
+    v1::NodeGroup& group = *request.add_node_groups();
+    group.set_name(ZoneName(zone));
+    group.set_max_size(10'000);
+    (*group.mutable_node_selector()->mutable_match_labels())[kZoneLabel] = ZoneName(zone);
+  }
   return request.SerializeAsString();
 }
 

@@ -9,7 +9,7 @@ inline constexpr const char* kClusterName = "member1";
 
 // MaxAvailableReplicas, for about 2 CPUs and 4 GiB.
 std::string PlainRequest(int number);
-// The same in two of the three zones and on two of the three node types, with a toleration.
+// The same in two of the three zones and outside one pool, with a toleration.
 std::string AffinityRequest(int number);
 // A plain request after 100 assumed workloads of 1 to 10 replicas. All differ in size, and one in
 // four is tied to a zone.
@@ -26,5 +26,8 @@ std::string RandomSetsRequest(int number);
 std::string FitRequest(int number);
 // Fit with spread over both hosts and zones, whose count depends on the scheduler's choices.
 std::string TwoSpreadsRequest(int number);
+
+// PlanScaleDown, with a node group for each zone.
+std::string ScaleDownRequest();
 
 }  // namespace plimsoll::bench

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "kube/files/snapshot_file.h"
 #include "kube/files/workload_file.h"
+#include "kube/hpa/dumped.h"
 #include "kube/hpa/inputs.h"
 #include "kube/hpa/objects.h"
 #include "kube/scaling/node_groups.h"
@@ -27,7 +28,7 @@ void ReadManifests(absl::string_view input) {
   kube::WorkloadFiles files;
   kube::LoadWorkloads(path, files).IgnoreError();
   kube::LoadNodeGroups(path).IgnoreError();
-  if (auto hpas = kube::ReadHpasFromDump({path}, Budget()); hpas.ok())
+  if (auto hpas = internal::DumpedHpas({path}).Get(Budget()); hpas.ok())
     kube::InputsFrom(*std::move(hpas), "");
 }
 

@@ -34,14 +34,14 @@ std::string ControlPlane::MissingProgram() {
   return "";
 }
 
-void ControlPlane::Start(const std::string& etcd_dir) {
+void ControlPlane::Start() {
   const std::string clients = absl::StrCat("http://127.0.0.1:", etcd_port_);
   const std::string peers = absl::StrCat("http://127.0.0.1:", FreePort());
-  etcd_.emplace(Arguments{
-      FindProgram("etcd"), "--data-dir=" + (etcd_dir.empty() ? dir_.Path("etcd") : etcd_dir),
-      "--quota-backend-bytes=8000000000", "--unsafe-no-fsync", "--listen-client-urls=" + clients,
-      "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
-      "--initial-advertise-peer-urls=" + peers, "--initial-cluster=default=" + peers});
+  etcd_.emplace(Arguments{FindProgram("etcd"), "--data-dir=" + dir_.Path("etcd"),
+                          "--quota-backend-bytes=8000000000", "--unsafe-no-fsync",
+                          "--listen-client-urls=" + clients, "--advertise-client-urls=" + clients,
+                          "--listen-peer-urls=" + peers, "--initial-advertise-peer-urls=" + peers,
+                          "--initial-cluster=default=" + peers});
   if (!Eventually([&] { return HttpGet(etcd_port_, "/version").status == 200; }))
     throw std::runtime_error("etcd did not start: " + etcd_->Errors());
   dir_.Write("tokens.csv", "admin-token,admin,1,system:masters\nreader-token,reader,2\n");
@@ -65,11 +65,15 @@ void ControlPlane::StartApiServer() {
                 "--token-auth-file=" + dir_.Path("tokens.csv"), "--authorization-mode=RBAC",
                 "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"} +
       api_server_flags_);
-  const bool ready = Eventually([&] {
+  const auto is_ready = [&] {
     return Request("GET", "/readyz").status == 200 &&
            Request("GET", "/api/v1/namespaces/default").status == 200;
-  });
-  if (!ready) throw std::runtime_error("kube-apiserver did not start: " + api_server_->Errors());
+  };
+  // With a benchmark's cluster in etcd it takes minutes.
+  for (int minutes = 1; !Eventually(is_ready); ++minutes) {
+    if (minutes == 10 || api_server_->HasEnded())
+      throw std::runtime_error("kube-apiserver did not start: " + api_server_->Errors());
+  }
 }
 
 Arguments ControlPlane::ClientFlags() {

@@ -33,8 +33,7 @@ class ControlPlane {
   // The first of the control plane's programs that is not installed, or "".
   static std::string MissingProgram();
 
-  // etcd's data goes in `etcd_dir`, which may hold some already, or else in a temporary folder.
-  void Start(const std::string& etcd_dir = "");
+  void Start();
   void AddApiServerFlag(const std::string& flag) { api_server_flags_.push_back(flag); }
   void StartApiServer();
   void KillApiServer() { api_server_.reset(); }

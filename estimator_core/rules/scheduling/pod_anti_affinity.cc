@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "estimator_core/rules/table.h"
@@ -51,19 +52,24 @@ bool AddOthersTerms(RuleContext& context, const AdmittedPod& pod, Constraints& o
       add(rule);
     }
   };
-  context.snapshot().pods.with_anti_affinity.ForEach([&](const PodGroup& group) {
-    for_each_term(*group.profile, [&](DomainRule& rule) { context.Count(group, rule); });
-  });
-  for (const size_t i : context.new_pods_with_anti_affinity()) {
-    // The rules from the pod's own terms already keep it away from other pods of its class.
-    if (&context.new_pods()[i] == &pod && !context.moves_bound_pods) continue;
-    for_each_term(context.new_pods()[i].profile,
-                  [&](DomainRule& rule) { rule.counts_class[i] = true; });
+  for (const std::string& reach : std::set<std::string>{"", pod.profile.name_space}) {
+    if (const PodGroups* groups = context.snapshot().pods.anti_affinity_by_namespace.Find(reach)) {
+      groups->ForEach([&](const PodGroup& group) {
+        for_each_term(*group.profile, [&](DomainRule& rule) { context.Count(group, rule); });
+      });
+    }
+    for (const size_t i : context.NewPodsWithAntiAffinity(reach)) {
+      // The rules from the pod's own terms already keep it away from other pods of its class.
+      if (&context.new_pods()[i] == &pod && !context.moves_bound_pods) continue;
+      for_each_term(context.new_pods()[i].profile,
+                    [&](DomainRule& rule) { rule.counts_class[i] = true; });
+    }
   }
   bool any_bound = false;
   for (auto& [key, rule] : by_key) {
-    any_bound =
-        any_bound || std::ranges::any_of(rule.counts, [](int64_t count) { return count > 0; });
+    any_bound |= rule.counted_pods > 0;
+    if (context.NewPodsWithAntiAffinity("").empty())
+      rule.may_count = &context.NewPodsWithAntiAffinity(pod.profile.name_space);
     out.rules.push_back(std::move(rule));
   }
   return any_bound;
@@ -78,8 +84,12 @@ void AvoidMatchingPods(RuleContext& context, const AdmittedPod& pod, Constraints
                     context.ByLabel(term.topology_key));
     context.ForEachGroupMatching(term, home,
                                  [&](const PodGroup& group) { context.Count(group, rule); });
-    context.CountNewPods(
-        [&](const PodProfile& other) { return context.Matches(term, home, other); }, rule);
+    const auto matches = [&](const PodProfile& other) {
+      return context.Matches(term, home, other);
+    };
+    term.namespace_selector || !term.namespaces.empty()
+        ? context.CountNewPods(matches, rule)
+        : context.CountNewPodsIn(home, matches, rule);
     out.rules.push_back(std::move(rule));
   }
   const bool bound_pods_object = AddOthersTerms(context, pod, out);

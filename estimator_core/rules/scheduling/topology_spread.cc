@@ -60,7 +60,7 @@ DomainRule RuleFor(RuleContext& context, const AdmittedPod& pod, const SpreadCon
   for (const auto& [nominee, slot] : context.NomineesAhead(pod.priority)) {
     if (is_selected(nominee->profile) && rule.counted_nodes.Contains(slot)) ++rule.nominated[slot];
   }
-  context.CountNewPods(is_counted, rule);
+  context.CountNewPodsIn(pod.profile.name_space, is_counted, rule);
   rule.counts_self = is_selected(pod.profile);
   rule.FindLowest();
   return rule;

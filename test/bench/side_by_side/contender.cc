@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "test/bench/requests.h"
 #include "test/bench/side_by_side/live_cluster.h"
 
 namespace plimsoll::bench {
@@ -58,6 +59,21 @@ Samples Contender::Time(const Load& load, double seconds) {
     Ask(load.method, request);
     samples.Add(SecondsSince(sent));
   }
+  return samples;
+}
+
+Samples Contender::TimeBesidePlans(const Load& load, int planners, double seconds) {
+  const std::jthread others([&](const std::stop_token& stop) {
+    const std::string request = ScaleDownRequest();
+    Caller(port_)
+        .CallAtOnce(planners, Method::kScaleDown,
+                    [&] { return stop.stop_requested() ? nullptr : &request; })
+        .IgnoreError();
+  });
+  Samples samples = Time(load, seconds);
+  if (const auto plan = caller_.Call(Method::kScaleDown, ScaleDownRequest());
+      absl::IsInvalidArgument(plan.status()))
+    throw std::runtime_error("the plans failed: " + plan.status().ToString());
   return samples;
 }
 

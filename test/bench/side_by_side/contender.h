@@ -37,6 +37,7 @@ class Contender {
   // Adds --server-port to the command, and returns once it has answered `first_request`.
   Contender(const test::Arguments& command, const std::string& first_request);
 
+  int port() const { return port_; }
   test::Process& process() { return *process_; }
   double seconds_to_first_answer() const { return seconds_to_first_answer_; }
   double PeakMebibytes() const { return static_cast<double>(process_->Status("VmHWM")) / 1024; }
@@ -47,6 +48,9 @@ class Contender {
 
   // One call after another, for at least this long.
   Samples Time(const Load& load, double seconds);
+  // The same while `planners` callers on another connection ask for scale-down plans. One that is
+  // refused asks again at once.
+  Samples TimeBesidePlans(const Load& load, int planners, double seconds);
   double CallsPerSecond(const Load& load, int callers, double seconds) const;
 
  private:

@@ -4,8 +4,8 @@
 #include <httplib.h>
 
 #include <atomic>
+#include <fstream>
 #include <future>
-#include <iostream>
 #include <stdexcept>
 #include <thread>
 
@@ -14,13 +14,15 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/model/kind.h"
+#include "test/bench/cluster_plan.h"
 #include "test/bench/requests.h"
-#include "test/bench/side_by_side/manifests.h"
 
 namespace plimsoll::bench {
 namespace {
 
 constexpr int kWriters = 8;
+constexpr const char* kPodsPath = "/api/v1/namespaces/default/pods";
+constexpr const char* kFirstNode = "general-east-a-0";
 constexpr const char* kConfigMaps = "/api/v1/namespaces/default/configmaps";
 
 // Calls work(0), work(1) and so on from several threads, each until it gets false.
@@ -36,34 +38,31 @@ void InParallel(const std::function<bool(int)>& work) {
   for (auto& worker : workers) worker.get();
 }
 
-std::string PodsIn(const std::string& name_space) {
-  return absl::StrCat("/api/v1/namespaces/", name_space, "/pods");
-}
-
-PodPlan ProbePod() {
-  return {.name_space = "default",
-          .name = "probe",
-          .app = "probe",
-          .node = PlanNode(0).name,
-          .labels = {{kAppLabel, "probe"}},
-          .millicores = 1,
-          .mebibytes = 1};
-}
-
-void RemakeInEtcd(int port, const PodPlan& pod) {
+nlohmann::json CallEtcd(int port, const char* path, const nlohmann::json& request) {
   thread_local httplib::Client etcd("127.0.0.1", port);
   etcd.set_keep_alive(true);
   etcd.set_tcp_nodelay(true);
-  const auto call = [](const char* path, const nlohmann::json& request) {
-    const httplib::Result reply = etcd.Post(path, request.dump(), "application/json");
-    if (!reply || reply->status != 200)
-      throw std::runtime_error(absl::StrCat("etcd refused ", path));
-    return nlohmann::json::parse(reply->body);
-  };
-  const std::string key =
-      absl::Base64Escape(absl::StrCat("/registry/pods/", pod.name_space, "/", pod.name));
-  const nlohmann::json deleted = call("/v3/kv/deleterange", {{"key", key}, {"prev_kv", true}});
-  call("/v3/kv/put", {{"key", key}, {"value", deleted.at("prev_kvs").at(0).at("value")}});
+  etcd.set_read_timeout(60);
+  const httplib::Result reply = etcd.Post(path, request.dump(), "application/json");
+  if (!reply || reply->status != 200) throw std::runtime_error(absl::StrCat("etcd refused ", path));
+  return nlohmann::json::parse(reply->body);
+}
+
+void RemakeInEtcd(int port, const std::string& key) {
+  const nlohmann::json deleted =
+      CallEtcd(port, "/v3/kv/deleterange", {{"key", key}, {"prev_kv", true}});
+  CallEtcd(port, "/v3/kv/put", {{"key", key}, {"value", deleted.at("prev_kvs").at(0).at("value")}});
+}
+
+// Where the API server keeps the object, or "" for a kind that the estimator does not watch.
+std::string KeyInEtcd(const nlohmann::json& object) {
+  const auto* const kind = std::ranges::find_if(
+      kAllKinds, [&](Kind each) { return NamesOf(each).kind == object.value("kind", ""); });
+  if (kind == kAllKinds.end()) return "";
+  const std::string name_space = object["metadata"].value("namespace", "");
+  return absl::StrCat("/registry/", *kind == Kind::kNode ? "minions" : NamesOf(*kind).plural, "/",
+                      name_space, name_space.empty() ? "" : "/",
+                      object["metadata"].value("name", ""));
 }
 
 // Zero if the server does not give the whole list.
@@ -91,44 +90,46 @@ int64_t BytesAt(const std::string& url, const std::string& ca_file) {
 
 }  // namespace
 
-LiveCluster::LiveCluster(ClusterSize size, const std::string& etcd_dir) : size_(size) {
+LiveCluster::LiveCluster(const LivedIn& files) {
   curl_global_init(CURL_GLOBAL_DEFAULT);
-  plane_.Start(etcd_dir);
+  plane_.Start();
   kubeconfig_ = plane_.Kubeconfig();
-  const std::string mark = absl::StrCat("filled-", size.nodes, "-", size.pods);
-  if (plane_.Request("GET", absl::StrCat(kConfigMaps, "/", mark)).status == 200) {
-    plane_.Request("DELETE", PodsIn("default") + "/probe?gracePeriodSeconds=0");
-    return;
-  }
-  if (!plane_.Get("/api/v1/nodes?limit=1")["items"].empty())
-    throw std::runtime_error(etcd_dir + " holds another cluster, or half of one: remove it");
-  Fill();
-  plane_.Create(kConfigMaps, absl::StrCat("metadata: {name: ", mark, "}"));
+  plane_.KillApiServer();
+  Fill(files.Dump("lines"));
+  plane_.StartApiServer();
 }
 
-void LiveCluster::Fill() {
-  for (int i = 0; i < kNamespaces; ++i)
-    plane_.Create("/api/v1/namespaces", absl::StrCat("metadata: {name: team-", i, "}"));
-  InParallel([&](int number) {
-    if (number < size_.nodes) plane_.Create("/api/v1/nodes", ManifestOf(PlanNode(number)));
-    return number < size_.nodes;
+// The API server reads JSON from etcd too. Through its API, the objects and their statuses would
+// take half an hour.
+void LiveCluster::Fill(const std::string& lines) {
+  constexpr size_t kPutsAtOnce = 100;
+  std::ifstream file(lines);
+  std::mutex mutex;
+  InParallel([&](int /*number*/) {
+    std::unique_lock lock(mutex);
+    std::vector<std::string> batch;
+    for (std::string line; batch.size() < kPutsAtOnce && std::getline(file, line);)
+      batch.push_back(line);
+    lock.unlock();
+    nlohmann::json puts = nlohmann::json::array();
+    for (const std::string& line : batch) {
+      nlohmann::json object = nlohmann::json::parse(line);
+      object["metadata"].erase("resourceVersion");
+      const std::string key = absl::Base64Escape(KeyInEtcd(object));
+      if (key.empty()) continue;
+      puts.push_back(
+          {{"request_put", {{"key", key}, {"value", absl::Base64Escape(object.dump())}}}});
+      const std::lock_guard again(mutex);
+      if (object["kind"] == "Pod") pod_keys_.push_back(key);
+    }
+    CallEtcd(plane_.etcd_port(), "/v3/kv/txn", {{"success", puts}});
+    return !batch.empty();
   });
-  InParallel([&](int number) {
-    if (number >= size_.pods) return false;
-    if (number % 25'000 == 0)
-      std::cerr << absl::StrCat("  ", number, " of ", size_.pods, " pods\n");
-    Create(PlanPod(number, size_.nodes));
-    return true;
-  });
+  std::ranges::sort(pod_keys_);
 }
 
-void LiveCluster::Create(const PodPlan& pod) {
-  plane_.Create(PodsIn(pod.name_space), ManifestOf(pod));
-}
-
-void LiveCluster::Delete(const PodPlan& pod) {
-  plane_.Delete(absl::StrCat(PodsIn(pod.name_space), "/", pod.name));
-}
+void LiveCluster::CreateProbe() { plane_.CreatePod("probe", kFirstNode, "1m"); }
+void LiveCluster::DeleteProbe() { plane_.Delete(absl::StrCat(kPodsPath, "/probe")); }
 
 LiveCluster::Download LiveCluster::DownloadLists() {
   constexpr const char* kUnfinished =
@@ -167,7 +168,7 @@ double LiveCluster::WhileChurning(int changes_per_second, const std::function<vo
         start + std::chrono::duration<double>(number * kChangesPerPod / changes_per_second));
     if (stop) return false;
     // A step that is prime, so that the pods are of all workloads.
-    RemakeInEtcd(plane_.etcd_port(), PlanPod(int64_t{number} * 7919 % size_.pods, size_.nodes));
+    RemakeInEtcd(plane_.etcd_port(), pod_keys_[int64_t{number} * 7919 % std::ssize(pod_keys_)]);
     return true;
   });
   const absl::Cleanup end_churn = [&] { stop = true; };
@@ -178,20 +179,20 @@ double LiveCluster::WhileChurning(int changes_per_second, const std::function<vo
   return rate;
 }
 
-std::string LiveCluster::ProbeRequest() { return SlotsRequest(kHostLabel, PlanNode(0).name); }
+std::string LiveCluster::ProbeRequest() { return SlotsRequest(kHostLabel, kFirstNode); }
 
 void LiveCluster::ToggleProbe(int changes, const std::function<void(bool)>& arrived) {
-  const std::string version = plane_.Get(PodsIn("default"))["metadata"]["resourceVersion"];
+  const std::string version = plane_.Get(kPodsPath)["metadata"]["resourceVersion"];
   const auto change_soon = [this](bool create) {
     return std::async(std::launch::async, [this, create] {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      create ? Create(ProbePod()) : Delete(ProbePod());
+      create ? CreateProbe() : DeleteProbe();
     });
   };
   bool creating = true;
   std::future<void> change = change_soon(creating);
   std::string unread;
-  plane_.Stream(PodsIn("default") + "?watch=true&resourceVersion=" + version,
+  plane_.Stream(absl::StrCat(kPodsPath, "?watch=true&resourceVersion=", version),
                 [&](absl::string_view chunk) {
                   unread.append(chunk.data(), chunk.size());
                   if (!absl::StrContains(unread, creating ? R"("ADDED")" : R"("DELETED")"))
@@ -212,9 +213,9 @@ void LiveCluster::AfterExpiringWatches(const std::function<void()>& action) {
   plane_.Create(kConfigMaps, "metadata: {generateName: restart-}");
   plane_.KillApiServer();
   plane_.StartApiServer();
-  Create(ProbePod());
+  CreateProbe();
   action();
-  Delete(ProbePod());
+  DeleteProbe();
 }
 
 }  // namespace plimsoll::bench

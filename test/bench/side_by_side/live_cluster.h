@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "test/bench/cluster_plan.h"
+#include "test/bench/side_by_side/lived_in.h"
 #include "test/harness/control_plane.h"
 
 namespace plimsoll::bench {
@@ -16,11 +16,12 @@ inline double SecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// The planned cluster on a real API server. Each method leaves it as it found it.
+// The lived-in cluster on a real API server. Each method leaves it as it found it.
 class LiveCluster {
  public:
-  // Fills it, unless `etcd_dir` holds it from an earlier run.
-  LiveCluster(ClusterSize size, const std::string& etcd_dir);
+  explicit LiveCluster(const LivedIn& files);
+
+  size_t pods() const { return pod_keys_.size(); }
 
   const std::string& kubeconfig() const { return kubeconfig_; }
 
@@ -48,11 +49,12 @@ class LiveCluster {
   void AfterExpiringWatches(const std::function<void()>& action);
 
  private:
-  void Fill();
-  void Create(const PodPlan& pod);
-  void Delete(const PodPlan& pod);
+  void Fill(const std::string& lines);
+  void CreateProbe();
+  void DeleteProbe();
 
-  ClusterSize size_;
+  // In etcd.
+  std::vector<std::string> pod_keys_;
   test::ControlPlane plane_;
   std::string kubeconfig_;
 };

@@ -16,6 +16,7 @@ using test::Arguments;
 using test::operator+;  // NOLINT(misc-unused-using-decls): it is used.
 
 constexpr int kCallers = 16;
+constexpr int kPlanners = 32;
 constexpr int kChangesPerSecond = 500;
 constexpr int kProbeChanges = 1000;
 
@@ -42,10 +43,11 @@ class Run {
  public:
   explicit Run(const Settings& settings)
       : settings_(settings),
-        cluster_(settings.size, settings.etcd_dir),
+        cluster_(LivedIn(settings.folder, settings.nodes)),
         floor_({"/proc/self/exe", "--floor"}, PlainRequest(0)) {}
 
   Comparison Compare() {
+    result_.pods = cluster_.pods();
     Say("the floor");
     result_.floor.calls_per_second = floor_.CallsPerSecond(loads_.plain, kCallers, Seconds());
     TimeUnderChurn(floor_, result_.floor);
@@ -82,6 +84,7 @@ class Run {
     RecordAnswers(*server, figures);
     figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
     TimeCalls(*server, is_ours, figures);
+    if (is_ours) figures.beside_plans = server->TimeBesidePlans(loads_.plain, kPlanners, Seconds());
     Say(program + ": events and churn");
     const int32_t slots = server->Ask(Method::kReplicas, LiveCluster::ProbeRequest());
     cluster_.ToggleProbe(kProbeChanges, [&](bool exists) {
@@ -166,7 +169,7 @@ Comparison Compare(const Settings& settings) {
 
 std::string Soak(const Settings& settings, absl::Duration length) {
   constexpr int kStretches = 10;
-  LiveCluster cluster(settings.size, settings.etcd_dir);
+  LiveCluster cluster(LivedIn(settings.folder, settings.nodes));
   const Loads loads;
   Contender server(CommandFor(settings.estimator, /*is_ours=*/true) +
                        Arguments{absl::StrCat("--cluster-name=", kClusterName),
@@ -193,7 +196,8 @@ std::string Soak(const Settings& settings, absl::Duration length) {
 FleetFigures MeasureFleet(const Settings& settings) {
   Say("a fleet");
   FleetFigures figures{.clusters = settings.fleet_clusters};
-  LiveCluster cluster(figures.size, /*etcd_dir=*/"");
+  LiveCluster cluster(LivedIn(settings.folder, figures.nodes));
+  figures.pods = cluster.pods();
   for (const int clusters : {1, figures.clusters}) {
     const test::TempDir dir;
     for (int i = 1; i <= clusters; ++i)

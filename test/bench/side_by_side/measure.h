@@ -10,10 +10,11 @@
 namespace plimsoll::bench {
 
 struct Settings {
-  ClusterSize size;
+  int nodes = 5'000;
+  // Where the clusters' files are kept.
+  std::string folder;
   std::string estimator;
   std::string peer;
-  std::string etcd_dir;
   // For each measure of each server.
   double seconds = 10;
   int starts = 5;
@@ -28,6 +29,7 @@ struct Figures {
   Samples assumed;
   Samples fit;
   Samples sets;
+  Samples beside_plans;
   Samples under_churn;
   double churn_reached = 0;
   double calls_per_second = 0;
@@ -46,13 +48,15 @@ struct Comparison {
   // The empty handler's. Its `start` is a bare download of the lists.
   Figures floor;
   int64_t list_bytes = 0;
+  size_t pods = 0;
 };
 
 // Only one estimator runs at a time.
 Comparison Compare(const Settings& settings);
 
 struct FleetFigures {
-  ClusterSize size{.nodes = 100, .pods = 3'000};
+  int nodes = 100;
+  size_t pods = 0;
   int clusters = 0;
   double seconds_to_all_answers = 0;
   double peak_mebibytes = 0;

@@ -50,7 +50,7 @@ std::string Line(const Row& row, const Comparison& result) {
     return Number(row.more_is_better ? *better / *worse : *worse / *better) + "×";
   };
   return absl::StrCat("| ", row.name, " | ", shown(ours), " | ", shown(peer), " | ", shown(floor),
-                      " | ", times(peer, ours), " | ", times(ours, floor), " |\n");
+                      " | ", times(peer, ours), " | ", times(ours, floor), " | |\n");
 }
 
 template <typename Compare>
@@ -77,13 +77,19 @@ std::string Agreement(const Figures& ours, const Figures& peer) {
       peer.set_counts.front());
 }
 
-}  // namespace
+std::string Line(const DumpFigure& row) {
+  return absl::StrCat("| ", row.name, " | ", Duration(row.seconds), " | | ",
+                      row.floor ? Duration(*row.floor) : "", " | | ",
+                      row.floor ? Number(row.seconds / *row.floor) + "×" : "", " | ",
+                      Number(row.seconds / row.seconds_at_a_tenth), "× |\n");
+}
 
-std::string ReportOn(const Settings& settings, const Comparison& result) {
+std::string LinesOf(const Comparison& result) {
   const std::vector<Row> rows = {
       {"MaxAvailableReplicas, p50", Percentile(&Figures::plain, 50)},
       {"With node affinity, p50", Percentile(&Figures::affinity, 50)},
       {"MaxAvailableReplicas, p99", Percentile(&Figures::plain, 99)},
+      {"Beside 32 callers of plans, p50", Percentile(&Figures::beside_plans, 50), Duration, true},
       {"Under churn, p99", Percentile(&Figures::under_churn, 99)},
       {.name = "Calls a second, 16 callers",
        .value = &Figures::calls_per_second,
@@ -96,24 +102,38 @@ std::string ReportOn(const Settings& settings, const Comparison& result) {
       {"Start to first answer, median", Percentile(&Figures::start, 50)},
       {"Event to answer, p99", Percentile(&Figures::event_to_answer, 99), Duration, true},
   };
-  std::string text = absl::StrFormat(
-      "%d nodes and %d pods, whose lists are %.0f MB, on %d cores.\n\n"
-      "| | Plimsoll | Peer | Floor | Better than the peer | Times the floor |\n"
-      "|---|---|---|---|---|---|\n",
-      settings.size.nodes, settings.size.pods, static_cast<double>(result.list_bytes) / 1e6,
-      std::thread::hardware_concurrency());
+  std::string text;
   for (const Row& row : rows) text += Line(row, result);
+  return text;
+}
+
+}  // namespace
+
+std::string ReportOn(const Settings& settings, const std::optional<Comparison>& live,
+                     const std::vector<DumpFigure>& from_dump) {
+  std::string text = absl::StrFormat(
+      "%d nodes, on %d cores.\n\n"
+      "| | Plimsoll | Peer | Floor | Better than the peer | Times the floor | Times that at a "
+      "tenth of the size |\n"
+      "|---|---|---|---|---|---|---|\n%s",
+      settings.nodes, std::thread::hardware_concurrency(), live ? LinesOf(*live) : "");
+  for (const DumpFigure& row : from_dump) text += Line(row);
+  text += "\n";
+  for (const DumpFigure& row : from_dump) absl::StrAppend(&text, row.name, ": ", row.said, "\n");
+  if (!live) return text;
   absl::StrAppendFormat(&text,
-                        "\nUnder churn Plimsoll met %.0f changes a second, and the floor %.0f.\n",
-                        result.ours.churn_reached, result.floor.churn_reached);
-  return result.peer ? text + Agreement(result.ours, *result.peer) : text;
+                        "There are %d pods, and the lists are %.0f MB.\n"
+                        "Under churn Plimsoll met %.0f changes a second, and the floor %.0f.\n",
+                        live->pods, static_cast<double>(live->list_bytes) / 1e6,
+                        live->ours.churn_reached, live->floor.churn_reached);
+  return live->peer ? text + Agreement(live->ours, *live->peer) : text;
 }
 
 std::string ReportOn(const FleetFigures& fleet) {
   return absl::StrFormat(
       "%d clusters of %d nodes and %d pods: all answer after %s, peak memory is %s, and there are "
       "%d threads (%d for one cluster).\n",
-      fleet.clusters, fleet.size.nodes, fleet.size.pods, Duration(fleet.seconds_to_all_answers),
+      fleet.clusters, fleet.nodes, fleet.pods, Duration(fleet.seconds_to_all_answers),
       Mebibytes(fleet.peak_mebibytes), fleet.threads, fleet.threads_for_one);
 }
 

@@ -18,9 +18,9 @@ namespace {
 const std::string& PathOf(Method method) {
   static const std::string kKarmada =
       "/github.com.karmada_io.karmada.pkg.estimator.service.Estimator/";
-  static const std::array<std::string, 3> kPaths = {kKarmada + "MaxAvailableReplicas",
-                                                    kKarmada + "MaxAvailableComponentSets",
-                                                    "/plimsoll.v1.Estimator/Fit"};
+  static const std::array<std::string, 4> kPaths = {
+      kKarmada + "MaxAvailableReplicas", kKarmada + "MaxAvailableComponentSets",
+      "/plimsoll.v1.Estimator/Fit", "/plimsoll.v1.Estimator/PlanScaleDown"};
   return kPaths.at(static_cast<size_t>(method));
 }
 
@@ -52,7 +52,7 @@ class Exchange {
     bool done = false;
     queue.Next(&tag, &done);
     const std::unique_ptr<Exchange> ended(static_cast<Exchange*>(tag));
-    // Every reply has its count in field 1.
+    // A reply with a count has it in field 1.
     karmada::MaxAvailableReplicasResponse reply;
     const grpc::Status status =
         ended->status_.ok()

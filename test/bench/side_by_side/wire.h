@@ -14,7 +14,7 @@ class Channel;
 
 namespace plimsoll::bench {
 
-enum class Method : uint8_t { kReplicas, kSets, kFit };
+enum class Method : uint8_t { kReplicas, kSets, kFit, kScaleDown };
 
 // One plaintext connection, which all calls share, as those of Karmada's scheduler do.
 class Caller {

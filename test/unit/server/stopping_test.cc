@@ -4,6 +4,7 @@
 
 #include "kube/files/bind.h"
 #include "kube/files/snapshot_file.h"
+#include "kube/hpa/dumped.h"
 #include "kube/hpa/objects.h"
 #include "kube/release/deployed.h"
 #include "server/handlers/expander.h"
@@ -229,7 +230,7 @@ TEST_F(Stopping, ExplainHpas) {
       "metadata": {"name": "costly", "namespace": "default"}, "spec": {"maxReplicas": 9,
       "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "costly"}}})")});
   clusters_.SetHpaReader("member1", [&](const kube::HpaScope& /*scope*/, ShouldStop stop) {
-    return kube::ReadHpasFromDump({dump_}, stop);
+    return internal::DumpedHpas({dump_}).Get(stop);
   });
   ExpectToStop([&](ShouldStop stop) { return server::ExplainHpas(clusters_, {}, stop).status(); });
 }

@@ -1,6 +1,7 @@
-#include "server/rpc/compression.h"
+#include "server/rpc/messages.h"
 
 #include <google/protobuf/io/gzip_stream.h>
+#include <google/protobuf/message_lite.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/proto_buffer_reader.h>
@@ -50,6 +51,17 @@ absl::Status Inflate(size_t largest, grpc::ServerContext& context, grpc::ByteBuf
   request = grpc::ByteBuffer(slices.data(), slices.size());
   context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
   return absl::OkStatus();
+}
+
+absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::MessageLite& message) {
+  grpc::ProtoBufferReader reader(&bytes);
+  if (reader.status().ok() && message.ParseFromZeroCopyStream(&reader)) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("the request is not a ", message.GetTypeName()));
+}
+
+grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message) {
+  const grpc::Slice slice(message.SerializeAsString());
+  return {&slice, 1};
 }
 
 }  // namespace plimsoll::server

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace plimsoll::internal {
+
+// How many cores the process can keep busy: those that it may run on, or its container's CPU limit
+// if that is lower. So it may be a fraction.
+double UsableCores();
+
+// The CPU limit of the control group that is mounted at `folder`, or infinity.
+double CpuLimitIn(const std::string& folder);
+
+}  // namespace plimsoll::internal
