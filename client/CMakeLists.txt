@@ -12,6 +12,7 @@ target_link_libraries(plimsoll_plan_options PUBLIC plimsoll_kube)
 plimsoll_program(plimsoll
   cli/all_clusters.cc
   cli/cluster_source.cc
+  cli/completion_command.cc
   cli/consolidate_command.cc
   cli/estimator_source.cc
   cli/fit_command.cc
@@ -34,9 +35,19 @@ plimsoll_program(plimsoll
   cli/survive_output.cc
   cli/terminal.cc
   cli/unschedulable_command.cc
-  cli/workload_options.cc)
+  cli/workload_options.cc
+  report/command.cc
+  report/findings.cc
+  report/html.cc
+  report/plain_forms.cc
+  report/sections.cc
+  report/tables.cc)
+plimsoll_embed(plimsoll cli/completion/plimsoll.bash cli/completion/plimsoll.fish
+  cli/completion/plimsoll.zsh report/page.css report/page.html report/page.js)
+target_include_directories(plimsoll SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(plimsoll
-  PRIVATE plimsoll_client plimsoll_grpc plimsoll_shared_handlers plimsoll_plan_options)
+  PRIVATE plimsoll_client plimsoll_grpc plimsoll_shared_handlers plimsoll_plan_options
+          ${CSV_LIBRARY})
 plimsoll_use_tcmalloc(plimsoll)
 
 

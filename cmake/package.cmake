@@ -6,7 +6,7 @@ install(TARGETS plimsoll plimsoll-autoscaler plimsoll-descheduler plimsoll-estim
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK plimsoll ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kubectl-plimsoll SYMBOLIC)
 install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kubectl-plimsoll TYPE BIN)
-install(FILES client/cli/completion.bash
+install(FILES client/cli/completion/plimsoll.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME plimsoll)
 install(DIRECTORY proto DESTINATION ${CMAKE_INSTALL_DATADIR}/plimsoll FILES_MATCHING PATTERN *.proto)
 install(DIRECTORY docs examples TYPE DOC)

@@ -43,3 +43,17 @@ function(plimsoll_use_tcmalloc target)
   target_link_options(${target} PRIVATE
     LINKER:--push-state,--no-as-needed,${tcmalloc_LINK_LIBRARIES},--pop-state)
 endfunction()
+
+# Puts text files into a program. For page.html, "embedded/page_html.h" defines embedded::page_html.
+function(plimsoll_embed target)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/${target}_files)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${root}/embedded/${name}.h @ONLY CONTENT
+      "#pragma once\nnamespace embedded { inline constexpr const char* @name@ = R\"embedded(@text@)embedded\"; }\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE ${root})
+endfunction()

@@ -149,6 +149,8 @@ plimsoll_library(plimsoll_core
   snapshot/pod_index.cc
   snapshot/stored.cc
   snapshot/volume_use.cc
+  survey/areas.cc
+  survey/headroom.cc
   trial/devices.cc
   trial/pod_list.cc
   trial/queries.cc

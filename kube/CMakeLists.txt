@@ -68,6 +68,7 @@ plimsoll_library(plimsoll_kube
   kinds/field_reader.cc
   kinds/file_objects.cc
   kinds/gang_kinds.cc
+  kinds/headroom_file.cc
   kinds/jvm_kinds.cc
   kinds/kind_table.cc
   kinds/kinds_file.cc

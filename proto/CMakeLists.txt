@@ -32,7 +32,7 @@ plimsoll_generate(plimsoll_messages pb
   plimsoll/v1/freshness.proto plimsoll/v1/hpa.proto plimsoll/v1/outcome.proto
   plimsoll/v1/provisioning.proto
   plimsoll/v1/reason.proto plimsoll/v1/rollout.proto plimsoll/v1/scaling.proto
-  plimsoll/v1/survive.proto plimsoll/v1/workload.proto ${services})
+  plimsoll/v1/survey.proto plimsoll/v1/survive.proto plimsoll/v1/workload.proto ${services})
 target_link_libraries(plimsoll_messages PUBLIC protobuf::libprotobuf)
 
 plimsoll_generate(plimsoll_services grpc.pb ${services})

@@ -14,6 +14,7 @@ plimsoll_library(plimsoll_shared_handlers
   shared_handlers/rollout.cc
   shared_handlers/scale_down.cc
   shared_handlers/scale_up.cc
+  shared_handlers/survey.cc
   shared_handlers/survive.cc
   shared_handlers/unschedulable.cc)
 target_link_libraries(plimsoll_shared_handlers PUBLIC plimsoll_clusters plimsoll_kube)
@@ -32,6 +33,7 @@ plimsoll_library(plimsoll_server
   follow/feeds.cc
   follow/fleet.cc
   metrics/call_metrics.cc
+  metrics/headroom.cc
   metrics/metrics.cc
   options.cc
   rpc/call.cc

@@ -47,6 +47,8 @@ void Options::AddFlags(FlagSet& flags) {
             "Karmada's control plane, so that its calls are answered for the whole pod template");
   flags.Add("--max-staleness", max_staleness,
             "How long a cluster may be out of contact before its answers are marked stale");
+  flags.Add("--headroom", headroom_file,
+            "Export as metrics how many more fit of the PodShapes and workloads in this file");
 
   flags.Section("gRPC");
   flags.Add("--grpc-bind-address", grpc_bind_address, "The IP address to serve on. Default: all");

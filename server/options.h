@@ -24,6 +24,7 @@ struct Options {
   std::string clusters_dir;
   std::vector<std::string> snapshot_files;
   std::string templates_kubeconfig;
+  std::string headroom_file;
   absl::Duration max_staleness = absl::Minutes(5);
 
   // Empty for every address.

@@ -14,6 +14,7 @@
 #include "kube/release/deployed.h"
 #include "server/follow/feeds.h"
 #include "server/follow/fleet.h"
+#include "server/metrics/headroom.h"
 #include "server/rpc/rpc_server.h"
 #include "support/daemon/file_limit.h"
 #include "support/daemon/http_endpoints.h"
@@ -129,9 +130,13 @@ absl::Status Run(const Options& options) {
   Clusters clusters;
   HoldStopSignals();
 
+  internal::HeadroomGauges headroom(clusters, options.call_timeout);
+  if (!options.headroom_file.empty())
+    PLIMSOLL_RETURN_IF_ERROR(WithContext("--headroom", headroom.Start(options.headroom_file)));
+
   std::optional<TemplatesFeed> templates_feed;
   std::atomic<Stage> stage = Stage::kStarting;
-  HttpEndpoints endpoints({&metrics}, [&] {
+  HttpEndpoints endpoints({&metrics, &headroom}, [&] {
     if (stage == Stage::kDraining) return absl::UnavailableError("stopping");
     if (stage == Stage::kStarting || (templates_feed && !templates_feed->settled()))
       return absl::UnavailableError("not synced yet");

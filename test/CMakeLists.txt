@@ -100,7 +100,9 @@ plimsoll_tests(unit unit
   unit/server/fit_test.cc
   unit/server/karmada_test.cc
   unit/server/options_test.cc
+  unit/server/pacer_test.cc
   unit/server/stopping_test.cc
+  unit/support/cores_test.cc
   unit/support/cpu_profile_test.cc
   unit/support/log_test.cc)
 target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
@@ -120,6 +122,7 @@ plimsoll_tests(e2e e2e
   e2e/cost/consolidate_test.cc
   e2e/deploy/chart_test.cc
   e2e/deploy/examples_test.cc
+  e2e/deploy/guides_test.cc
   e2e/deploy/pod.cc
   e2e/deploy/programs_test.cc
   e2e/declared_features_test.cc
@@ -146,6 +149,8 @@ plimsoll_tests(e2e e2e
   e2e/pod_fields_test.cc
   e2e/provisioning/atomic_test.cc
   e2e/provisioning/check_capacity_test.cc
+  e2e/report/headroom_test.cc
+  e2e/report/report_test.cc
   e2e/scaling/expander_test.cc
   e2e/scaling/live_plans_test.cc
   e2e/scaling/members_test.cc
@@ -166,7 +171,12 @@ add_dependencies(e2e_tests plimsoll plimsoll-autoscaler plimsoll-descheduler pli
 
 add_test(NAME Packages.InstallAndServeAnOutsideProject
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR})
-set_tests_properties(Packages.InstallAndServeAnOutsideProject PROPERTIES LABELS e2e TIMEOUT 600)
+add_test(NAME Packages.TheArchiveNeedsOnlyLibcAndCompletesInThreeShells
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check-archive $<TARGET_FILE:plimsoll>)
+add_test(NAME Report.WorksInABrowser
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/in_browser.py $<TARGET_FILE:plimsoll>)
+set_tests_properties(Packages.InstallAndServeAnOutsideProject Report.WorksInABrowser
+  Packages.TheArchiveNeedsOnlyLibcAndCompletesInThreeShells PROPERTIES LABELS e2e TIMEOUT 600)
 # Here only so that the linter and the warnings see it.
 add_library(outside OBJECT package/outside/main.cc)
 plimsoll_warnings(outside)

@@ -37,8 +37,10 @@ absl::Status AddServed(const EstimatorSource& source, Members& members) {
 
 absl::Status AddFiles(const std::string& dir, const Needs& needs, Members& members) {
   PLIMSOLL_ASSIGN_OR_RETURN(const kube::ClusterFiles files, kube::LoadKubeconfigDir(dir));
-  for (const auto& [name, file] : files)
+  for (const auto& [name, file] : files) {
     members.push_back(ListedOnce(name, file.connection, needs));
+    members.back().file = dir + "/" + file.file_name;
+  }
   return absl::OkStatus();
 }
 

@@ -19,6 +19,8 @@ struct AllClusters {
     std::string name;
     // May take long. Any number of members may open at once.
     std::function<absl::StatusOr<std::shared_ptr<client::Estimator>>()> open;
+    // Its kubeconfig, if it is from a folder of them.
+    std::string file;
   };
 
   void AddFlags(FlagSet& flags);

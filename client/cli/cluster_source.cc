@@ -85,8 +85,13 @@ absl::Status ReadLive(const kube::Connection& connection, const Needs& needs,
   const kube::RateLimiter unlimited(0, 0);
   // These first, or a pod placed meanwhile would count both as placed and as room.
   if (needs.hpas) {
-    PLIMSOLL_ASSIGN_OR_RETURN(
-        extras.hpas, kube::ReadLiveHpas(connection, unlimited, *needs.hpas, internal::NeverStop));
+    absl::StatusOr<kube::HpaObjects> hpas =
+        kube::ReadLiveHpas(connection, unlimited, *needs.hpas, internal::NeverStop);
+    // A server that does not answer would only keep the lists waiting as long again.
+    if (!needs.hpas_are_optional || absl::IsUnavailable(hpas.status()))
+      PLIMSOLL_RETURN_IF_ERROR(hpas.status());
+    extras.why_no_hpas = hpas.status();
+    if (hpas.ok()) extras.hpas = *std::move(hpas);
   }
   PLIMSOLL_RETURN_IF_ERROR(kube::ListOnce(connection, needs.kinds, sink, needs.scope));
   if (needs.deployed) {
@@ -109,7 +114,8 @@ absl::Status ClusterSource::Read(const Needs& needs, kube::ObjectSink& sink, Ext
   const auto add_extras = [&](const kube::Manifest& manifest) {
     if (needs.deployed) deployed->Add(manifest);
     if (needs.custom_kinds) extras.custom.AddIfOfUse(manifest, *needs.custom_kinds);
-    return needs.hpas ? extras.hpas.Add(manifest) : absl::OkStatus();
+    if (needs.hpas) extras.why_no_hpas.Update(extras.hpas.Add(manifest));
+    return needs.hpas_are_optional ? absl::OkStatus() : extras.why_no_hpas;
   };
   PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<std::string> warnings,
                             kube::ReadDump(snapshot_files, needs.kinds, progress, add_extras));

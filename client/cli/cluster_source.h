@@ -28,6 +28,8 @@ struct Needs {
   // Narrows what a live cluster is asked for.
   kube::Scope scope;
   std::optional<kube::HpaScope> hpas;
+  // If those cannot be read, only the questions about them fail.
+  bool hpas_are_optional = false;
   // The answer is about the nodes that there are, so a dump with none is suspect.
   bool needs_nodes = true;
   // The namespaces whose workloads' templates are needed. Empty for all.
@@ -39,6 +41,7 @@ struct Needs {
 // What a command has read beside the objects of a snapshot.
 struct Extras {
   kube::HpaObjects hpas;
+  absl::Status why_no_hpas;
   kube::ObjectStore custom;
   std::shared_ptr<const internal::Deployed> deployed = std::make_shared<internal::Deployed>();
 };

@@ -6,10 +6,12 @@
 
 namespace plimsoll::cli {
 
+int RunCompletion(const std::vector<std::string>& arguments);
 int RunConsolidate(const std::vector<std::string>& arguments);
 int RunFit(const std::vector<std::string>& arguments);
 int RunHpa(const std::vector<std::string>& arguments);
 int RunNodeGroups(const std::vector<std::string>& arguments);
+int RunReport(const std::vector<std::string>& arguments);
 int RunRollout(const std::vector<std::string>& arguments);
 int RunScaleDown(const std::vector<std::string>& arguments);
 int RunScaleUp(const std::vector<std::string>& arguments);

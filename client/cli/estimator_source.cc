@@ -10,6 +10,7 @@
 #include "server/shared_handlers/fit.h"
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/survey.h"
 #include "server/shared_handlers/what_if.h"
 #include "support/grpc_logs.h"
 
@@ -31,10 +32,11 @@ class LocalEstimator final : public client::Estimator {
   // The autoscalers serve one call.
   LocalEstimator(const std::string& name, std::shared_ptr<const Snapshot> snapshot, Extras extras)
       : hpas_(std::move(extras.hpas)) {
+    if (!extras.why_no_hpas.ok()) hpas_ = extras.why_no_hpas;
     clusters_.Publish(name.empty() ? "local" : name, std::move(snapshot));
     clusters_.SetHpaReader(clusters_.OrSole(""),
                            [this](const kube::HpaScope& /*scope*/, ShouldStop /*should_stop*/) {
-                             return std::exchange(hpas_, {});
+                             return std::exchange(hpas_, kube::HpaObjects());
                            });
     clusters_.SetDeployedReader(clusters_.OrSole(""), internal::ReaderOf(extras.deployed));
   }
@@ -72,10 +74,13 @@ class LocalEstimator final : public client::Estimator {
   absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& request) override {
     return internal::AnswerRollout(clusters_, request, kNever);
   }
+  absl::StatusOr<v1::SurveyResponse> Survey(const v1::SurveyRequest& request) override {
+    return internal::AnswerSurvey(clusters_, request, kNever);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override { return clusters_.List(); }
 
  private:
-  kube::HpaObjects hpas_;
+  absl::StatusOr<kube::HpaObjects> hpas_;
   server::Clusters clusters_;
 };
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <iostream>
+#include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -45,6 +47,7 @@ struct FitOptions {
   std::vector<std::string> without_nodes;
   bool preempt = false;
   int required = 0;
+  std::string require_in = "each";
   SuggestOption suggest;
   bool strict = false;
   std::string output;
@@ -69,6 +72,8 @@ struct FitOptions {
               "Count as if pods of a lower priority were evicted to make room");
     flags.Add("--require", required,
               "Exit with 1 if fewer than this many fit, and say what would help");
+    flags.Add("--require-in", require_in,
+              "With --all-clusters: each cluster, any one of them, or their sum");
     flags.Add("--strict", strict, "Exit with 2 if any count is not exact");
     flags.Section("The answer");
     flags.Add("-o,--output", output, "json or yaml, for programs");
@@ -117,6 +122,10 @@ struct FitOptions {
     }
     ValidateOutput(output, problems);
     if (!within.empty() && !together) problems.emplace_back("--within: needs --together");
+    if (require_in != "each" && require_in != "any" && require_in != "sum")
+      problems.push_back("--require-in: " + Quoted(require_in) + " is not each, any or sum");
+    if (require_in != "each" && (!all_clusters.wanted || required == 0))
+      problems.emplace_back("--require-in: needs --all-clusters and --require");
     if (required < 0) problems.emplace_back("--require: must not be negative");
     if (int{together} + int{per_node} + int{!per_label.empty()} > 1)
       problems.emplace_back("choose one of --together, --per-node and --per-label");
@@ -189,7 +198,7 @@ absl::Status Ask(const FitOptions& options, client::Estimator& estimator, FitRes
   if (options.per_node && CanBePlaced(result)) request.set_per_node(true);
   if (!options.per_label.empty() && CanBePlaced(result)) request.set_per_label(options.per_label);
   request.set_preempt(options.preempt);
-  request.set_required(result.of_daemons() ? 0 : options.required);
+  request.set_required(result.of_daemons() || options.require_in != "each" ? 0 : options.required);
   request.set_suggest_seconds(options.suggest.seconds());
   PLIMSOLL_ASSIGN_OR_RETURN(result.answer, estimator.Fit(request));
   if (options.preempt && !result.answer.has_without_preemption())
@@ -267,12 +276,31 @@ int64_t NodesWithoutRoom(const FitResult& result) {
   return nodes;
 }
 
+// Each question's count is the least, the most or the sum of the clusters'. An unknown one is 0.
+int64_t FewestOfAnyQuestion(const std::vector<FitResult>& results, const std::string& require_in) {
+  const auto questions =
+      static_cast<size_t>(std::ranges::count(results, results[0].cluster, &FitResult::cluster));
+  int64_t fewest = INT64_MAX;
+  for (size_t question = 0; question < questions; ++question) {
+    if (results[question].of_daemons()) continue;
+    std::vector<int64_t> counts;
+    for (size_t i = question; i < results.size(); i += questions)
+      counts.push_back(results[i].problem.ok() ? results[i].answer.replicas() : 0);
+    fewest = std::min(fewest, require_in == "sum"   ? std::reduce(counts.begin(), counts.end())
+                              : require_in == "any" ? std::ranges::max(counts)
+                                                    : std::ranges::min(counts));
+  }
+  return fewest;
+}
+
 // Empty if all that must fit does.
-std::string ShortfallOf(const std::vector<FitResult>& results, int required) {
-  if (std::ranges::any_of(results, [&](const FitResult& each) {
-        return !each.of_daemons() && each.answer.replicas() < required;
-      }))
-    return absl::StrCat("fewer than the required ", required, " fit");
+std::string ShortfallOf(const std::vector<FitResult>& results, const FitOptions& options) {
+  const int required = options.required;
+  if (FewestOfAnyQuestion(results, options.require_in) < required) {
+    const std::map<std::string, std::string> where = {
+        {"each", ""}, {"any", " in any one cluster"}, {"sum", " in all clusters together"}};
+    return absl::StrCat("fewer than the required ", required, " fit", where.at(options.require_in));
+  }
   const bool lacks_room = std::ranges::any_of(
       results, [](const FitResult& each) { return NodesWithoutRoom(each) > 0; });
   return required > 0 && lacks_room ? "some nodes lack room for a DaemonSet" : "";
@@ -315,9 +343,16 @@ int RunFit(const std::vector<std::string>& arguments) {
     std::cout << FormatDocument(AsDocument(*results), options.output);
   }
 
-  if (!std::ranges::all_of(*results, &absl::Status::ok, &FitResult::problem))
+  const std::string shortfall = ShortfallOf(*results, options);
+  // An unknown cluster can only add to the most or the sum, but may lack room for a DaemonSet.
+  const auto matters = [&](const FitResult& each) {
+    return !each.problem.ok() &&
+           (options.require_in == "each" || options.strict || !shortfall.empty() ||
+            std::ranges::any_of(each.workloads, &kube::CountedWorkload::is_daemon));
+  };
+  if (std::ranges::any_of(*results, matters))
     return FlushOutput(Fail("the count is unknown for some clusters"));
-  return FlushOutput(gate.ExitCode(ShortfallOf(*results, options.required)));
+  return FlushOutput(gate.ExitCode(shortfall));
 }
 
 }  // namespace plimsoll::cli

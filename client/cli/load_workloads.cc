@@ -178,35 +178,9 @@ class WorkloadLoader {
     PLIMSOLL_RETURN_IF_ERROR(kube::UseRunningPods(*in_cluster_, workload, remarks()));
     kube::ObjectChain anywhere(custom_.source(), *in_cluster_);
     kube::ApplyKueueTopology(anywhere, workload, remarks());
-    for (CountedWorkload::Part& part : workload.parts) AddWhatComesWithIt(part.workload);
+    for (CountedWorkload::Part& part : workload.parts)
+      internal::AddWhatComesWithIt(files_, home_, part.workload);
     return absl::OkStatus();
-  }
-
-  // The objects in the files that its pods need, and that may not exist yet.
-  void AddWhatComesWithIt(v1::Workload& workload) const {
-    workload.set_new_namespace(files_.namespaces.contains(workload.namespace_()));
-    for (const k8s::PersistentVolumeClaim& claim : files_.claims) {
-      const std::string& own = claim.metadata().namespace_();
-      if ((own.empty() ? home_ : own) == workload.namespace_()) *workload.add_new_claims() = claim;
-    }
-    for (const auto& entry : workload.pod_template().spec().resource_claims()) {
-      AddLast(files_.resource_claims, workload.namespace_(), entry.resource_claim_name(),
-              *workload.mutable_new_resource_claims());
-      AddLast(files_.resource_claim_templates, workload.namespace_(),
-              entry.resource_claim_template_name(),
-              *workload.mutable_new_resource_claim_templates());
-    }
-  }
-
-  // As with kubectl apply, the later of two with one name counts.
-  template <typename Message>
-  void AddLast(const std::vector<Message>& all, const std::string& name_space,
-               const std::string& name, google::protobuf::RepeatedPtrField<Message>& out) const {
-    const auto last = std::find_if(all.rbegin(), all.rend(), [&](const Message& each) {
-      const std::string& own = each.metadata().namespace_();
-      return each.metadata().name() == name && (own.empty() ? home_ : own) == name_space;
-    });
-    if (last != all.rend()) *out.Add() = *last;
   }
 
   const WorkloadOptions& options_;

@@ -16,6 +16,7 @@ constexpr const char* kUsage = R"(Tells how many more replicas fit in a Kubernet
 Usage: plimsoll COMMAND [OPTIONS]
 
 Commands:
+  report         How the cluster is doing, with what needs action first
   fit            How many more replicas of a workload fit, and why no more
   survive        Which pods would be stranded if nodes were lost or drained
   rollout        Whether a release would roll out, and where it would stick
@@ -26,6 +27,7 @@ Commands:
   node-groups    Print the node groups that the nodes' labels suggest, as a file to edit
   unschedulable  Which pods fit nowhere, why, and what would help
   snapshot       Save what estimates need of a cluster
+  completion     Print a script for bash, zsh or fish
   version        Print the version
 
 `plimsoll COMMAND --help` lists a command's options.
@@ -54,10 +56,12 @@ int main(int argc, char** argv) {
     std::cerr << kUsage;
     return plimsoll::cli::kExitError;
   }
-  const Commands commands = {{"consolidate", plimsoll::cli::RunConsolidate},
+  const Commands commands = {{"completion", plimsoll::cli::RunCompletion},
+                             {"consolidate", plimsoll::cli::RunConsolidate},
                              {"node-groups", plimsoll::cli::RunNodeGroups},
                              {"fit", plimsoll::cli::RunFit},
                              {"hpa", plimsoll::cli::RunHpa},
+                             {"report", plimsoll::cli::RunReport},
                              {"rollout", plimsoll::cli::RunRollout},
                              {"scale-down", plimsoll::cli::RunScaleDown},
                              {"scale-up", plimsoll::cli::RunScaleUp},

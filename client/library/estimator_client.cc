@@ -61,6 +61,9 @@ class RemoteEstimator final : public Estimator {
   absl::StatusOr<v1::RolloutResponse> Rollout(const v1::RolloutRequest& request) override {
     return CallUnary(*channel_, &v1::Estimator::Stub::Rollout, request, timeout_);
   }
+  absl::StatusOr<v1::SurveyResponse> Survey(const v1::SurveyRequest& request) override {
+    return CallUnary(*channel_, &v1::Estimator::Stub::Survey, request, timeout_);
+  }
   absl::StatusOr<v1::ListClustersResponse> ListClusters() override {
     return CallUnary(*channel_, &v1::Estimator::Stub::ListClusters, v1::ListClustersRequest(),
                      timeout_);

@@ -47,6 +47,9 @@ class Estimator {
       const v1::AwaitChangeRequest& /*request*/) {
     return absl::UnimplementedError("AwaitChange");
   }
+  virtual absl::StatusOr<v1::SurveyResponse> Survey(const v1::SurveyRequest& /*request*/) {
+    return absl::UnimplementedError("Survey");
+  }
 };
 
 // Over a Channel, whose arguments these are. The result is for any number of threads. A call that

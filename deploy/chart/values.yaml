@@ -62,6 +62,8 @@ estimator:
   allowedClientNames: []
   # Grants what ExplainHpas reads.
   readsHpas: false
+  # PodShapes and workloads, as manifests, whose headroom is exported as metrics.
+  headroom: []
   port: 10352
   metricsPort: 8080
   probePort: 10351

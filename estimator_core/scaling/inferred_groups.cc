@@ -86,6 +86,13 @@ LabelSelector SelectorOfPool(const Snapshot& snapshot, size_t label, const std::
 
 }  // namespace
 
+absl::string_view PoolOf(const StoredNode& node) {
+  for (const char* key : kPoolLabels) {
+    if (const std::optional<absl::string_view> value = node.labels.Find(key)) return *value;
+  }
+  return "";
+}
+
 InferredGroups InferGroups(const Snapshot& snapshot) {
   InferredGroups inferred;
   const LabelSelector scalable = ScalableNodes();

@@ -20,4 +20,7 @@ struct InferredGroups {
 // split by instance type, zone and capacity type, since a group's nodes must be alike.
 InferredGroups InferGroups(const Snapshot& snapshot);
 
+// The pool that a provider's label names, or else the node's instance type, or else "".
+absl::string_view PoolOf(const StoredNode& node);
+
 }  // namespace plimsoll::internal

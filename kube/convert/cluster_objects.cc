@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
@@ -112,7 +113,8 @@ uint64_t DigestOf(k8s::PodTemplateSpec pod_template) {
     google::protobuf::io::StringOutputStream output(&bytes);
     google::protobuf::io::CodedOutputStream coded(&output);
     coded.SetSerializationDeterministic(true);
-    pod_template.SerializeToCodedStream(&coded);
+    // It fails only past 2 GiB, which no object reaches.
+    std::ignore = pod_template.SerializeToCodedStream(&coded);
   }
   return absl::Hash<std::string>()(bytes);
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "estimator_core/base/errors.h"
 #include "proto/k8s/pod.pb.h"
@@ -170,6 +171,25 @@ bool LooksLike(absl::string_view written, absl::string_view meant) {
   if (written.size() > 2 * meant.size()) return false;
   return EditDistance(absl::AsciiStrToLower(absl::StrReplaceAll(written, {{"-", ""}, {"_", ""}})),
                       absl::AsciiStrToLower(meant)) <= allowed;
+}
+
+absl::Status RequireKeys(const YamlNode& value, absl::string_view what,
+                         absl::Span<const absl::string_view> known) {
+  if (value.type != YamlNode::Type::kMapping)
+    return ErrorAtLine(value.line,
+                       absl::StrCat(what, " must be a mapping, with ", absl::StrJoin(known, ", ")));
+  for (const auto& field : value.fields) {
+    if (std::ranges::count(known, absl::string_view(field.first)) > 0) continue;
+    const auto* meant = std::ranges::find_if(known, [&](absl::string_view key) {
+      return LooksLike(field.first, key) && value.Find(key) == nullptr;
+    });
+    return ErrorAtLine(
+        field.second->key_line,
+        absl::StrCat(Quoted(field.first), " is no key of ", what,
+                     meant != known.end() ? absl::StrCat("; did you mean ", *meant, "?")
+                                          : ", which has " + absl::StrJoin(known, ", ")));
+  }
+  return value.RequireDistinctKeys();
 }
 
 }  // namespace plimsoll::kube

@@ -14,4 +14,8 @@ absl::Status CheckFields(const YamlNode& workload, const google::protobuf::Descr
 // True if the two differ only in case, in "-" and "_", or by a slip of a letter or two.
 bool LooksLike(absl::string_view written, absl::string_view meant);
 
+// For a mapping of Plimsoll's own, in which an unknown key is most likely a slip. `what` names it.
+absl::Status RequireKeys(const YamlNode& value, absl::string_view what,
+                         absl::Span<const absl::string_view> known);
+
 }  // namespace plimsoll::kube

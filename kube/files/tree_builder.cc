@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "estimator_core/base/errors.h"
@@ -69,7 +70,9 @@ bool TreeBuilder::Key(absl::string_view text, bool is_plain, size_t line) {
   mapping.key_merges = is_plain && text == "<<";
   mapping.key_line = line;
   mapping.key = arena().Keep(text);
-  if (is_plain && dialect_ != Dialect::kStandard) {
+  // The longest word with a value of its own is "false", and most keys are longer words.
+  const bool is_long_word = text.size() > 5 && absl::ascii_isalpha(text[0]);
+  if (is_plain && !is_long_word && dialect_ != Dialect::kStandard) {
     if (const std::optional<std::string> value = NumberOrTruthIn(text))
       mapping.key = arena().Keep(*value);
   }

@@ -177,4 +177,29 @@ absl::StatusOr<v1::Workload> ReadAppliedWorkload(Kind kind, const kube::Manifest
   return workload;
 }
 
+void AddWhatComesWithIt(const kube::WorkloadFiles& files, const std::string& home,
+                        v1::Workload& workload) {
+  const auto is_beside_it = [&](const auto& object) {
+    const std::string& own = object.metadata().namespace_();
+    return (own.empty() ? home : own) == workload.namespace_();
+  };
+  // As with kubectl apply, the later of two with one name counts.
+  const auto add_last = [&](const auto& all, const std::string& name, auto& out) {
+    const auto last = std::find_if(all.rbegin(), all.rend(), [&](const auto& each) {
+      return each.metadata().name() == name && is_beside_it(each);
+    });
+    if (last != all.rend()) *out.Add() = *last;
+  };
+  workload.set_new_namespace(files.namespaces.contains(workload.namespace_()));
+  for (const k8s::PersistentVolumeClaim& claim : files.claims) {
+    if (is_beside_it(claim)) *workload.add_new_claims() = claim;
+  }
+  for (const auto& entry : workload.pod_template().spec().resource_claims()) {
+    add_last(files.resource_claims, entry.resource_claim_name(),
+             *workload.mutable_new_resource_claims());
+    add_last(files.resource_claim_templates, entry.resource_claim_template_name(),
+             *workload.mutable_new_resource_claim_templates());
+  }
+}
+
 }  // namespace plimsoll::internal

@@ -58,4 +58,9 @@ namespace plimsoll::internal {
 absl::StatusOr<v1::Workload> ReadAppliedWorkload(Kind kind, const kube::Manifest& manifest,
                                                  kube::Remarks& remarks);
 
+// Adds the objects in the files that its pods need, and that may not exist yet. `home` is the
+// namespace of those that name none.
+void AddWhatComesWithIt(const kube::WorkloadFiles& files, const std::string& home,
+                        v1::Workload& workload);
+
 }  // namespace plimsoll::internal

@@ -27,7 +27,8 @@ class YamlFeed {
   size_t Fill(char* buffer, size_t room) {
     size_t size = 0;
     while (size < room) {
-      if (std::exchange(is_at_line_start_, false)) {
+      // Nearly every line of a dump starts with a space.
+      if (std::exchange(is_at_line_start_, false) && !absl::StartsWith(input_.unread(), " ")) {
         const size_t line = input_.line;
         input_.SkipByteOrderMark();
         input_.SkipLog();
@@ -85,10 +86,10 @@ bool PassEvent(const yaml_event_t& event, size_t line, TreeBuilder& builder) {
     case YAML_ALIAS_EVENT:
       return builder.Alias(ViewOf(event.data.alias.anchor), line);
     case YAML_SEQUENCE_START_EVENT:
-      builder.Anchor(ViewOf(event.data.sequence_start.anchor));
+      if (const auto* anchor = event.data.sequence_start.anchor) builder.Anchor(ViewOf(anchor));
       return builder.Start(YamlNode::Type::kSequence, line);
     case YAML_MAPPING_START_EVENT:
-      builder.Anchor(ViewOf(event.data.mapping_start.anchor));
+      if (const auto* anchor = event.data.mapping_start.anchor) builder.Anchor(ViewOf(anchor));
       return builder.Start(YamlNode::Type::kMapping, line);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:

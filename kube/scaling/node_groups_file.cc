@@ -13,26 +13,6 @@ namespace {
 
 using Type = YamlNode::Type;
 
-// An unknown key is most likely a slip, and to pass over it would change the plan.
-absl::Status RequireKeys(const YamlNode& value, absl::string_view what,
-                         absl::Span<const absl::string_view> known) {
-  if (value.type != Type::kMapping)
-    return ErrorAtLine(value.line,
-                       absl::StrCat(what, " must be a mapping, with ", absl::StrJoin(known, ", ")));
-  for (const auto& field : value.fields) {
-    if (std::ranges::count(known, absl::string_view(field.first)) > 0) continue;
-    const auto* meant = std::ranges::find_if(known, [&](absl::string_view key) {
-      return LooksLike(field.first, key) && value.Find(key) == nullptr;
-    });
-    return ErrorAtLine(
-        field.second->key_line,
-        absl::StrCat(Quoted(field.first), " is no key of ", what,
-                     meant != known.end() ? absl::StrCat("; did you mean ", *meant, "?")
-                                          : ", which has " + absl::StrJoin(known, ", ")));
-  }
-  return value.RequireDistinctKeys();
-}
-
 // Null if absent or empty.
 const YamlNode* Given(const YamlNode& mapping, absl::string_view key) {
   const YamlNode* value = mapping.Find(key);

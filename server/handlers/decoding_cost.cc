@@ -9,6 +9,9 @@ namespace {
 // The low three bits of a tag.
 enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
 
+// protobuf grows a longer string by doubling, which takes three times its size.
+constexpr int kLongestValue = 48'000'000;
+
 // False for a group too, which no caller sends and which could hold any number of fields.
 bool SkipValue(google::protobuf::io::CodedInputStream& input, uint32_t wire_type) {
   uint64_t number = 0;
@@ -19,7 +22,7 @@ bool SkipValue(google::protobuf::io::CodedInputStream& input, uint32_t wire_type
     case kFixed64:
       return input.Skip(8);
     case kLengthDelimited:
-      return input.ReadVarintSizeAsInt(&length) && input.Skip(length);
+      return input.ReadVarintSizeAsInt(&length) && length <= kLongestValue && input.Skip(length);
     case kFixed32:
       return input.Skip(4);
     default:

@@ -11,7 +11,8 @@
 namespace plimsoll::server {
 
 // Takes from `budget` roughly the bytes that decoding `input` needs beyond its text.
-// RESOURCE_EXHAUSTED as soon as that is spent, and INVALID_ARGUMENT if `input` is malformed.
+// RESOURCE_EXHAUSTED as soon as that is spent, and INVALID_ARGUMENT if `input` is malformed or
+// has a value of over 48 MB.
 absl::Status ChargeForDecoding(google::protobuf::io::CodedInputStream& input,
                                const google::protobuf::Descriptor& type, int64_t& budget);
 

@@ -28,6 +28,7 @@ enum class Rpc : uint8_t {
   kListNodeGroups,
   kProvision,
   kAwaitChange,
+  kSurvey,
 };
 inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "MaxAvailableComponentSets",
@@ -43,7 +44,8 @@ inline constexpr std::array kRpcNames = {"MaxAvailableReplicas",
                                          "PlanConsolidation",
                                          "ListNodeGroups",
                                          "Provision",
-                                         "AwaitChange"};
+                                         "AwaitChange",
+                                         "Survey"};
 
 inline const char* NameOf(Rpc rpc) { return kRpcNames.at(static_cast<size_t>(rpc)); }
 

@@ -72,7 +72,9 @@ class ExpanderServer final : public RpcServer, public GatedService {
     if (!pass) return absl::ResourceExhaustedError("another request is under way");
     grpc::ProtoBufferReader reader(&request);
     google::protobuf::io::CodedInputStream input(&reader);
-    int64_t budget = kLargestRequest;
+    // The text is copied too, so a request's size comes off what its parts may take.
+    int64_t budget = std::min<int64_t>(
+        kLargestRequest, static_cast<int64_t>(kMostBytesOfRequests - request.Length()));
     PLIMSOLL_RETURN_IF_ERROR(
         ChargeForDecoding(input, *grpcplugin::BestOptionsRequest::descriptor(), budget));
     return pass;

@@ -37,7 +37,7 @@ class Gate {
   static bool IsLong(Rpc rpc) {
     return rpc == Rpc::kExplainHpas || rpc == Rpc::kPlanScaleUp || rpc == Rpc::kPlanScaleDown ||
            rpc == Rpc::kBestOptions || rpc == Rpc::kSurvive || rpc == Rpc::kRollout ||
-           rpc == Rpc::kPlanConsolidation || rpc == Rpc::kListNodeGroups;
+           rpc == Rpc::kPlanConsolidation || rpc == Rpc::kListNodeGroups || rpc == Rpc::kSurvey;
   }
 
   // Before a request is decoded, which may take sixty times its size. Requests of each size have

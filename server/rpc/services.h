@@ -12,6 +12,7 @@
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/survey.h"
 #include "server/shared_handlers/what_if.h"
 
 namespace plimsoll::server {
@@ -88,6 +89,7 @@ class PlimsollService final : public GatedService {
     Serve("AwaitChange", &PlimsollService::AwaitChange);
     Serve("Survive", &PlimsollService::Survive);
     Serve("Rollout", &PlimsollService::Rollout);
+    Serve("Survey", &PlimsollService::Survey);
     Serve("ListClusters", &PlimsollService::ListClusters);
   }
 
@@ -199,6 +201,14 @@ class PlimsollService final : public GatedService {
     const Call call(patient_, context, Rpc::kRollout, setting_.clusters.OrSole(request.cluster()));
     const absl::Status status = call.RunInto(
         response, [&] { return internal::AnswerRollout(setting_.clusters, request, call); });
+    return call.Finish(status, response.workloads_size());
+  }
+
+  grpc::Status Survey(const grpc::ServerContext& context, const v1::SurveyRequest& request,
+                      v1::SurveyResponse& response) {
+    const Call call(patient_, context, Rpc::kSurvey, setting_.clusters.OrSole(request.cluster()));
+    const absl::Status status = call.RunInto(
+        response, [&] { return internal::AnswerSurvey(setting_.clusters, request, call); });
     return call.Finish(status, response.workloads_size());
   }
 

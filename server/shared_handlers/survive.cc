@@ -1,7 +1,6 @@
 #include "estimator_core/what_if/survive.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "absl/strings/str_split.h"
@@ -168,8 +167,7 @@ absl::StatusOr<v1::SurviveResponse> AnswerSurvive(const server::Clusters& cluste
   PLIMSOLL_ASSIGN_OR_RETURN(
       const Losses losses, LossesIn(*snapshot, request, should_stop, *response.mutable_warnings()));
   PLIMSOLL_ASSIGN_OR_RETURN(SurviveAnswer answer,
-                            Survive(*snapshot, losses.nodes, how, should_stop,
-                                    static_cast<int>(std::ceil(UsableCores()))));
+                            Survive(*snapshot, losses.nodes, how, should_stop, UsableThreads()));
 
   const std::vector<size_t> order = WorstFirst(answer.outcomes);
   size_t rows_left = kMostWorkloadRows;

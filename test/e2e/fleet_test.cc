@@ -76,6 +76,32 @@ class Fleet : public ControlPlaneTest {
   std::optional<RunningEstimator> estimator_;
 };
 
+TEST_F(Fleet, ARequirementMayBeOfEachClusterOrAnyOrTheirSum) {
+  ControlPlane other;
+  other.Start();
+  CreateNode("a", "8");
+  other.CreateNode("b", "3");
+  const auto exit_code = [&](const std::string& where, int required) {
+    return FitAll({"--clusters-dir=" + secret_.Path(""), "--require-in=" + where,
+                   absl::StrCat("--require=", required)})
+        .exit_code;
+  };
+  Files files = {{"large", Contents(Kubeconfig())}, {"small", Contents(other.Kubeconfig())}};
+  Mount(files);
+  for (const auto& [where, most] : {std::pair("each", 3), {"any", 8}, {"sum", 11}}) {
+    EXPECT_EQ(exit_code(where, most), 0) << where;
+    EXPECT_EQ(exit_code(where, most + 1), 1) << where;
+  }
+  EXPECT_EQ(exit_code("all", 1), 2);
+
+  // An unknown cluster might make up for a lack, and is not needed otherwise.
+  files["broken"] = "not a kubeconfig";
+  Mount(files);
+  EXPECT_EQ(exit_code("each", 1), 2);
+  EXPECT_EQ(exit_code("sum", 11), 0);
+  EXPECT_EQ(exit_code("sum", 12), 2);
+}
+
 TEST_F(Fleet, FollowsItsFolderAndRoutesCallsByName) {
   ControlPlane other;
   other.Start();

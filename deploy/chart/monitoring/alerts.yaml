@@ -27,6 +27,12 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: "{{ $labels.cluster }} refuses to list {{ $labels.resource }}, so counts may be too high"
+  - alert: PlimsollHeadroomLow
+    expr: plimsoll_headroom_replicas < plimsoll_headroom_wanted_replicas
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.cluster }} has room for only {{ $value }} more of {{ $labels.kind }} {{ $labels.workload }}"
   - alert: PlimsollCallsFail
     expr: |-
       sum without (result) (rate(karmada_scheduler_estimator_estimating_request_total{result="error"}[5m]))

@@ -19,7 +19,7 @@
 {{/*
 What runs Program. The context also has Args (a YAML list), Ports ({NAME: PORT}, with metrics),
 Secrets ({FOLDER: a volume's source, whose secretName may be empty}), Liveness (a path), HasAccount
-and maybe Env (a list).
+and maybe Env (a list) and Annotations (for the pods).
 */}}
 {{- define "plimsoll.program" }}
 {{- $settings := include "plimsoll.settings" . | fromYaml }}
@@ -43,7 +43,7 @@ spec:
       labels:
         {{- merge (fromYaml $labels) $settings.podLabels | toYaml | nindent 8 }}
       annotations:
-        {{- toYaml $settings.podAnnotations | nindent 8 }}
+        {{- merge dict (.Annotations | default dict) ($settings.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "plimsoll.name" . }}
       automountServiceAccountToken: {{ .HasAccount }}

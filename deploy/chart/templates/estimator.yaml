@@ -5,6 +5,9 @@
 {{- else }}
 - {{ printf "--cluster-name=%v" $values.clusterName | quote }}
 {{- end }}
+{{- if $values.headroom }}
+- --headroom=/etc/plimsoll/headroom/headroom.json
+{{- end }}
 - --server-port={{ $values.port }}
 {{- with .Values.bindAddress }}
 - "--grpc-bind-address={{ trimAll "[]" . }}"
@@ -30,11 +33,24 @@
 {{- fail "set either estimator.clusterName, or estimator.members and estimator.membersSecret" }}
 {{- end }}
 {{- $context := merge (dict "Program" "estimator") (pick . "Values" "Release" "Chart") }}
+{{- $headroom := dict "apiVersion" "v1" "kind" "List" "items" $values.headroom | toJson }}
+{{- $headroomSecret := empty $values.headroom | ternary "" (printf "%s-headroom" (include "plimsoll.name" $context)) }}
+{{- if $headroomSecret }}
+# A Secret, since a workload's manifest may hold credentials.
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- set (include "plimsoll.metadata" $context | fromYaml) "name" $headroomSecret | toYaml | nindent 2 }}
+data:
+  headroom.json: {{ b64enc $headroom }}
+{{- end }}
 {{- include "plimsoll.program" (merge (dict
+  "Annotations" (empty $values.headroom | ternary dict (dict "plimsoll/headroom" (sha256sum $headroom)))
   "Args" (include "plimsoll.estimatorArgs" .)
   "Ports" (dict "grpc" $values.port "metrics" $values.metricsPort "probes" $values.probePort)
   "Secrets" (dict "tls" (include "plimsoll.tlsVolume" (list . "server") | fromJson)
-    "members" (dict "secretName" $values.membersSecret))
+    "members" (dict "secretName" $values.membersSecret)
+    "headroom" (dict "secretName" $headroomSecret))
   "Liveness" "/healthz"
   "HasAccount" (empty $values.membersSecret)) $context) }}
 {{- range include "plimsoll.clusterServices" . | fromJsonArray }}

@@ -242,6 +242,16 @@ bool internal::HasGangs(const FitQuestion& question) {
                              [](const FitWorkload& each) { return !each.pod.gangs.empty(); });
 }
 
+absl::StatusOr<FitAnswer> internal::FitAdmitted(const Snapshot& snapshot, AdmittedPod pod,
+                                                int32_t most_to_place, ShouldStop should_stop) {
+  const FitQuestion question{.workloads = {{pod.profile.name_space}},
+                             .detail = FitQuestion::Detail::kLimit,
+                             .most_to_place = most_to_place};
+  Trial trial(snapshot, {.pods = {std::move(pod)}, .groups = {{}}}, {}, should_stop);
+  if (should_stop()) return OutOfTime();
+  return CountSetsOn(trial, question, {}, should_stop);
+}
+
 absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
                               ShouldStop should_stop) {
   if (internal::HasDaemons(question)) return FitBesideDaemons(snapshot, question, should_stop);

@@ -13,6 +13,7 @@
 #include "estimator_core/model/pod_shape.h"
 #include "estimator_core/model/reason.h"
 #include "estimator_core/resources/saturating.h"
+#include "estimator_core/rules/admission/admit.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/snapshot/snapshot.h"
 
@@ -123,5 +124,11 @@ struct FitAnswer {
 // The only error is DEADLINE_EXCEEDED, after `should_stop`.
 absl::StatusOr<FitAnswer> Fit(const Snapshot& snapshot, const FitQuestion& question,
                               ShouldStop should_stop);
+
+namespace internal {
+// How many more fit of a pod that has been admitted already, with Detail::kLimit.
+absl::StatusOr<FitAnswer> FitAdmitted(const Snapshot& snapshot, AdmittedPod pod,
+                                      int32_t most_to_place, ShouldStop should_stop);
+}  // namespace internal
 
 }  // namespace plimsoll

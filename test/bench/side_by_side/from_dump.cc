@@ -22,7 +22,8 @@ struct Question {
   // For the CLI, with @ for the cluster's folder.
   const char* command;
   bool needs_devices = false;
-  bool runs_once = false;
+  // It runs once, and the time includes the CLI's.
+  bool is_slow = false;
 };
 
 constexpr Question kQuestions[] = {
@@ -39,7 +40,10 @@ constexpr Question kQuestions[] = {
     {"`scale-down`", "scale-down --node-groups @node-groups.json"},
     {.name = "`consolidate`",
      .command = "consolidate --node-groups @node-groups.json",
-     .runs_once = true},
+     .is_slow = true},
+    {.name = "`report -o html`",
+     .command = "report -o html --node-groups @node-groups.json",
+     .is_slow = true},
     {"`fit`, 2 of 8 GPUs with a selector and a constraint", "fit -f @gpus.json", true},
     {"`fit`, gangs of 64 GPU pods in a rack",
      "fit --together --within cloud.example/rack -f @gang.json", true}};
@@ -106,10 +110,13 @@ class Answerer {
     for (std::string& word : words) absl::StrReplaceAll({{"@", files_.Path("")}}, &word);
     DumpFigure figure;
     Samples samples;
-    for (int run = 0; run < (question.runs_once ? 1 : runs); ++run) {
+    // A running estimator has had calls before, whose work on the snapshot it keeps.
+    if (!question.is_slow) RunCli(words + command);
+    for (int run = 0; run < (question.is_slow ? 1 : runs); ++run) {
       const size_t logged = server_.process().Errors().size();
-      figure.said = RunCli(words + command);
-      samples.Add(SecondsIn(server_.process().Errors().substr(logged)));
+      const double seconds = SecondsFor([&] { figure.said = RunCli(words + command); });
+      samples.Add(question.is_slow ? seconds
+                                   : SecondsIn(server_.process().Errors().substr(logged)));
     }
     figure.seconds = samples.Percentile(50);
     return figure;

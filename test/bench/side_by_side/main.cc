@@ -8,6 +8,15 @@
 namespace plimsoll::bench {
 namespace {
 
+void Measure(const Settings& settings, const std::string& only) {
+  if (settings.nodes > 0) {
+    const std::vector<DumpFigure> from_dump = MeasureFromDump(settings, only);
+    const auto live = only.empty() ? std::optional(Compare(settings)) : std::nullopt;
+    std::cout << ReportOn(settings, live, from_dump) << std::flush;
+  }
+  if (settings.fleet_clusters > 0 && only.empty()) std::cout << ReportOn(MeasureFleet(settings));
+}
+
 int Main(const std::vector<std::string>& arguments) {
   Settings settings{.estimator = test::ProgramPath("plimsoll-estimator")};
   bool is_floor = false;
@@ -45,14 +54,7 @@ int Main(const std::vector<std::string>& arguments) {
       std::cout << Soak(settings, soak);
       return;
     }
-    if (settings.nodes > 0) {
-      const std::vector<DumpFigure> from_dump = MeasureFromDump(settings, only);
-      std::cout << ReportOn(settings,
-                            only.empty() ? std::optional(Compare(settings)) : std::nullopt,
-                            from_dump)
-                << std::flush;
-    }
-    if (settings.fleet_clusters > 0 && only.empty()) std::cout << ReportOn(MeasureFleet(settings));
+    Measure(settings, only);
   });
 }
 

@@ -84,7 +84,6 @@ class Run {
     RecordAnswers(*server, figures);
     figures.calls_per_second = server->CallsPerSecond(loads_.plain, kCallers, Seconds());
     TimeCalls(*server, is_ours, figures);
-    if (is_ours) figures.beside_plans = server->TimeBesidePlans(loads_.plain, kPlanners, Seconds());
     Say(program + ": events and churn");
     const int32_t slots = server->Ask(Method::kReplicas, LiveCluster::ProbeRequest());
     cluster_.ToggleProbe(kProbeChanges, [&](bool exists) {
@@ -98,6 +97,10 @@ class Run {
       AwaitProbe(*server, slots - 1);
     });
     figures.peak_mebibytes = server->PeakMebibytes();
+    if (!is_ours) return figures;
+    // Last, since the peer makes no plans, and they take memory of their own.
+    figures.beside_plans = server->TimeBesidePlans(loads_.plain, kPlanners, Seconds());
+    figures.peak_with_plans = server->PeakMebibytes();
     return figures;
   }
 

@@ -35,6 +35,7 @@ struct Figures {
   double calls_per_second = 0;
   Samples event_to_answer;
   double peak_mebibytes = 0;
+  std::optional<double> peak_with_plans;
   // To the same requests for every estimator. The first of the replica counts is also asked for as
   // soon as it has started.
   int32_t first_answer = 0;

@@ -99,6 +99,7 @@ std::string LinesOf(const Comparison& result) {
       {"100 assumed workloads, p50", Percentile(&Figures::assumed, 50), Duration, true},
       {"Fit with anti-affinity and spread, p50", Percentile(&Figures::fit, 50), Duration, true},
       {"Peak memory", &Figures::peak_mebibytes, Mebibytes},
+      {"Peak memory with those plans", &Figures::peak_with_plans, Mebibytes},
       {"Start to first answer, median", Percentile(&Figures::start, 50)},
       {"Event to answer, p99", Percentile(&Figures::event_to_answer, 99), Duration, true},
   };

@@ -15,6 +15,10 @@ tests:
   - {series: 'karmada_scheduler_estimator_estimating_request_total{result="error",instance="good"}', values: 0+1x30}
   - {series: 'karmada_scheduler_estimator_estimating_request_total{result="success",instance="bad"}', values: 0+90x30}
   - {series: 'karmada_scheduler_estimator_estimating_request_total{result="success",instance="good"}', values: 0+99x30}
+  - {series: 'plimsoll_headroom_replicas{instance="bad"}', values: 2x30}
+  - {series: 'plimsoll_headroom_replicas{instance="good"}', values: 3x30}
+  - {series: 'plimsoll_headroom_wanted_replicas{instance="bad"}', values: 3x30}
+  - {series: 'plimsoll_headroom_wanted_replicas{instance="good"}', values: 3x30}
   - {series: 'plimsoll_calls_refused_total{instance="bad"}', values: 0+1x30}
   - {series: 'plimsoll_calls_refused_total{instance="good"}', values: 5x30}
   - {series: 'plimsoll_certificate_expiry_timestamp_seconds{instance="bad"}', values: 500000x30}
@@ -39,6 +43,7 @@ tests:
     - {labels: '{alertname="PlimsollClusterStale",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollClusterNeverSynced",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollResourceHidden",instance="bad"}', value: 1}
+    - {labels: '{alertname="PlimsollHeadroomLow",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollCallsFail",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollOverloaded",instance="bad"}', value: 1}
     - {labels: '{alertname="PlimsollCertificateExpiresSoon",instance="bad"}', value: 1}

@@ -53,6 +53,21 @@ metadata: {name: karmada-system, labels: {pod-security.kubernetes.io/enforce: re
   }
 };
 
+TEST_F(Chart, RefusesAMisspeltValue) {
+  const std::string good =
+      R"({"tls": {"plaintext": true}, "estimator": {"clusterName": "a", "replicas": 1}})";
+  EXPECT_EQ(Helm(*this, "template", good, {"--set=global.anything=1"}).exit_code, 0);
+  for (const std::string key :
+       {"estimater.port", "estimator.clustername", "common.replica", "image.tags",
+        "tls.certManager.enable", "tls.keys.crt", "descheduler.dryRun",
+        "autoscaler.provisioningRequest", "monitoring.alert", "networkPolicy.enable"}) {
+    const Finished helm = Helm(*this, "template", good, {"--set=" + key + "=x"});
+    EXPECT_NE(helm.exit_code, 0) << key;
+    EXPECT_THAT(helm.errors,
+                HasSubstr(key == "estimater.port" ? "estimater" : key.substr(key.rfind('.') + 1)));
+  }
+}
+
 TEST_F(Chart, InstallsEveryPartInARestrictedNamespace) {
   DefineKind("cert-manager.io/v1", "Certificate", "certificates");
   DefineKind("cert-manager.io/v1", "Issuer", "issuers");

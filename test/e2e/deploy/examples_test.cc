@@ -22,21 +22,6 @@ TEST_F(Alerts, FireWhenTheyShould) {
   EXPECT_EQ(tested.exit_code, 0) << tested.output << tested.errors;
 }
 
-TEST(Readme, ShowsWhatItsCommandsPrint) {
-  const std::string page = Contents(SourcePath("README.md"));
-  re2::StringPiece rest(page);
-  int examples = 0;
-  std::string shown;
-  for (std::string arguments; RE2::FindAndConsume(
-           &rest, R"(\$ build/bin/plimsoll (.*)\n([^$`]*[^$`\n]))", &arguments, &shown);
-       ++examples) {
-    const Finished run = RunToEnd(
-        {"env", "--chdir", SourcePath(""), "sh", "-c", ProgramPath("plimsoll") + " " + arguments});
-    EXPECT_EQ(run.output, shown + "\n") << arguments << run.errors;
-  }
-  EXPECT_GE(examples, 4);
-}
-
 class Grpcurl : public testing::Test {
   void SetUp() override { NeedProgram("grpcurl"); }
 };

@@ -132,7 +132,8 @@ class ChartPrograms : public AutoscalingTest {
 TEST_F(ChartPrograms, DoTheirWorkWithTheirOwnAccountsAndPrometheusSeesIt) {
   ASSERT_NO_FATAL_FAILURE(SpreadThinly({.name = "small", .min_size = 1, .target = 2}));
   ASSERT_NO_FATAL_FAILURE(Deploy(*this, R"({
-    "estimator": {"clusterName": "member1", "readsHpas": true},
+    "estimator": {"clusterName": "member1", "readsHpas": true, "headroom": [{"apiVersion": "plimsoll/v1",
+      "kind": "PodShape", "metadata": {"name": "small"}, "spec": {"requests": {"cpu": 1}}}]},
     "autoscaler": {"enabled": true, "extraArgs": ["--scan-interval=200ms",
       "--scale-down-unneeded-time=1s", "--node-delete-delay-after-taint=0s"]}})",
                                  {"estimator", "descheduler", "autoscaler"}));

@@ -1,6 +1,12 @@
 // Calls as Cluster Autoscaler makes them, written field by field without this project's .proto.
 
 #include <google/protobuf/unknown_field_set.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
+
+#include <future>
+#include <thread>
 
 #include "kube/files/bind.h"
 #include "proto/k8s/core.pb.h"
@@ -60,11 +66,10 @@ class Expander : public testing::Test {
   }
 
   void ServeWith(const Arguments& flags) {
-    const std::string address = absl::StrCat("127.0.0.1:", FreePort());
     estimator_.emplace(
         certificates_.ServerFlags() + flags +
-        Arguments{"--expander-bind-address", address, "--scheduler-estimator-timeout=1m"});
-    estimator_->CallAs({.tls = {.ca = certificates_.Path("ca.crt")}}, address);
+        Arguments{"--expander-bind-address", address_, "--scheduler-estimator-timeout=1m"});
+    estimator_->CallAs({.tls = {.ca = certificates_.Path("ca.crt")}}, address_);
   }
 
   std::vector<std::string> Best(const std::string& request) {
@@ -81,6 +86,7 @@ class Expander : public testing::Test {
 
   TempDir dir_;
   Certificates certificates_;
+  const std::string address_ = absl::StrCat("127.0.0.1:", FreePort());
   std::optional<RunningEstimator> estimator_;
 };
 
@@ -135,6 +141,41 @@ TEST_F(Expander, TakesARequestOfOver64MiB) {
       OptionFor("four", 4, 4096, {}, 8192) + OptionFor("five", 5, 4096, {}, 8192);
   ASSERT_GT(request.size(), 64 << 20);
   EXPECT_THAT(Best(request), ElementsAre("four"));
+}
+
+TEST_F(Expander, StrangersCannotMakeItHoldHalfAGigabyte) {
+  Serve({NodeManifest("n", "old", 1)});
+  const std::string good = OptionFor("four", 4, 4) + OptionFor("five", 5, 4);
+  const std::string third = Field(1, Field(3, std::string(40 << 20, 'x')));
+  const std::string huge = absl::StrCat(good, third, third, third);
+  const int64_t idle_kib = estimator_->process().Status("VmHWM");
+  std::vector<std::jthread> strangers(8);
+  for (std::jthread& stranger : strangers) {
+    stranger = std::jthread([&] {
+      grpc::ChannelArguments own_connection;
+      own_connection.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+      own_connection.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+      grpc::GenericStub stub(grpc::CreateCustomChannel(
+          address_, grpc::SslCredentials({Contents(certificates_.Path("ca.crt"))}),
+          own_connection));
+      const grpc::Slice bytes(huge.data(), huge.size(), grpc::Slice::STATIC_SLICE);
+      const grpc::ByteBuffer request(&bytes, 1);
+      grpc::ClientContext context;
+      grpc::ByteBuffer reply;
+      std::promise<void> ended;
+      stub.UnaryCall(&context, kBestOptions, {}, &request, &reply,
+                     [&](const grpc::Status& /*any*/) { ended.set_value(); });
+      ended.get_future().wait();
+    });
+  }
+  strangers.clear();
+  EXPECT_TRUE(Eventually([&] { return estimator_->Exchange(kBestOptions, huge).ok(); }));
+  EXPECT_THAT(estimator_->Exchange(kBestOptions, Field(1, Field(3, std::string(120 << 20, 'x')))),
+              IsInvalid("cannot decode"));
+  const int64_t grown_kib = estimator_->process().Status("VmHWM") - idle_kib;
+  std::cout << "it grew by " << grown_kib / 1024 << " MiB\n";
+  EXPECT_LT(grown_kib, 448 << 10);
+  EXPECT_THAT(Best(good), ElementsAre("four"));
 }
 
 TEST_F(Expander, DoesNotDecodeWhatWouldSwell) {

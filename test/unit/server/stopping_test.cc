@@ -13,6 +13,7 @@
 #include "server/shared_handlers/hpa.h"
 #include "server/shared_handlers/provision.h"
 #include "server/shared_handlers/scaling.h"
+#include "server/shared_handlers/survey.h"
 #include "server/shared_handlers/what_if.h"
 #include "test/harness/files.h"
 #include "test/harness/manifests.h"
@@ -117,6 +118,12 @@ TEST_F(Stopping, Survive) {
   ExpectToStop([&](ShouldStop stop) {
     return internal::AnswerSurvive(clusters_, request, absl::Now(), stop).status();
   });
+}
+
+TEST_F(Stopping, Survey) {
+  Publish({CostlyPod("n0")});
+  ExpectToStop(
+      [&](ShouldStop stop) { return internal::AnswerSurvey(clusters_, {}, stop).status(); });
 }
 
 TEST_F(Stopping, Rollout) {

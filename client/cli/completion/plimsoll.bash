@@ -8,6 +8,9 @@ _plimsoll() {
     words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-.,\)\?\(--[a-z-]\+\).*/\2/p')
   elif [[ $3 == -o || $3 == --output ]]; then
     words="json yaml"
+    [[ ${COMP_WORDS[1]} != report ]] || words+=" html csv markdown"
+  elif [[ ${COMP_WORDS[1]} == completion ]]; then
+    words="bash zsh fish"
   fi
   mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$word")
 }
