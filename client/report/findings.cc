@@ -188,8 +188,9 @@ std::string ShellWord(const std::string& text) {
 kube::Json FindingsIn(const std::vector<ClusterAnswers>& answers, const kube::Json& clusters) {
   std::vector<Finding> findings;
   for (size_t i = 0; i < answers.size(); ++i) Finder(answers[i], clusters[i], findings).FindAll();
-  std::ranges::stable_sort(findings, {},
-                           [](const Finding& each) { return std::pair(each.trouble, -each.size); });
+  std::ranges::sort(findings, {}, [](const Finding& each) {
+    return std::tuple(each.trouble, -each.size, each.cluster, each.message);
+  });
   return cli::ListOf(findings, [](const Finding& each) {
     const char* severity = each.trouble <= Trouble::kZoneOutage ? "critical"
                            : each.trouble < Trouble::kSaving    ? "warning"

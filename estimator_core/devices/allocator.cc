@@ -80,20 +80,23 @@ bool DeviceAllocator::IsHopeless() {
   if (demand_->requests.size() == 1 || demand_->has_errors || demand_->has_all) return false;
   int64_t needed = 0;
   std::vector<bool> is_wanted(node_.devices.size());
+  // Returns their number.
+  const auto want_open_devices = [&](const Option& option, const DeviceDemand::Request& request) {
+    int64_t open = 0;
+    for (size_t at = 0; at < is_wanted.size(); ++at) {
+      const DeviceId id = node_.devices[at];
+      if (option.matches[id] != DeviceMatch::kYes || !IsOpenTo(option, request.claim, id)) continue;
+      ++open;
+      is_wanted[at] = true;
+    }
+    return open;
+  };
   for (size_t i = 0; i < demand_->requests.size(); ++i) {
     if (IsSkipped(i)) continue;
     const DeviceDemand::Request& request = demand_->requests[i];
     int64_t fewest = INT32_MAX;
     for (const Option& option : request.options) {
-      int64_t open = 0;
-      for (size_t at = 0; at < is_wanted.size(); ++at) {
-        const DeviceId id = node_.devices[at];
-        if (option.matches[id] != DeviceMatch::kYes || !IsOpenTo(option, request.claim, id))
-          continue;
-        ++open;
-        is_wanted[at] = true;
-      }
-      if (open >= *option.spec->count)
+      if (want_open_devices(option, request) >= *option.spec->count)
         fewest = std::min(fewest, option.spec->admin_access ? 0 : *option.spec->count);
     }
     needed += demand_->has_shareable ? 0 : fewest;

@@ -46,6 +46,7 @@ class Booker {
     trial_.context().present().ForEach([&](Slot slot) { nodes_.push_back(slot); });
     if (has_overdue_) FindNodesOfOverdue();
     std::vector<Wanted> pending;
+    pending.reserve(pending_.size());
     for (const auto& [group, pods] : pending_) pending.push_back({trial_.ClassOf(group), pods});
     placer_.Spread(std::move(pending));
     for (Booking& each : bookings_) {

@@ -41,6 +41,7 @@ void RuleContext::AddTemplate(const StoredNode& node, const std::string& like,
 DeviceLedger& RuleContext::devices() {
   if (devices_ != nullptr) return *devices_;
   std::vector<DeviceLedger::NodeTemplate> templates;
+  templates.reserve(devices_of_templates_.size());
   for (auto& [allocatable, slices] : devices_of_templates_)
     templates.push_back(
         {{templates_[templates.size()].first, std::move(slices)}, std::move(allocatable)});

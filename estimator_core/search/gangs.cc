@@ -112,6 +112,7 @@ GangPlacer::Domains::Domains(GangPlacer& placer, const GangTree& gang,
     : placer_(placer), gang_(gang), lead_(std::ranges::max(gang.AllPods(), {}, &Wanted::pods)) {
   using Path = absl::InlinedVector<int64_t, 4>;
   std::vector<const Topology*> topologies;
+  topologies.reserve(gang.topology_keys.size());
   for (const std::string& key : gang.topology_keys)
     topologies.push_back(&placer.trial_.context().ByLabel(key));
   absl::flat_hash_map<Path, size_t> positions;

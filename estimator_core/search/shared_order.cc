@@ -60,7 +60,8 @@ SharedOrder::Order SharedOrder::OrderOf(const NodeSet& nodes) const {
   nodes.ForEach(
       [&](Slot slot) { order.by_size[size_of_[slot]].push_back({EmptinessOf(slot), slot}); });
   for (Heap& heap : order.by_size) {
-    std::ranges::stable_sort(heap, std::greater(), &Entry::emptiness);
+    std::ranges::sort(heap, {},
+                      [](const Entry& each) { return std::pair(-each.emptiness, each.slot); });
     for (size_t at = 0; at < heap.size(); ++at)
       order.place[heap[at].slot] = static_cast<int32_t>(at);
   }

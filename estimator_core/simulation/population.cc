@@ -14,6 +14,11 @@ Trial::Options ForEvictions(Trial::Options options) {
   return options;
 }
 
+// A pod that has not started counts as starting now.
+uint32_t StartOf(const StoredPod& pod) {
+  return pod.times.started != 0 ? pod.times.started : UINT32_MAX;
+}
+
 // A replacement gets new claims for its ephemeral volumes, so the old ones do not hold it anywhere.
 void DropEphemeralClaims(ReplicaGroup& group) {
   for (const std::string& volume : group.sample->spec->ephemeral_volumes)
@@ -67,10 +72,8 @@ SortedPods Population::TakeIn(PodList list, Options& options) {
         unready_ordinals_[owners_.Of(pod)].push_back(*ordinal);
       if ((takes_victims && pod.spec->priority < options.victims_below) ||
           (options.takes_bound && options.takes_bound(pod, slot))) {
-        // A pod that has not started counts as starting now.
         bound_.push_back({&pod, static_cast<uint32_t>(Add(pod, list.Add(pod), list, options)), slot,
-                          pod.spec->priority,
-                          pod.times.started != 0 ? pod.times.started : UINT32_MAX});
+                          pod.spec->priority, StartOf(pod)});
       }
     }
   }

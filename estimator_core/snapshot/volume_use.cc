@@ -76,6 +76,7 @@ const Volumes& internal::VolumesOn(const Snapshot& snapshot, Slot slot) {
 const std::vector<Volumes>& AttachedVolumes(const Snapshot& snapshot) {
   return snapshot.attached_volumes.Get([&] {
     std::vector<Volumes> attached;
+    attached.reserve(snapshot.nodes->slots);
     for (Slot slot = 0; slot < snapshot.nodes->slots; ++slot)
       attached.push_back(internal::VolumesOn(snapshot, slot));
     while (!attached.empty() && attached.back().empty()) attached.pop_back();

@@ -108,6 +108,21 @@ void Trial::AddClasses(ShouldStop should_stop) {
   }
 }
 
+// By template. Empty if the rule counts none on any.
+static std::vector<int64_t> DaemonsCountedBy(const DomainRule& rule,
+                                             absl::Span<const NodeTemplate> templates,
+                                             absl::Span<const ReplicaGroup> groups) {
+  std::vector<int64_t> daemons;
+  for (size_t i = 0; i < templates.size(); ++i) {
+    for (const size_t group : templates[i].daemon_groups) {
+      if (!rule.counts_class[groups[group].pod]) continue;
+      daemons.resize(templates.size());
+      ++daemons[i];
+    }
+  }
+  return daemons;
+}
+
 void Trial::SetConstraints(size_t pod, Constraints constraints) {
   PodState& state = pods_[pod];
   state.is_prepared = true;
@@ -131,15 +146,7 @@ void Trial::SetConstraints(size_t pod, Constraints constraints) {
     }
     rule.growth.next_slot = added_.first();
     if (templates_.empty()) continue;
-    std::vector<int64_t> daemons;
-    for (size_t i = 0; i < templates_.size(); ++i) {
-      for (const size_t group : templates_[i].daemon_groups) {
-        if (!rule.counts_class[groups_[group].pod]) continue;
-        daemons.resize(templates_.size());
-        ++daemons[i];
-      }
-    }
-    rule.Follow(added_, rule.topology->is_per_node, std::move(daemons));
+    rule.Follow(added_, rule.topology->is_per_node, DaemonsCountedBy(rule, templates_, groups_));
   }
 }
 

@@ -3,6 +3,27 @@
 #include "estimator_core/trial/trial.h"
 
 namespace plimsoll::internal {
+namespace {
+
+// For one need of a new pod: what would be left beside it.
+struct Spare {
+  size_t column;
+  absl::int128 amount;
+};
+
+void AddToSpare(const Trial::Needs& held, int sign, absl::Span<Spare> spare) {
+  for (const Trial::Need& need : held) {
+    for (Spare& each : spare) each.amount += each.column == need.column ? sign * need.amount : 0;
+  }
+}
+
+void CountInEach(std::vector<DomainRule>& rules, size_t pod, Slot slot, int change) {
+  for (DomainRule& rule : rules) {
+    if (rule.counts_class[pod]) rule.Count(slot, change);
+  }
+}
+
+}  // namespace
 
 // It works on its own sums and on the class's own rules, which is many times faster than evicting
 // each candidate and rolling that back.
@@ -19,11 +40,6 @@ bool Trial::FindVictims(ClassId id, Slot slot, absl::Span<const PodId> candidate
   const DomainRule* obstacle = RuleAgainst(rules, slot);
   if (obstacle != nullptr && !obstacle->eviction_lifts && HasResources(pods, slot)) return false;
 
-  // For each need: what would be left beside the new pod.
-  struct Spare {
-    size_t column;
-    absl::int128 amount;
-  };
   absl::InlinedVector<Spare, 4> spare;
   // kube-scheduler counts a victim's volume for as long as it has a VolumeAttachment.
   const bool volumes_linger = !snapshot_->All<VolumeAttachment>().empty();
@@ -38,12 +54,8 @@ bool Trial::FindVictims(ClassId id, Slot slot, absl::Span<const PodId> candidate
   }
   const auto take_off = [&](PodId pod, int sign) {
     const TrackedPod& bound = tracked_[pod];
-    for (const Need& held : *bound.held) {
-      for (Spare& each : spare) each.amount += each.column == held.column ? sign * held.amount : 0;
-    }
-    for (DomainRule& rule : rules) {
-      if (rule.counts_class[bound.pod]) rule.Count(slot, -sign);
-    }
+    AddToSpare(*bound.held, sign, absl::MakeSpan(spare));
+    CountInEach(rules, bound.pod, slot, -sign);
   };
   const auto fits = [&] {
     return std::ranges::all_of(spare, [](const Spare& each) { return each.amount >= 0; }) &&

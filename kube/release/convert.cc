@@ -92,11 +92,14 @@ absl::Status ConvertAll(absl::string_view field,
                         std::vector<Object>& out) {
   PLIMSOLL_RETURN_IF_ERROR(kube::CheckLimit(field, messages.size(), kube::kMaxPlannedWorkloads));
   return kube::ForEachItem(field, messages, [&](const Message& stated) {
-    Message message = stated;
-    if constexpr (std::is_same_v<Object, ResourceQuota>)
-      *message.mutable_status()->mutable_hard() = message.spec().hard();
-    return message.metadata().name().empty() ? FieldError("metadata.name", "is missing")
-                                             : Convert(message, out.emplace_back());
+    if (stated.metadata().name().empty()) return FieldError("metadata.name", "is missing");
+    if constexpr (std::is_same_v<Object, ResourceQuota>) {
+      Message enforced = stated;
+      *enforced.mutable_status()->mutable_hard() = stated.spec().hard();
+      return Convert(enforced, out.emplace_back());
+    } else {
+      return Convert(stated, out.emplace_back());
+    }
   });
 }
 

@@ -165,6 +165,15 @@ absl::Status Provisioner::Decide(Pass& pass) {
   return absl::OkStatus();
 }
 
+// Unset if the grant goes on. `is_short` says that it lacks nodes which it has ordered.
+static std::optional<StatusChange> EndOfGrant(const Ledger::Entry& entry,
+                                              const v1::ProvisionResponse::Verdict& verdict,
+                                              bool is_short) {
+  if (is_short && !verdict.has_consumers() && !entry.order_problem.empty())
+    return FailureOf(*entry.request, "Its nodes have not come, and " + entry.order_problem);
+  return EndOfHold(verdict);
+}
+
 void Provisioner::Heed(Ledger::Entry& entry, const v1::ProvisioningRequest& asked,
                        const v1::ProvisionResponse::Verdict& verdict, Pass& pass) {
   const Request& request = *entry.request;
@@ -187,9 +196,7 @@ void Provisioner::Heed(Ledger::Entry& entry, const v1::ProvisioningRequest& aske
   if (entry.IsGranted() && !is_short) *outlook_->other_holds.add_requests() = *entry.question;
 
   if (request.granted_at) {
-    std::optional<StatusChange> end = EndOfHold(verdict);
-    if (is_short && !verdict.has_consumers() && !entry.order_problem.empty())
-      end = FailureOf(request, "Its nodes have not come, and " + entry.order_problem);
+    const std::optional<StatusChange> end = EndOfGrant(entry, verdict, is_short);
     if (end) pass.writes.push_back({entry.request, end});
   } else if (entry.promise) {
     if (verdict.fits() || request.is_atomic) pass.writes.push_back({entry.request, entry.promise});

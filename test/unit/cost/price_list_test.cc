@@ -24,8 +24,8 @@ TEST(PriceLists, AreTheSameHoweverASpreadsheetSavesThem) {
            "m5.large\t$0.096\rStandard_D4s_v5\t$1.50\r",
            "\"m5.large\",\"0,096\"\n\n# reserved\n Standard_D4s_v5 , USD 1.5 ,,\n",
            "price,type\n9.6E-02,m5.large\n1.5,Standard_D4s_v5\n0.096,m5.large\n",
-           "vCPUs,Instance Type,Notes,Hourly cost\n2,m5.large,\"old, "
-           "slow\",0.096\n4,Standard_D4s_v5,,1.5\n",
+           ("vCPUs,Instance Type,Notes,Hourly cost\n2,m5.large,\"old, "
+            "slow\",0.096\n4,Standard_D4s_v5,,1.5\n"),
        }) {
     const auto prices = PricesOf(text);
     ASSERT_TRUE(prices.ok()) << text << prices.status();
