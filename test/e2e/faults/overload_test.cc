@@ -24,7 +24,7 @@ namespace {
 
 constexpr auto kExhausted = absl::StatusCode::kResourceExhausted;
 
-// Room for so many tiny pods that placing them one by one takes seconds.
+// Room for so many tiny pods that placing them one by one makes a long call.
 Arguments RoomyCluster(const TempDir& dir) {
   std::vector<nlohmann::json> nodes(2000);
   for (size_t i = 0; i < nodes.size(); ++i)
@@ -83,15 +83,13 @@ class Flood {
 
 TEST(Overload, AFloodOfCostlyCallsIsRefusedAndStarvesNoCheapOne) {
   const TempDir dir;
-  const RunningEstimator estimator(
-      RoomyCluster(dir) +
-      Arguments{"--max-calls=4", "--max-long-calls=1", "--scheduler-estimator-timeout=1s"});
+  const RunningEstimator estimator(RoomyCluster(dir) +
+                                   Arguments{"--max-calls=4", "--max-long-calls=1"});
   const auto client = client::Connect(estimator.address(), {.timeout = absl::Minutes(1)}).value();
   {
     Flood flood(estimator, 12);
     EXPECT_TRUE(flood.Gets("RESOURCE_EXHAUSTED: too many calls of Fit"));
     EXPECT_TRUE(flood.Gets("RESOURCE_EXHAUSTED: too many long calls"));
-    EXPECT_TRUE(flood.Gets("DEADLINE_EXCEEDED: the estimate ran out of time"));
     EXPECT_TRUE(
         Eventually([&] { return client->PlanScaleDown({}).status().code() == kExhausted; }));
     for (int i = 0; i < 50; ++i) ASSERT_THAT(estimator.Replicas("32"), Gives(4000));

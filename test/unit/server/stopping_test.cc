@@ -82,9 +82,14 @@ class Stopping : public testing::Test {
     int looks = 0;
     ASSERT_THAT(call([&] { return ++looks < 0; }), IsOk());
     EXPECT_GE(looks, kNodes * kTerms * kRequirements / 100'000);
-    for (const int last : {1, 2, looks / 4, looks / 2, looks}) {
+    for (const int last : {1, 2, looks / 4, looks / 2, looks - 1, looks}) {
       int asked = 0;
-      EXPECT_EQ(call([&] { return ++asked >= last; }).code(), absl::StatusCode::kDeadlineExceeded)
+      const absl::Status status = call([&] { return ++asked >= last; });
+      // Threads share the work differently in each run, so this one may end a few looks earlier.
+      const bool was_told = asked >= last;
+      EXPECT_TRUE(was_told || last > looks / 2) << last << " of " << looks;
+      EXPECT_EQ(status.code(),
+                was_told ? absl::StatusCode::kDeadlineExceeded : absl::StatusCode::kOk)
           << last << " of " << looks;
     }
   }
