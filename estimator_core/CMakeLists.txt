@@ -88,6 +88,7 @@ plimsoll_library(plimsoll_core
   rules/admission/limit_range.cc
   rules/admission/priority_class.cc
   rules/admission/quota.cc
+  rules/admission/replacements.cc
   rules/admission/runtime_class.cc
   rules/admission/storage_class.cc
   rules/admission/validation.cc
@@ -166,6 +167,7 @@ plimsoll_library(plimsoll_core
   what_if/rollout/certainty.cc
   what_if/rollout/daemon_set.cc
   what_if/rollout/deployment.cc
+  what_if/rollout/object_admission.cc
   what_if/rollout/rollout.cc
   what_if/rollout/stateful_set.cc
   what_if/rollout/update.cc

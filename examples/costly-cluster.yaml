@@ -42,7 +42,12 @@ items:
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata: {name: cache, namespace: shop, uid: cache}
-  spec: {replicas: 5}
+  spec:
+    replicas: 5
+    template:
+      metadata: {labels: {app: cache}}
+      spec:
+        containers: [{name: cache, image: cache, resources: {requests: {cpu: "500m", memory: 7Gi}}}]
 - apiVersion: v1
   kind: Pod
   metadata:
@@ -96,7 +101,12 @@ items:
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata: {name: db, namespace: shop, uid: db}
-  spec: {replicas: 1}
+  spec:
+    replicas: 1
+    template:
+      metadata: {labels: {app: db}}
+      spec:
+        containers: [{name: db, image: db, resources: {requests: {cpu: "2", memory: 24Gi}}}]
 - apiVersion: v1
   kind: Pod
   metadata:

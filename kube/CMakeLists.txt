@@ -85,6 +85,7 @@ plimsoll_library(plimsoll_kube
   release/convert.cc
   release/custom_kinds.cc
   release/deployed.cc
+  release/hooks.cc
   release/release_files.cc
   release/template_digest.cc
   scaling/node_groups.cc

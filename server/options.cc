@@ -69,8 +69,10 @@ void Options::AddFlags(FlagSet& flags) {
             "The most calls of one RPC under way. More get RESOURCE_EXHAUSTED");
   flags.Add("--max-long-calls", call_limits.long_calls,
             "The same for plans, HPAs and any call that has computed for 30 ms, all together");
-  flags.Add("--scheduler-estimator-timeout", call_timeout,
-            "The longest a call may compute. A shorter client deadline wins");
+  flags.Add(
+      "--scheduler-estimator-timeout", call_timeout,
+      "The longest a call may compute. What-ifs and searches for cost get at least 2m. A shorter "
+      "client deadline wins");
   flags.Add("--parallelism", parallelism, "Threads kept ready for calls");
   flags.AddEach(
       "--feature-gates", "NAME=BOOL,...",

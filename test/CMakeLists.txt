@@ -120,6 +120,7 @@ plimsoll_tests(e2e e2e
   e2e/cli_test.cc
   e2e/cost/cheapest_test.cc
   e2e/cost/consolidate_test.cc
+  e2e/cost/unknown_labels_test.cc
   e2e/deploy/chart_test.cc
   e2e/deploy/examples_test.cc
   e2e/deploy/guides_test.cc
@@ -162,6 +163,7 @@ plimsoll_tests(e2e e2e
   e2e/what_if/differential_test.cc
   e2e/what_if/fit_test.cc
   e2e/what_if/live_test.cc
+  e2e/what_if/replacements_test.cc
   e2e/what_if/rollout_test.cc
   e2e/what_if/scenario.cc
   e2e/what_if/survive_test.cc)

@@ -22,6 +22,9 @@ absl::StatusOr<bool> Autoscaler::OrderForRequests(const Nodes& nodes, RoundRepor
     // The earlier ones are in the plan too, so that the nodes on their way are promised once.
     v1::PlanScaleUpRequest with_it = request;
     with_it.mutable_workloads()->MergeFrom(shortage.request.pod_sets());
+    // The granted ones come first. Their quotas may count their pods already.
+    if (shortage.request.state() == v1::ProvisioningRequest::GRANTED)
+      with_it.set_admitted_workloads(with_it.workloads_size());
     const absl::StatusOr<v1::PlanScaleUpResponse> plan = PlanScaleUp(with_it);
     if (absl::IsInvalidArgument(plan.status())) {
       provisioner.NoteNotOrdered(

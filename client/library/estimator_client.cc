@@ -31,7 +31,10 @@ class RemoteEstimator final : public Estimator {
     const absl::Duration search = request.cheapest()
                                       ? absl::Seconds(std::max(request.time_limit_seconds(), 1.0))
                                       : absl::ZeroDuration();
-    return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleUp, request, timeout_ + search);
+    // The estimator has to list the autoscalers first, and gives that two minutes.
+    const absl::Duration listing = request.hpa_max() ? absl::Minutes(2) : absl::ZeroDuration();
+    return CallUnary(*channel_, &v1::Estimator::Stub::PlanScaleUp, request,
+                     std::max(timeout_, listing) + search);
   }
   absl::StatusOr<v1::PlanScaleDownResponse> PlanScaleDown(
       const v1::PlanScaleDownRequest& request) override {

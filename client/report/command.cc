@@ -86,6 +86,9 @@ struct ReportOptions {
     if (!estimator.address.empty()) {
       const TlsFiles& tls = estimator.client.tls;
       return FlagFor("--estimator-address", estimator.address) +
+             (estimator.client.port == client::ClientOptions().port
+                  ? ""
+                  : FlagFor("--scheduler-estimator-port", absl::StrCat(estimator.client.port))) +
              FlagFor("--cluster-name", member.empty() ? estimator.cluster_name : member) +
              FlagFor("--scheduler-estimator-ca-file", tls.ca) +
              FlagFor("--scheduler-estimator-cert-file", tls.certificate) +

@@ -126,7 +126,7 @@ Json ConsolidationRows(const v1::PlanConsolidationResponse& plan) {
       {"savingPercent",
        cost.hourly_before() > 0 ? Percent(1 - cost.hourly() / cost.hourly_before()) : 0.0},
       {"lowerBound", Tidy(cost.lower_bound())},
-      {"costUnit", cost.in_cores() ? "cores" : "hourly price"},
+      {"costUnit", cost.in_cores() ? "cores" : "price"},
       {"steps", plan.steps_size()},
       {"evictions", evictions},
       {"timeLimitReached", cost.time_limit_reached()}};

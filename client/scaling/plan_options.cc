@@ -158,13 +158,14 @@ void PlanOptions::AddScaleDownFlags(FlagSet& flags) {
 }
 
 void PlanOptions::AddDrainRuleFlags(FlagSet& flags) {
-  flags.Add("--scale-down-unready-enabled", scale_down_unready_enabled, "Unready nodes may go");
+  flags.Add("--scale-down-unready-enabled", scale_down_unready_enabled,
+            "Unready nodes may go. On unless =false");
   flags.Add("--skip-nodes-with-system-pods", skip_nodes_with_system_pods,
-            "A kube-system pod with no budget keeps its node for its first hour");
+            "A kube-system pod with no budget keeps its node for its first hour. On unless =false");
   flags.Add("--skip-nodes-with-local-storage", skip_nodes_with_local_storage,
-            "A pod with a hostPath or emptyDir volume keeps its node");
+            "A pod with a hostPath or emptyDir volume keeps its node. On unless =false");
   flags.Add("--skip-nodes-with-custom-controller-pods", skip_nodes_with_custom_controller_pods,
-            "A pod of a custom controller keeps its node");
+            "A pod of a custom controller keeps its node. On unless =false");
   flags.AddNotNegative("--min-replica-count", min_replica_count,
                        "A pod of a ReplicaSet with fewer replicas keeps its node");
 }

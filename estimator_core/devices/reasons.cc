@@ -46,7 +46,7 @@ std::string StockFor(const DeviceLedger& ledger, const DeviceDemand::Option& opt
     if (count(match) > 0) absl::StrAppend(&text, ", ", Are(count(match), selected, what));
   }
   if (count(DeviceMatch::kYes) > 0)
-    absl::StrAppend(&text, ", and ", Are(in_use, selected, "in use"));
+    absl::StrAppend(&text, ", and ", Are(in_use, selected, in_use == 0 ? "in use yet" : "in use"));
   return text;
 }
 

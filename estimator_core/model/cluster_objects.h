@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "estimator_core/model/controller_template.h"
 #include "estimator_core/model/device_objects.h"
 #include "estimator_core/model/kind.h"
 #include "estimator_core/model/node_constraints.h"
@@ -80,6 +81,8 @@ struct Workload {
   bool waits_for_failure = false;
   // A Job fails once more of its pods than this have.
   std::optional<int32_t> failures_left;
+  // Null unless it makes pods itself, wants some, and has a template that can be read.
+  internal::SharedControllerTemplate pod_template;
 
   bool operator==(const Workload&) const = default;
 };

@@ -29,6 +29,8 @@ struct DisruptionBudget {
   int32_t disruptions_allowed = 0;
   // The eviction of a pod that is not ready is granted, and uses none of those.
   bool lets_unready_go = false;
+  // Its status is of an earlier spec. It then allows no disruption.
+  bool is_stale = false;
 
   bool operator==(const DisruptionBudget&) const = default;
 };

@@ -64,6 +64,8 @@ struct StoredSpec {
   std::vector<internal::PodResourceClaim> resource_claims;
   // The ProvisioningRequest of its namespace that it consumes, or "".
   std::string provisioning_request;
+  // A VerticalPodAutoscaler has set its requests, and will set those of its replacement.
+  bool is_sized_by_autoscaler = false;
 
   bool operator==(const StoredSpec&) const = default;
 

@@ -125,6 +125,7 @@ void Room::SetNode(Slot slot, const Amounts& allocatable, const Amounts& free) {
     const size_t i = PositionOf(resource);
     if (i == resources_.size())
       resources_.push_back({resource, {}, {}, Column(slots_), Column(slots_)});
+    resources_[i].own_allocatable.resize(slots_);
     resources_[i].own_allocatable[slot] = amount;
     resources_[i].free[slot] = AmountOf(free, resource);
   }

@@ -25,6 +25,8 @@ struct Booking {
   std::vector<int64_t> uncreated;
   // The nodes that it would get if the pods of all requests ended. Only if it is overdue.
   std::vector<Placement> once_others_end;
+  // Where it holds room, if it is granted.
+  std::vector<Placement> held;
 
   std::string Key() const { return RequestKey(request->name_space, request->name); }
 };
@@ -49,9 +51,7 @@ class Booker {
     pending.reserve(pending_.size());
     for (const auto& [group, pods] : pending_) pending.push_back({trial_.ClassOf(group), pods});
     placer_.Spread(std::move(pending));
-    for (Booking& each : bookings_) {
-      if (each.request->state == State::kGranted && !should_stop_()) Hold(each);
-    }
+    HoldAll();
     for (Booking& each : bookings_) {
       if (each.request->state != State::kGranted && !should_stop_()) Consider(each);
     }
@@ -163,23 +163,69 @@ class Booker {
     return refusal;
   }
 
-  void Hold(Booking& booking) {
+  // Returns how many of them are short of room.
+  size_t PlaceHolds(const std::vector<Booking*>& granted, bool packs) {
+    size_t short_of_room = 0;
+    for (Booking* each : granted) {
+      const std::vector<Wanted> wanted = WantedBy(*each);
+      if (wanted.empty() || should_stop_()) continue;
+      std::optional<SetPlacer::Placed> placed = placer_.Place(wanted, nodes_, packs);
+      each->verdict.limited_by.reset();
+      each->verdict.room_for = 0;
+      if (!placed) {
+        Refuse(*each, placer_.WhyNot(wanted, nodes_));
+        ++short_of_room;
+        placed = {placer_.PackSome(wanted, nodes_)};
+      }
+      each->held = std::move(placed->placements);
+    }
+    return short_of_room;
+  }
+
+  // Spreading the older holds may leave a younger one no node, whose room must not then seem free.
+  void PlaceHoldsAsBestCan(const std::vector<Booking*>& granted) {
+    std::vector<Booking*> largest_first = granted;
+    std::ranges::stable_sort(largest_first, std::greater(), [&](const Booking* each) {
+      Amounts largest;
+      for (const Wanted& set : WantedBy(*each))
+        largest = std::max(largest, trial_[set.pod_class].footprint);
+      return largest;
+    });
+    // An attempt is kept if it leaves fewer short than the one before, and the first if none.
+    size_t short_before = 1;
+    const auto attempt = [&](const std::vector<Booking*>& in_order, bool packs) {
+      Trial::Checkpoint checkpoint(trial_);
+      const size_t short_of_room = PlaceHolds(in_order, packs);
+      const bool is_kept = std::exchange(short_before, short_of_room) > short_of_room;
+      is_kept ? checkpoint.Keep() : placer_.NoteRollBack();
+      return is_kept;
+    };
+    if (!attempt(granted, /*packs=*/false) && !attempt(largest_first, /*packs=*/true))
+      PlaceHolds(granted, /*packs=*/false);
+  }
+
+  void HoldAll() {
+    std::vector<Booking*> granted;
+    for (Booking& each : bookings_) {
+      if (each.request->state == State::kGranted) granted.push_back(&each);
+    }
+    PlaceHoldsAsBestCan(granted);
+    for (const Booking* each : granted) {
+      if (!should_stop_()) NoteHold(*each);
+    }
+  }
+
+  void NoteHold(const Booking& booking) {
     std::vector<QuotaLedger::Charges> charged;
     int64_t admitted = 0;
     Charge(booking, charged, admitted);
-    const std::vector<Wanted> wanted = WantedBy(booking);
-    if (wanted.empty()) return;
-    std::optional<SetPlacer::Placed> placed = placer_.Place(wanted, nodes_);
-    if (!placed) {
-      Refuse(booking, placer_.WhyNot(wanted, nodes_));
-      answer_.held.short_of_room = booking.Key();
-      placed = {placer_.PackSome(wanted, nodes_)};
-    }
+    if (WantedBy(booking).empty()) return;
+    if (booking.verdict.limited_by) answer_.held.short_of_room = booking.Key();
     for (size_t set = 0; set < booking.uncreated.size(); ++set) {
       HeldRoom::Pods& pods =
           answer_.held.pods.emplace_back(HeldRoom::Pods{booking.Key(), PodOf(booking, set)});
       pods.pod.spec.gangs.clear();
-      for (const Placement& each : placed->placements) {
+      for (const Placement& each : booking.held) {
         if (each.pod_class == trial_.ClassOf(booking.first_group + set))
           pods.on_nodes.emplace_back(each.slot, each.count);
       }

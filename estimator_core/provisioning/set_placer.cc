@@ -44,12 +44,12 @@ std::optional<std::vector<Placement>> SetPlacer::TryToPack(const std::vector<Wan
 }
 
 std::optional<SetPlacer::Placed> SetPlacer::Place(const std::vector<Wanted>& wanted,
-                                                  const std::vector<Slot>& nodes) {
+                                                  const std::vector<Slot>& nodes, bool packs) {
   // Spreading takes a look at all nodes for each pod, so many pods must first be known to fit.
   constexpr int64_t kFewPods = 16;
   const GangTree set = GangsOf(trial_, wanted);
   const bool may_spread =
-      set.narrower.empty() && nodes.size() == trial_.context().present().Count();
+      !packs && set.narrower.empty() && nodes.size() == trial_.context().present().Count();
   if (may_spread && set.Size() > kFewPods && !TryToPack(wanted, nodes)) return std::nullopt;
   if (may_spread) {
     Trial::Checkpoint checkpoint(trial_);

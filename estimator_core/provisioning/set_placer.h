@@ -24,8 +24,11 @@ class SetPlacer {
   // The trial must outlive it. `nodes` are always in order of slot.
   SetPlacer(Trial& trial, ShouldStop should_stop) : trial_(trial), should_stop_(should_stop) {}
 
-  // As kube-scheduler would if that works, and otherwise packed.
-  std::optional<Placed> Place(const std::vector<Wanted>& wanted, const std::vector<Slot>& nodes);
+  // As kube-scheduler would if that works, and otherwise, or if it `packs`, packed.
+  std::optional<Placed> Place(const std::vector<Wanted>& wanted, const std::vector<Slot>& nodes,
+                              bool packs = false);
+  // Call it after the trial has been rolled back past pods that this placed.
+  void NoteRollBack() { scorer_.reset(); }
   // These two ignore gangs, and place what they can. The second is quick for any number of pods.
   std::vector<Placement> Spread(std::vector<Wanted> wanted);
   std::vector<Placement> PackSome(const std::vector<Wanted>& wanted,

@@ -89,3 +89,16 @@ const Reason* Totals::Needs(const StoredNode& node) const {
 }
 
 }  // namespace plimsoll::scaling
+
+namespace plimsoll::internal {
+
+void NoteDevicesOutsideTotals(const Snapshot& snapshot,
+                              const std::vector<scaling::TotalLimit>& limits,
+                              std::vector<std::string>& not_modelled) {
+  using scaling::TotalLimit;
+  if (std::ranges::count(limits, TotalLimit::Of::kGpus, &TotalLimit::of) > 0 &&
+      !snapshot.All<DeviceClass>().empty())
+    not_modelled.emplace_back("the devices of ResourceSlices, in the cluster's total of GPUs");
+}
+
+}  // namespace plimsoll::internal

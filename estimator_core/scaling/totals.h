@@ -58,3 +58,12 @@ class Totals {
 };
 
 }  // namespace plimsoll::scaling
+
+namespace plimsoll::internal {
+
+// Adds a name if there is a limit on GPUs, which leaves out the devices that the cluster has.
+void NoteDevicesOutsideTotals(const Snapshot& snapshot,
+                              const std::vector<scaling::TotalLimit>& limits,
+                              std::vector<std::string>& not_modelled);
+
+}  // namespace plimsoll::internal

@@ -54,6 +54,7 @@ Covering::Covering(Trial& trial, Purpose purpose, absl::Span<const Wanted> wante
       free_nodes_(std::move(free_nodes)) {
   std::erase_if(offers_, [](const Offer& offer) { return offer.most <= 0; });
   FindColumns(wanted);
+  if (purpose == Purpose::kPlan) FindDevicePools(wanted);
   std::vector<Slot> slots;
   slots.reserve(offers_.size());
   for (const Offer& offer : offers_)
@@ -101,6 +102,26 @@ void Covering::FindColumns(absl::Span<const Wanted> wanted) {
   columns_.assign(columns.begin(), columns.end());
 }
 
+// Without these, a plan would fill the same devices once for each kind of claim.
+void Covering::FindDevicePools(absl::Span<const Wanted> wanted) {
+  std::map<std::string, std::map<size_t, double>> by_class;
+  std::set<DemandId> seen;
+  for (const auto& [id, pods] : wanted) {
+    const std::optional<DemandId>& demand = trial_[id].devices;
+    if (!demand || trial_[id].shares_devices || !seen.insert(*demand).second) continue;
+    const Trial::Need& own =
+        *std::ranges::find(trial_[id].needs, DeviceLedger::ResourceOf(*demand),
+                           [&](const Trial::Need& need) { return trial_.ResourceOf(need.column); });
+    for (const DeviceDemand::Request& request : trial_.context().devices()[*demand].requests) {
+      const DeviceRequest::Alternative& first = *request.options.front().spec;
+      by_class[first.device_class][own.column] += static_cast<double>(first.count.value_or(1));
+    }
+  }
+  for (auto& [name, takers] : by_class) {
+    if (takers.size() > 1) device_pools_.push_back(std::move(takers));
+  }
+}
+
 void Covering::AddItem(ClassId id, int64_t pods, Share share) {
   CoverProblem::Item& item = problem_.items.emplace_back();
   item.demand = pods;
@@ -109,6 +130,11 @@ void Covering::AddItem(ClassId id, int64_t pods, Share share) {
     const auto column = std::ranges::find(columns_, need.column);
     if (column != columns_.end())
       item.needs[column - columns_.begin()] = static_cast<double>(need.amount);
+  }
+  for (const std::map<size_t, double>& takers : device_pools_) {
+    double& devices = item.needs.emplace_back();
+    for (const Trial::Need& need : trial_[id].needs)
+      devices += takers.contains(need.column) ? takers.at(need.column) : 0;
   }
   class_of_.push_back(id);
   shares_.push_back(share);
@@ -188,6 +214,12 @@ CoverProblem::Bin Covering::BinAt(Slot slot) {
                          trial_.NodeAt(slot).labels.Find(kHostnameLabel).has_value()};
   for (const size_t column : columns_)
     bin.room.push_back(static_cast<double>(trial_.Free(column, slot)));
+  // The most devices that any one kind of claim could take there.
+  for (const std::map<size_t, double>& takers : device_pools_) {
+    double& most = bin.room.emplace_back();
+    for (const auto& [column, devices] : takers)
+      most = std::max(most, devices * static_cast<double>(trial_.Free(column, slot)));
+  }
   for (size_t item = 0; item < class_of_.size(); ++item) bin.most_of.push_back(MostOn(item, slot));
   return bin;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -53,6 +54,7 @@ class Covering {
   };
 
   void FindColumns(absl::Span<const Wanted> wanted);
+  void FindDevicePools(absl::Span<const Wanted> wanted);
   void AddItem(ClassId id, int64_t pods, Share share);
   void AddItemsForPlan(const Wanted& wanted, const std::vector<Slot>& slots);
   void FindConflicts();
@@ -66,6 +68,9 @@ class Covering {
   std::vector<Slot> free_nodes_;
   // The trial's column for each resource of the problem.
   std::vector<size_t> columns_;
+  // More resources of a plan's problem: one for each DeviceClass of which several kinds of claim
+  // take devices. By the trial's column for each such kind, it has how many devices a pod takes.
+  std::vector<std::map<size_t, double>> device_pools_;
   CoverProblem problem_;
   std::vector<ClassId> class_of_;
   std::vector<Share> shares_;

@@ -37,8 +37,7 @@ uint64_t Simulation::HashOfState() const {
   uint64_t hash = 0;
   for (const Replica& replica : replicas_) hash += HashOfReplica(replica);
   for (const auto& [pod, id] : replica_of_) {
-    if (pod < population_.bound().size() &&
-        (replicas_[id].state != State::kBound || replicas_[id].pod != pod))
+    if (replicas_[id].state != State::kBound || replicas_[id].pod != pod)
       hash += absl::HashOf(population_.bound()[pod].group, population_.bound()[pod].slot);
   }
   return hash;

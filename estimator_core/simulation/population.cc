@@ -33,13 +33,15 @@ Population::Population(const Snapshot& snapshot, Owners& owners, PodList list, O
       owners_(owners),
       victims_taken_below_(options.victims_below),
       victims_below_(options.victims_below),
+      replacements_(snapshot),
       trial_(snapshot, TakeIn(std::move(list), options), ForEvictions(options.trial), should_stop),
       scorer_(trial_),
       weights_(Prospects::WeightsFor(trial_)),
       quotas_(snapshot),
       budgets_(snapshot),
       charges_of_(groups_),
-      budgets_of_(groups_) {
+      budgets_of_(groups_),
+      lacks_room_(trial_.classes()) {
   if (should_stop()) return;
   std::vector<size_t> groups;
   for (Slot slot = 0; slot + 1 < first_on_.size(); ++slot) {
@@ -49,14 +51,21 @@ Population::Population(const Snapshot& snapshot, Owners& owners, PodList list, O
   }
 }
 
-// Makes the group's edited successor, if it is to have one.
-size_t Population::Add(const StoredPod& pod, size_t group, PodList& list, const Options& options) {
-  if (!options.edit || edited_groups_.contains(group) || owners_.Of(pod) != options.edited_workload)
-    return group;
-  auto spec = std::make_shared<StoredSpec>(*pod.spec);
-  options.edit(*spec);
-  edited_groups_[group] = list.Add(
-      edited_pods_.emplace_back(StoredPod{pod.name, std::move(spec), pod.identity, pod.times}));
+const StoredPod& Population::Edited(const StoredPod& pod, const Options& options) {
+  if (!options.edit || owners_.Of(pod) != options.edited_workload) return pod;
+  std::shared_ptr<StoredSpec>& spec = edited_specs_[pod.spec.get()];
+  if (!spec) options.edit(*(spec = std::make_shared<StoredSpec>(*pod.spec)));
+  return edited_pods_.emplace_back(StoredPod{pod.name, spec, pod.identity, pod.times});
+}
+
+// Returns the pod's group. For the first pod of a group, it also finds what replaces them.
+size_t Population::AddBound(const StoredPod& pod, PodList& list, const Options& options) {
+  const size_t group = list.Add(pod);
+  if (group < groups_) return group;
+  groups_ = group + 1;
+  if (const Reason* refusal = replacements_.WhyNone(pod)) refusals_[group] = refusal;
+  const StoredPod& next = Edited(replacements_.Of(pod), options);
+  if (&next != &pod) successors_[group] = list.Add(next);
   return group;
 }
 
@@ -72,7 +81,7 @@ SortedPods Population::TakeIn(PodList list, Options& options) {
         unready_ordinals_[owners_.Of(pod)].push_back(*ordinal);
       if ((takes_victims && pod.spec->priority < options.victims_below) ||
           (options.takes_bound && options.takes_bound(pod, slot))) {
-        bound_.push_back({&pod, static_cast<uint32_t>(Add(pod, list.Add(pod), list, options)), slot,
+        bound_.push_back({&pod, static_cast<uint32_t>(AddBound(pod, list, options)), slot,
                           pod.spec->priority, StartOf(pod)});
       }
     }
@@ -87,7 +96,8 @@ SortedPods Population::TakeIn(PodList list, Options& options) {
     return std::tie(pod->since, pod->name_space, pod->name);
   });
   for (const StuckPod* pod : stuck)
-    pending_.push_back({pod, Add(*pod, list.AddUnbound(*pod), list, options)});
+    pending_.push_back(
+        {pod, list.AddUnbound(Edited(*pod, options)), owners_.Of(*pod), OrdinalOf(*pod)});
 
   SortedPods sorted = std::move(list).Sort(snapshot_, /*are_bound=*/true);
   for (ReplicaGroup& group : sorted.groups) {

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "estimator_core/rules/admission/device_claims.h"
+#include "estimator_core/rules/admission/replacements.h"
 #include "estimator_core/search/node_scorer.h"
 #include "estimator_core/simulation/budget_ledger.h"
 #include "estimator_core/simulation/owners.h"
@@ -41,6 +42,9 @@ class Population {
   struct PendingPod {
     const StuckPod* pod;
     size_t group;
+    // Its number in Owners, and for a StatefulSet's pod its ordinal.
+    size_t workload;
+    std::optional<int64_t> ordinal;
     // If set, the pod goes there as long as that node takes it, which spares a search.
     std::optional<Slot> usual_node;
   };
@@ -71,10 +75,20 @@ class Population {
     return unready_ordinals_[workload];
   }
 
-  // The group of the pod that is scheduled for one of this group.
+  // Says that no node has the room for a pod of the class before a simulation starts, which spares
+  // each of them a search.
+  void NoteLackOfRoom(ClassId id) { lacks_room_[id] = true; }
+  bool LacksRoom(ClassId id) const { return lacks_room_[id]; }
+
+  // The group of the pod that a controller makes in place of one of this group.
   size_t SuccessorOf(size_t group) const {
-    const auto edited = edited_groups_.find(group);
-    return edited == edited_groups_.end() ? group : edited->second;
+    const auto other = successors_.find(group);
+    return other == successors_.end() ? group : other->second;
+  }
+  // Why it gets no such pod, or null.
+  const Reason* WhyNoSuccessor(size_t group) const {
+    const auto refusal = refusals_.find(group);
+    return refusal == refusals_.end() ? nullptr : refusal->second;
   }
   const QuotaLedger::Charges& ChargesOf(size_t group);
   // Requires: a group of pods that exist.
@@ -90,7 +104,9 @@ class Population {
 
  private:
   SortedPods TakeIn(PodList list, Options& options);
-  size_t Add(const StoredPod& pod, size_t group, PodList& list, const Options& options);
+  // The pod itself, unless `options` changes it.
+  const StoredPod& Edited(const StoredPod& pod, const Options& options);
+  size_t AddBound(const StoredPod& pod, PodList& list, const Options& options);
 
   const Snapshot& snapshot_;
   Owners& owners_;
@@ -101,8 +117,13 @@ class Population {
   std::vector<PodId> first_on_;
   std::vector<PendingPod> pending_;
   absl::flat_hash_map<size_t, std::vector<int64_t>> unready_ordinals_;
+  absl::flat_hash_map<const StoredSpec*, std::shared_ptr<StoredSpec>> edited_specs_;
   std::deque<StoredPod> edited_pods_;
-  absl::flat_hash_map<size_t, size_t> edited_groups_;
+  Replacements replacements_;
+  // By group, for the few that have any.
+  absl::flat_hash_map<size_t, size_t> successors_;
+  absl::flat_hash_map<size_t, const Reason*> refusals_;
+  // How many there are so far.
   size_t groups_ = 0;
 
   Trial trial_;
@@ -114,6 +135,7 @@ class Population {
   absl::node_hash_map<std::pair<const void*, absl::string_view>, QuotaLedger::Charges> charges_;
   std::vector<const QuotaLedger::Charges*> charges_of_;
   std::vector<std::optional<BudgetLedger::Numbers>> budgets_of_;
+  std::vector<bool> lacks_room_;
 };
 
 // An unschedulable pod that would take room if some came free, and for which none is held yet.

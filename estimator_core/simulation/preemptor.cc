@@ -14,7 +14,7 @@ constexpr size_t kNodesCompared = 100;
 void Preemptor::NoteBound(PodId pod, size_t group, Slot slot) {
   Trial& trial = population_.trial();
   const int32_t priority = trial.PodOf(trial.ClassOf(group)).priority;
-  newly_bound_[slot].push_back({pod, static_cast<uint32_t>(group), priority, UINT32_MAX});
+  unsorted_.push_back({slot, {pod, static_cast<uint32_t>(group), priority, UINT32_MAX}});
   lowest_newly_bound_ = std::min(lowest_newly_bound_, priority);
 }
 
@@ -33,6 +33,8 @@ bool Preemptor::MayPreempt(ClassId id) {
 // The most important first.
 void Preemptor::ListCandidates(int32_t below, Slot slot) {
   const Trial& trial = population_.trial();
+  for (const auto& [node, pod] : unsorted_) newly_bound_[node].push_back(pod);
+  unsorted_.clear();
   candidates_.clear();
   for (auto [id, end] = population_.PodsOn(slot); id < end; ++id) {
     const Population::BoundPod& pod = population_.bound()[id];

@@ -69,6 +69,9 @@ class Preemptor {
   bool HasTie(const Proposal& proposal) const;
 
   Population& population_;
+  // Most simulations preempt nothing, so these pods are sorted by node only once one looks for
+  // victims.
+  std::vector<std::pair<Slot, Candidate>> unsorted_;
   absl::flat_hash_map<Slot, std::vector<Candidate>> newly_bound_;
   int32_t lowest_newly_bound_ = INT32_MAX;
   absl::flat_hash_map<ClassId, Shortlist> shortlists_;

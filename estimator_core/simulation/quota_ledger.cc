@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
+
 namespace plimsoll::internal {
 
 QuotaLedger::Charges QuotaLedger::ChargesFor(const std::string& name_space, const PodShape& pod) {
@@ -52,7 +54,9 @@ void QuotaLedger::Charge(const Charges& charges) {
 void QuotaLedger::Refund(const Charges& charges, bool is_gone) {
   for (const auto& [number, amount] : charges.amounts) {
     Entry& entry = entries_[number];
-    if (is_gone || entry.room.entry != "count/pods")
+    const std::string& name = entry.room.entry;
+    if (is_gone || (name != "count/pods" && !absl::StrContains(name, ".resource.k8s.io") &&
+                    !absl::StrContains(name, ".resource.kubernetes.io/")))
       entry.used = std::max(entry.used - amount, Quantity());
   }
 }

@@ -36,7 +36,8 @@ class QuotaLedger {
   Quantity Left(size_t entry) const { return entries_[entry].room.hard - entries_[entry].used; }
 
   void Charge(const Charges& charges);
-  // A pod that stays terminating keeps its place in `count/pods`.
+  // A pod that stays terminating keeps its place in `count/pods`, and its device claims keep
+  // theirs.
   void Refund(const Charges& charges, bool is_gone);
   // Goes back to the snapshot's figures.
   void Reset();

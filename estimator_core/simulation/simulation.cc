@@ -15,8 +15,15 @@ Simulation::Simulation(Population& population, ShouldStop should_stop)
       checkpoint_(population.trial()),
       preemptor_(population),
       touched_(population.trial().room().slots()) {
-  for (const Population::PendingPod& each : population.pending())
-    Enqueue(Adopt(*each.pod, population.SuccessorOf(each.group), State::kPending));
+  constexpr size_t kPodsOfNode = 128;
+  replicas_.reserve(population.pending().size() + kPodsOfNode);
+  for (const Population::PendingPod& each : population.pending()) {
+    Enqueue(Adopt({.group = each.group,
+                   .workload = each.workload,
+                   .original = each.pod,
+                   .ordinal = static_cast<int32_t>(each.ordinal.value_or(Replica::kNoOrdinal)),
+                   .state = State::kPending}));
+  }
 }
 
 Simulation::~Simulation() {
@@ -29,30 +36,33 @@ Simulation::~Simulation() {
   touched_.ForEach([&](Slot slot) { population_.scorer().Refresh(slot); });
 }
 
-ReplicaId Simulation::Adopt(const StoredPod& pod, size_t group, State state) {
+ReplicaId Simulation::Adopt(Replica replica) {
   const auto id = static_cast<ReplicaId>(replicas_.size());
-  const bool serves = state == State::kBound && Serves(pod);
-  const Replica& replica = replicas_.emplace_back(
-      Replica{.group = group,
-              .workload = population_.owners().Of(pod),
-              .original = &pod,
-              .ordinal = static_cast<int32_t>(OrdinalOf(pod).value_or(Replica::kNoOrdinal)),
-              .state = state,
-              .is_ready = serves,
-              .served = serves});
-  if (!serves && replica.ordinal != Replica::kNoOrdinal)
+  replicas_.push_back(replica);
+  if (!replica.is_ready && replica.ordinal != Replica::kNoOrdinal)
     UnreadyOf(replica.workload)[replica.ordinal] = id;
   return id;
 }
 
 ReplicaId Simulation::ReplicaOf(PodId pod) {
+  // The trial gives out rising ids.
+  if (pod >= population_.bound().size())
+    return std::ranges::lower_bound(newly_bound_, pod, {}, &std::pair<PodId, ReplicaId>::first)
+        ->second;
   const auto [entry, is_new] = replica_of_.try_emplace(pod);
   if (!is_new) return entry->second;
   const Population::BoundPod& bound = population_.bound()[pod];
-  entry->second = Adopt(*bound.pod, bound.group, State::kBound);
-  replicas_.back().slot = bound.slot;
-  replicas_.back().pod = pod;
-  return entry->second;
+  const bool serves = Serves(*bound.pod);
+  return entry->second = Adopt(
+             {.group = bound.group,
+              .workload = population_.owners().Of(*bound.pod),
+              .original = bound.pod,
+              .ordinal = static_cast<int32_t>(OrdinalOf(*bound.pod).value_or(Replica::kNoOrdinal)),
+              .state = State::kBound,
+              .is_ready = serves,
+              .served = serves,
+              .slot = bound.slot,
+              .pod = pod});
 }
 
 Simulation::Ordinals& Simulation::UnreadyOf(size_t workload) {
@@ -117,6 +127,7 @@ void Simulation::Delete(ReplicaId id, const Reason* fate, bool is_gone) {
     is_gone ? trial().Evict(replica.pod) : trial().LeaveTerminating(replica.pod);
     Touch(replica.slot);
     ++deletions_;
+    has_freed_room_ |= !trial().IsClosed(replica.slot);
   }
   // A quota may have let go of a pod that was terminating already.
   if (replica.has_pod() &&
@@ -136,6 +147,8 @@ void Simulation::Replace(ReplicaId id, bool is_gone) {
   } else if (original != nullptr && !population_.owners()[replicas_[id].workload].replaces_pods) {
     Delete(id, original->spec->role == StoredSpec::Role::kOrdinary ? kNoController : kOfNode,
            is_gone);
+  } else if (const Reason* refusal = population_.WhyNoSuccessor(replicas_[id].group)) {
+    Delete(id, refusal, is_gone);
   } else {
     Delete(id, nullptr, is_gone);
     replicas_[id].group = population_.SuccessorOf(replicas_[id].group);
@@ -182,7 +195,7 @@ void Simulation::Bind(ReplicaId id, Slot slot) {
   Replica& replica = replicas_[id];
   replica.slot = slot;
   replica.pod = trial().Bind(trial().ClassOf(replica.group), slot);
-  replica_of_[replica.pod] = id;
+  newly_bound_.emplace_back(replica.pod, id);
   preemptor_.NoteBound(replica.pod, replica.group, slot);
   Touch(slot);
   ++bindings_;
@@ -214,7 +227,9 @@ bool Simulation::Schedule(ReplicaId id) {
   if (usual && trial().Takes(pods, *usual)) {
     proposal = {*usual};
   } else if (!only_node) {
-    if (const std::optional<Slot> slot = population_.scorer().Best(pods)) {
+    const bool may_have_room = has_freed_room_ || !population_.LacksRoom(pods);
+    if (const std::optional<Slot> slot =
+            may_have_room ? population_.scorer().Best(pods) : std::nullopt) {
       proposal = {*slot};
     } else if (preemptor_.MayPreempt(pods)) {
       proposal = preemptor_.Best(pods);

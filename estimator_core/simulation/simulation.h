@@ -90,7 +90,7 @@ class Simulation {
     uint64_t changes = UINT64_MAX;
   };
 
-  ReplicaId Adopt(const StoredPod& pod, size_t group, State state);
+  ReplicaId Adopt(Replica replica);
   void SetState(ReplicaId id, State state);
   void Count(const Replica& replica, int sign);
   void Enqueue(ReplicaId id);
@@ -117,7 +117,9 @@ class Simulation {
   Preemptor preemptor_;
   std::vector<std::unique_ptr<Controller>> controllers_;
   std::vector<Replica> replicas_;
+  // Of the population's pods that have one, and in turn of the pods that were bound since.
   absl::flat_hash_map<PodId, ReplicaId> replica_of_;
+  std::vector<std::pair<PodId, ReplicaId>> newly_bound_;
   absl::node_hash_map<size_t, Ordinals> unready_;
   NodeSet touched_;
 
@@ -128,6 +130,8 @@ class Simulation {
   uint64_t pass_ = 0;
   uint64_t deletions_ = 0;
   uint64_t bindings_ = 0;
+  // A pod has left a node that takes others.
+  bool has_freed_room_ = false;
 
   struct Toll {
     int64_t victims = 0;

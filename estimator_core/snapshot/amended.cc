@@ -61,6 +61,8 @@ void AmendedSnapshot::AddSlice(ResourceSlice slice, const std::string& node) {
 void AmendedSnapshot::AddNodes(const StoredNode& model, absl::Span<const StoredPod> pods,
                                const std::string& like, int64_t count,
                                absl::Span<const std::shared_ptr<const ResourceSlice>> slices) {
+  // A resource must not be listed without its columns, which only a node fills in.
+  if (count <= 0) return;
   snapshot_.device_memo = std::make_shared<DeviceMemo>();
   for (const auto& [resource, amount] : model.allocatable)
     snapshot_.resources.try_emplace(resource);

@@ -6,14 +6,15 @@
 
 #include "estimator_core/base/in_parallel.h"
 #include "estimator_core/rules/admission/device_claims.h"
+#include "estimator_core/rules/admission/replacements.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/simulation/owners.h"
 
 namespace plimsoll::internal {
 namespace {
 
-// A snapshot has no templates, but a running pod has what webhooks add.
-AdmittedPod NextPodLike(const Snapshot& snapshot, const StoredPod& sample) {
+// A running pod has what webhooks add, which a template lacks.
+AdmittedPod NextPodLike(const Snapshot& snapshot, const StoredPod& sample, const Reason* refusal) {
   const StoredSpec& spec = *sample.spec;
   PodProfile identity = *sample.identity;
   const size_t claims = identity.claims.size();
@@ -24,6 +25,12 @@ AdmittedPod NextPodLike(const Snapshot& snapshot, const StoredPod& sample) {
   const bool has_own_claims = identity.claims.size() < claims;
   AdmittedPod pod = AsAdmitted(spec, std::move(identity));
   pod.shape = ShapeOfStored(snapshot, pod.profile.name_space, spec);
+  // More pods can go to a node that the template names, though no replacement leaves it.
+  if (refusal != nullptr && refusal->rule == "nodeName") {
+    pod.spec.node_name = refusal->subject;
+  } else if (refusal != nullptr) {
+    pod.refusal = *refusal;
+  }
   if (has_own_claims) pod.spec.not_modelled.emplace_back("the volumes of a new replica");
   NoteIfHidden(snapshot, Kind::kResourceQuota, pod.spec.not_modelled);
   if (const std::string what = UnplannableIn(snapshot, spec); !what.empty()) {
@@ -60,11 +67,18 @@ absl::StatusOr<std::vector<WorkloadHeadroom>> SurveyWorkloads(const Snapshot& sn
       [&](Slot slot) { std::ranges::for_each(snapshot.PodsOn(slot), take); });
   snapshot.stuck_pods.ForEach([&](const auto& pod) { take(*pod); });
 
+  Replacements replacements(snapshot);
+  std::vector<const Reason*> refusals;
+  refusals.reserve(newest.size());
+  for (const StoredPod*& pod : newest) {
+    refusals.push_back(replacements.WhyNone(*pod));
+    pod = &replacements.Of(*pod);
+  }
   InParallel(workloads.size(), threads, should_stop, [&](size_t i, ShouldStop should_stop_part) {
     constexpr int32_t kMostToPlace = 1000;
-    workloads[i].more =
-        FitAdmitted(snapshot, NextPodLike(snapshot, *newest[i]), kMostToPlace, should_stop_part)
-            .value_or(FitAnswer());
+    workloads[i].more = FitAdmitted(snapshot, NextPodLike(snapshot, *newest[i], refusals[i]),
+                                    kMostToPlace, should_stop_part)
+                            .value_or(FitAnswer());
   });
   if (should_stop()) return OutOfTime();
   std::ranges::sort(workloads, {}, [](const WorkloadHeadroom& each) {

@@ -182,6 +182,8 @@ void Loss::Drain() {
   }
   for (const auto& [budget, pods] : by_budget) {
     const int64_t allowed = budgets.Left(budget);
+    if (budgets[budget].is_stale)
+      not_modelled_.insert("what a PodDisruptionBudget will allow once its status is up to date");
     if (allowed > 0) budgeted_.insert(budgeted_.end(), pods.begin(), pods.end());
     if (allowed > 0 && allowed < std::ssize(pods)) in_turns_.insert(budget);
     simulation_.AddController<Deleter>(simulation_, pods, /*are_gone=*/true, budget);
@@ -237,9 +239,18 @@ bool Loss::HasOneOutcome(ShouldStop should_stop) {
   const Trial::Checkpoint checkpoint(trial);
   Prospects::Premises premises;
   const std::vector<ReplicaId> coming = Foresee(premises);
-  Prospects::Cohort& cohort = premises.cohorts.emplace_back();
-  for (const ReplicaId id : coming)
-    cohort.coming.push_back({trial.ClassOf(simulation_[id].group), 1});
+  absl::flat_hash_map<ClassId, Fate> fates;
+  std::vector<Wanted>& cohort = premises.cohorts.emplace_back().coming;
+  for (const ReplicaId id : coming) {
+    const ClassId pods = trial.ClassOf(simulation_[id].group);
+    if (!cohort.empty() && cohort.back().pod_class == pods) {
+      ++cohort.back().pods;
+    } else if (population_.LacksRoom(pods) && !MayHaveVictims(trial, pods)) {
+      fates[pods] = Fate::kNoneFits;
+    } else {
+      cohort.push_back({pods, 1});
+    }
+  }
   Prospects prospects(trial, population_.weights(), std::move(premises));
 
   // An open fate still gives one outcome if all are replicas of one class, of which a fixed number
@@ -251,7 +262,6 @@ bool Loss::HasOneOutcome(ShouldStop should_stop) {
            trial.ClassOf(replica.group) == trial.ClassOf(first.group);
   };
   const bool are_alike = std::ranges::all_of(coming, is_like_first);
-  absl::flat_hash_map<ClassId, Fate> fates;
   size_t open = 0;
   for (const ReplicaId id : coming) {
     const Replica& replica = simulation_[id];
@@ -261,7 +271,8 @@ bool Loss::HasOneOutcome(ShouldStop should_stop) {
     if (id < population_.pending().size() && !is_ordered && !MayHaveVictims(trial, pods)) continue;
     const auto [fate, is_new] = fates.try_emplace(pods);
     if (is_new) fate->second = should_stop() ? Fate::kOpen : prospects.Of(pods, 0);
-    if (fate->second == Fate::kAllFit) continue;
+    if (fate->second == Fate::kAllFit && population_.WhyNoSuccessor(replica.group) == nullptr)
+      continue;
     // Whether it is evicted before or after the others then decides what becomes of them.
     if (TakesTurns(replica) ||
         (how_ == HowLost::kDrained && is_ordered && displaced_of_[replica.workload] > 1))

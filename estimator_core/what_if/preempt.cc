@@ -220,6 +220,15 @@ class Preempting {
   const ShouldStop should_stop_;
 };
 
+// Whether a pod is pending that one of this priority could not preempt, if it came first.
+bool HasRival(const Snapshot& snapshot, int32_t priority) {
+  bool has_any = false;
+  snapshot.stuck_pods.ForEach([&](const auto& pod) {
+    has_any |= pod->spec->priority >= priority && CompetesForRoom(snapshot, *pod);
+  });
+  return has_any;
+}
+
 absl::StatusOr<PreemptionAnswer> CountWithVictims(const Snapshot& snapshot,
                                                   const FitQuestion& question,
                                                   ShouldStop should_stop) {
@@ -259,6 +268,7 @@ absl::StatusOr<PreemptionAnswer> CountWithVictims(const Snapshot& snapshot,
     return answer;
   }
 
+  const int32_t lowest_priority = options.trial.nominees_from;
   Owners owners(snapshot);
   Population population(snapshot, owners, std::move(list), std::move(options), should_stop);
   if (should_stop()) return OutOfTime();
@@ -266,6 +276,11 @@ absl::StatusOr<PreemptionAnswer> CountWithVictims(const Snapshot& snapshot,
   Preempting(population, question, should_stop)
       .Count(question.detail != FitQuestion::Detail::kCount, preempted);
   if (should_stop()) return OutOfTime();
+  if (preempted.victims.pods > 0 && HasRival(snapshot, lowest_priority)) {
+    preempted.fit.exact = false;
+    preempted.fit.not_modelled.emplace_back(
+        "pending pods of the same or a higher priority, which may take the room of the victims");
+  }
   if (preempted.fit.sets > answer.fit.sets) return preempted;
   // Where the order of placing matters, the plain count may have found a better one.
   answer.fit.exact = preempted.fit.exact && preempted.fit.sets == answer.fit.sets;

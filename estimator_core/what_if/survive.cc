@@ -96,8 +96,18 @@ LossOutcome TryLoss(Population& population, const std::vector<Slot>& nodes, HowL
   return outcome;
 }
 
-// Pending pods that have room would otherwise each need a search in every loss.
+// Each pending pod would otherwise need a search in every loss.
 void FindUsualNodes(Population& population, ShouldStop should_stop) {
+  Trial& trial = population.trial();
+  absl::flat_hash_set<ClassId> seen;
+  for (const Population::PendingPod& each : population.pending()) {
+    if (!trial.group(each.group).is_placed) continue;
+    const ClassId id = trial.ClassOf(each.group);
+    // Devices that are freed on a lost node may be reached from others.
+    if (seen.insert(id).second && !trial[id].devices &&
+        !trial.OpenNodesFor(id).AnyOf([&](Slot slot) { return trial.HasRoom(trial[id], slot); }))
+      population.NoteLackOfRoom(id);
+  }
   Simulation simulation(population, should_stop);
   simulation.Play();
   for (ReplicaId id = 0; id < population.pending().size(); ++id) {

@@ -119,6 +119,16 @@ uint64_t DigestOf(k8s::PodTemplateSpec pod_template) {
   return absl::Hash<std::string>()(bytes);
 }
 
+void KeepTemplate(const k8s::PodTemplateSpec& stated, Workload& out) {
+  PodTemplate pod;
+  if (out.replicas == 0 || !ConvertPodTemplate(stated, pod).ok()) return;
+  out.pod_template.value =
+      std::make_shared<const internal::ControllerTemplate>(internal::ControllerTemplate{
+          pod.resources, std::move(pod.constraints.node_selector),
+          std::move(pod.constraints.affinity), std::move(pod.node_name),
+          std::move(pod.traits.priority_class), std::move(pod.runtime_class)});
+}
+
 absl::Status Convert(const k8s::ObjectMeta& metadata, Workload& out) {
   out.name_space = NamespaceOf(metadata);
   out.name = metadata.name();
@@ -138,12 +148,14 @@ absl::Status Convert(const k8s::ReplicatedWorkload& workload, Workload& out) {
   if (workload.spec().has_template_()) out.template_digest = DigestOf(workload.spec().template_());
   if (out.kind != Kind::kDeployment && workload.spec().has_replicas())
     out.replicas = workload.spec().replicas();
+  if (out.kind != Kind::kDeployment) KeepTemplate(workload.spec().template_(), out);
   return Convert(workload.metadata(), out);
 }
 
 absl::Status Convert(const k8s::StatefulSet& set, Workload& out) {
   if (set.spec().has_replicas()) out.replicas = set.spec().replicas();
   out.is_parallel = set.spec().pod_management_policy() == "Parallel";
+  KeepTemplate(set.spec().template_(), out);
   return Convert(set.metadata(), out);
 }
 
@@ -155,6 +167,7 @@ absl::Status Convert(const k8s::Job& job, Workload& out) {
   if (!spec.has_pod_failure_policy() && !spec.has_backoff_limit_per_index())
     out.failures_left =
         ClampToCount(std::max<int64_t>(int64_t{spec.backoff_limit()} - job.status().failed(), 0));
+  KeepTemplate(spec.template_(), out);
   return Convert(job.metadata(), out);
 }
 

@@ -36,14 +36,16 @@ inline constexpr const char* kConsumesAnnotation =
     "autoscaling.x-k8s.io/consume-provisioning-request";
 inline constexpr const char* kOldConsumesAnnotation =
     "cluster-autoscaler.kubernetes.io/consume-provisioning-request";
+// The admission controller of the Vertical Pod Autoscaler puts it on the pods that it has sized.
+inline constexpr const char* kVpaUpdatesAnnotation = "vpaUpdates";
 // A saved snapshot keeps no others.
-inline constexpr std::array<absl::string_view, 16> kAnnotationsRead = {
+inline constexpr std::array<absl::string_view, 17> kAnnotationsRead = {
     kRevisionAnnotation,        kBindCompletedAnnotation, kSelectedNodeAnnotation,
     kOldStorageClassAnnotation, kDefaultClassAnnotation,  kOldDefaultClassAnnotation,
     kMirrorAnnotation,          kDaemonAnnotation,        kSafeToEvictAnnotation,
     kSafeVolumesAnnotation,     kScaleUpDelayAnnotation,  kNoScaleDownAnnotation,
     kMigratedPluginsAnnotation, kPodClaimAnnotation,      kConsumesAnnotation,
-    kOldConsumesAnnotation};
+    kOldConsumesAnnotation,     kVpaUpdatesAnnotation};
 
 // Empty if absent.
 inline std::string AnnotationOf(const k8s::ObjectMeta& metadata, const std::string& name) {

@@ -43,6 +43,8 @@ void ReadAnnotations(const k8s::ObjectMeta& metadata, StoredSpec& out) {
     } else if (key == kConsumesAnnotation ||
                (key == kOldConsumesAnnotation && out.provisioning_request.empty())) {
       out.provisioning_request = value;
+    } else if (key == kVpaUpdatesAnnotation) {
+      out.is_sized_by_autoscaler = true;
     } else if (key == kScaleUpDelayAnnotation) {
       absl::ParseDuration(value, &out.scale_up_delay);
     }
@@ -116,6 +118,9 @@ absl::Status Convert(const k8s::PodDisruptionBudget& budget, DisruptionBudget& o
   const int32_t desired = budget.status().desired_healthy();
   out.lets_unready_go = budget.spec().unhealthy_pod_eviction_policy() == "AlwaysAllow" ||
                         (desired > 0 && budget.status().current_healthy() >= desired);
+  out.is_stale = budget.status().has_observed_generation() &&
+                 budget.status().observed_generation() < budget.metadata().generation();
+  if (out.is_stale) out.disruptions_allowed = 0;
   if (!budget.spec().has_selector()) return absl::OkStatus();
   absl::Status status = Within(
       "spec.selector", ConvertLabelSelector(budget.spec().selector(), out.selector.emplace()));

@@ -18,6 +18,8 @@
 namespace plimsoll::kube {
 namespace {
 
+constexpr const char* kOldDeviceApi = "resource.k8s.io/v1beta1";
+
 class DumpReader {
  public:
   DumpReader(absl::Span<const Kind> kinds, ObjectSink& sink) : kinds_(kinds), sink_(sink) {}
@@ -25,6 +27,12 @@ class DumpReader {
   absl::Status Add(const std::string& file, const Manifest& manifest) {
     std::optional<Kind> kind = FindKind(manifest.group, manifest.kind);
     if (kind && !IsWanted(*kind, manifest)) return absl::OkStatus();
+    if (kind == Kind::kResourceSlice && manifest.body.TextOf("apiVersion") == kOldDeviceApi) {
+      // Its devices have their attributes and taints elsewhere, and would seem to have none.
+      checks_.Note("version", absl::StrCat("the snapshot's ", manifest.Title(),
+                                           " is left out, since ", kOldDeviceApi, " is not read"));
+      return absl::OkStatus();
+    }
     checks_.Add(manifest, kind);
     if (!kind) return AddList(manifest);
     seen_.insert(*kind);

@@ -62,6 +62,7 @@ absl::Status ConvertReleased(const v1::ReleasedWorkload& workload, ReleasedWorkl
       !PlayAsCustomKind(workload.kind(), out))
     return FieldError("kind", Quoted(workload.kind()) + " is no kind of workload");
   out.is_hook = workload.hook() && (out.kind == Kind::kJob || out.kind == Kind::kPod);
+  if (out.is_hook) out.stage = workload.hook_stage();
   if (out.name.empty()) return FieldError("workload.name", "is missing");
   if (!kube::IsName(out.name_space))
     return FieldError("workload.namespace", "is not a Kubernetes name");

@@ -56,6 +56,10 @@ void AddController(const std::string& kind, const ApiJson& object, Deployed& out
       .is_whole = std::ranges::any_of(kube::ItemsAt(pod, {"spec", "containers"}),
                                       [](const ApiJson& each) { return each.contains("image"); }),
       .is_settled = IsSettled(kind, object)};
+  controller.restart_time = RestartTimeIn(pod);
+  // The API server gives every controller a selector, and a saved snapshot keeps none.
+  if (!At(object, {"spec", "selector"}).is_null())
+    controller.immutable = DigestsOfImmutableFields(At(object, {"spec"}));
   k8s::PodSpec spec;
   PodResources resources;
   if (kube::BindJson(At(pod, {"spec"}), spec).ok() && !spec.containers().empty() &&
@@ -99,6 +103,7 @@ Deployed::Controller WithTemplate(const Deployed::Key& key, Deployed::Controller
       all.controllers.find({"Deployment", std::get<1>(key), controller.template_from});
   if (controller.template_from.empty() || source == all.controllers.end()) return controller;
   controller.digest = source->second.digest;
+  controller.restart_time = source->second.restart_time;
   controller.is_whole = source->second.is_whole;
   controller.resources = source->second.resources;
   return controller;
@@ -119,6 +124,16 @@ ReleasedWorkload::ReplicaRange RangeIn(const ApiJson& spec) {
           CountAt(spec, {"maxReplicas"}).value_or(INT32_MAX)};
 }
 
+// "" if none does.
+std::string FieldThatDiffers(FieldDigests stated, FieldDigests running) {
+  // Without a selector, the manifest is no whole one, and says nothing of the rest either.
+  if (!stated.contains("selector")) return "";
+  for (const char* field : kImmutableFields) {
+    if (stated[field] != running[field]) return absl::StrCat("spec.", field);
+  }
+  return "";
+}
+
 // It comes after the object that it is about.
 void AddSaved(const ApiJson& object, Deployed& out) {
   const Deployed::Key key =
@@ -129,6 +144,14 @@ void AddSaved(const ApiJson& object, Deployed& out) {
   controller.replicas = CountAt(object, {"replicas"}).value_or(controller.replicas);
   controller.pods_owner = TextAt(object, {"podsOwner"});
   controller.is_settled = At(object, {"settled"}) == true;
+  controller.restart_time = TextAt(object, {"restartedAt"});
+  if (At(object, {"immutable"}).is_object()) {
+    controller.immutable.emplace();
+    for (const char* field : kImmutableFields) {
+      if (std::string digest = TextAt(object, {"immutable", field}); !digest.empty())
+        (*controller.immutable)[field] = std::move(digest);
+    }
+  }
   out.revisions[key].clear();
   for (const ApiJson& each : kube::ItemsAt(object, {"revisions"}))
     out.revisions[key][TextAt(each, {"digest"})] = TextAt(each, {"label"});
@@ -184,6 +207,8 @@ std::vector<kube::Json> Deployed::ToManifests() const {
     // The snapshot has no such object to say these.
     if (absl::StrContains(kind, '.')) saved["replicas"] = controller.replicas;
     if (!controller.pods_owner.empty()) saved["podsOwner"] = controller.pods_owner;
+    if (!controller.restart_time.empty()) saved["restartedAt"] = controller.restart_time;
+    if (controller.immutable) saved["immutable"] = *controller.immutable;
     if (const auto known = revisions.find(key);
         known != revisions.end() && !controller.is_settled) {
       for (const auto& [digest, label] : known->second)
@@ -199,7 +224,8 @@ std::vector<kube::Json> Deployed::ToManifests() const {
   return manifests;
 }
 
-void Deployed::Describe(const std::string& digest, ReleasedWorkload& workload) const {
+void Deployed::Describe(const Stated& stated, ReleasedWorkload& workload) const {
+  const std::string& digest = stated.digest;
   const Key key = {KindOf(workload), workload.name_space,
                    workload.custom ? workload.custom->name : workload.name};
   if (const auto range = autoscalers.find(key); range != autoscalers.end() && !workload.autoscaler)
@@ -223,6 +249,13 @@ void Deployed::Describe(const std::string& digest, ReleasedWorkload& workload) c
                                                .is_settled = controller.is_settled,
                                                .resources = controller.resources,
                                                .pods_owner = controller.pods_owner});
+  if (stated.immutable && controller.immutable)
+    running.changed_immutable_field = FieldThatDiffers(*stated.immutable, *controller.immutable);
+  if (controller.is_whole && controller.digest == digest && !stated.restart_time.empty() &&
+      stated.restart_time != controller.restart_time) {
+    running.has_same_template = false;
+    return;
+  }
   if (controller.is_whole || (controller.digest == digest && !digest.empty()))
     running.has_same_template = controller.digest == digest;
   if (const auto known = source.revisions.find(key);

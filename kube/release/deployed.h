@@ -16,6 +16,7 @@
 #include "kube/files/documents.h"
 #include "kube/files/manifests.h"
 #include "kube/kinds/objects.h"
+#include "kube/release/template_digest.h"
 
 namespace plimsoll::internal {
 
@@ -37,6 +38,15 @@ struct Deployed {
     std::string pods_owner;
     // The Deployment that has its template, for a Rollout with a workloadRef.
     std::string template_from;
+    std::string restart_time;
+    // Unset if they are not known.
+    std::optional<FieldDigests> immutable;
+  };
+  // What a release says of the same.
+  struct Stated {
+    std::string digest;
+    std::string restart_time;
+    std::optional<FieldDigests> immutable;
   };
 
   // These take any object, and pass over those of no use.
@@ -46,8 +56,8 @@ struct Deployed {
   // What Add needs to make this again, beside a saved snapshot's own objects.
   std::vector<kube::Json> ToManifests() const;
 
-  // Fills in its `running`, and its `autoscaler` unless that is set. `digest` is of its template.
-  void Describe(const std::string& digest, ReleasedWorkload& workload) const;
+  // Fills in its `running`, and its `autoscaler` unless that is set.
+  void Describe(const Stated& stated, ReleasedWorkload& workload) const;
 
   std::map<Key, Controller> controllers;
   // For each of those, by the digest of a template: the revision label of the pods that have it.

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "estimator_core/base/errors.h"
 #include "kube/convert/field_error.h"
+#include "kube/convert/selectors.h"
 #include "kube/convert/workloads.h"
 #include "kube/files/bind.h"
 #include "kube/files/check_fields.h"
 #include "kube/files/workload_file.h"
 #include "kube/release/convert.h"
+#include "kube/release/hooks.h"
 #include "kube/release/template_digest.h"
 
 namespace plimsoll::internal {
@@ -38,16 +39,15 @@ class ReleaseReader {
   }
 
   absl::StatusOr<bool> AddWorkload(Kind kind, v1::RolloutRequest& request) {
-    const YamlNode& annotations = manifest_.body.At("metadata").At("annotations");
-    const absl::string_view hook = annotations.TextOf("helm.sh/hook");
-    if (!hook.empty() && !absl::StrContains(hook, "install") &&
-        !absl::StrContains(hook, "upgrade")) {
+    const std::optional<std::vector<int64_t>> stages =
+        StagesOfHook(manifest_.body.At("metadata").At("annotations"), request.workloads_size());
+    if (stages && stages->empty()) {
       Remark(Weight::kNote, "is left out, since no install or upgrade runs that hook");
       return true;
     }
     v1::ReleasedWorkload released;
     released.set_kind(manifest_.kind);
-    released.set_hook(!hook.empty() || annotations.Find("argocd.argoproj.io/hook") != nullptr);
+    released.set_hook(stages.has_value());
     v1::Workload& workload = *released.mutable_workload();
     PLIMSOLL_ASSIGN_OR_RETURN(workload, ReadAppliedWorkload(kind, manifest_, remarks_));
     if (workload.namespace_().empty()) workload.set_namespace_(home_);
@@ -58,9 +58,15 @@ class ReleaseReader {
     if (workload.name().empty())
       return InManifest(manifest_, kube::FieldError("metadata.name", "is missing"));
     PLIMSOLL_RETURN_IF_ERROR(ReadSpec(kind, released));
-    Put(std::move(released), *request.mutable_workloads(), [](const v1::ReleasedWorkload& each) {
-      return std::tuple(each.kind(), each.workload().namespace_(), each.workload().name());
-    });
+    for (const int64_t stage : stages.value_or(std::vector<int64_t>{0})) {
+      released.set_hook_stage(stage);
+      Put(released, *request.mutable_workloads(), [](const v1::ReleasedWorkload& each) {
+        return std::tuple(each.kind(), each.workload().namespace_(), each.workload().name());
+      });
+      // Only these run to an end, and so can run again at a later stage.
+      if (kind != Kind::kJob && kind != Kind::kPod) break;
+      workload.set_name(workload.name() + " again");
+    }
     return true;
   }
 
@@ -86,8 +92,24 @@ class ReleaseReader {
                           manifest_.kind, " has ", key));
     PLIMSOLL_RETURN_IF_ERROR(CheckFields(spec_.At(key), *out.GetDescriptor()));
     PLIMSOLL_RETURN_IF_ERROR(Bind(spec_.At(key), out, kube::BindAs::kStored, &remarks_));
+    if (out.type() == "Recreate" && out.has_rolling_update()) {
+      return InManifest(manifest_, kube::FieldError("spec.strategy.rollingUpdate",
+                                                    "must not be set with the type Recreate"));
+    }
     UpdateStrategy checked;
     return InManifest(manifest_, kube::Within("spec." + key, ConvertStrategy(kind, out, checked)));
+  }
+
+  absl::Status CheckSelector(const v1::Workload& workload) {
+    k8s::LabelSelector stated;
+    LabelSelector selector;
+    PLIMSOLL_RETURN_IF_ERROR(Bind(spec_.At("selector"), stated, kube::BindAs::kStored));
+    PLIMSOLL_RETURN_IF_ERROR(InManifest(
+        manifest_, kube::Within("spec.selector", kube::ConvertLabelSelector(stated, selector))));
+    const auto& labels = workload.pod_template().metadata().labels();
+    if (PackedLabels(Labels(labels.begin(), labels.end())).Match(selector)) return absl::OkStatus();
+    return InManifest(manifest_,
+                      kube::FieldError("spec.selector", "does not match the template's labels"));
   }
 
   absl::Status ReadSpec(Kind kind, v1::ReleasedWorkload& out) {
@@ -105,6 +127,10 @@ class ReleaseReader {
 
     out.set_template_json(
         kube::At(spec, {"template"}).dump(-1, ' ', false, kube::ApiJson::error_handler_t::replace));
+    PLIMSOLL_RETURN_IF_ERROR(CheckSelector(out.workload()));
+    kube::ApiJson immutable = kube::ApiJson::object();
+    for (const char* field : kImmutableFields) immutable[field] = kube::At(spec, {field});
+    out.set_immutable_json(immutable.dump(-1, ' ', false, kube::ApiJson::error_handler_t::replace));
     out.set_paused(kind == Kind::kDeployment && kube::At(spec, {"paused"}) == true);
     if (out.paused()) Remark(Weight::kNote, "is paused, so its pods are not replaced");
     out.set_parallel(kube::TextAt(spec, {"podManagementPolicy"}) == "Parallel");

@@ -16,6 +16,8 @@ namespace {
 
 using kube::ApiJson;
 
+constexpr const char* kRestartAnnotation = "kubectl.kubernetes.io/restartedAt";
+
 // A value that means the same as none. A list's items are within the list's own key.
 struct DefaultValue {
   // Empty for any. "Probe" and "containers" stand for all keys of those sorts.
@@ -84,8 +86,7 @@ bool SaysNothing(absl::string_view within, absl::string_view key, const ApiJson&
   if (IsOpenMap(within)) {
     // `kubectl rollout restart` and a ReplicaSet add these, and applying a manifest leaves them
     // alone.
-    return key == "kubectl.kubernetes.io/restartedAt" ||
-           (within == "labels" && key == "pod-template-hash");
+    return key == kRestartAnnotation || (within == "labels" && key == "pod-template-hash");
   }
   if (value.is_array() || IsOpenMap(key)) return value.empty();
   if (value.is_object() && !value.empty()) return false;
@@ -138,6 +139,14 @@ ApiJson PlainFormOf(const ApiJson& value, absl::string_view within, absl::string
   return fields;
 }
 
+std::string DigestOfValue(const ApiJson& value, absl::string_view key) {
+  const std::string text =
+      PlainFormOf(value, "", key).dump(-1, ' ', false, ApiJson::error_handler_t::replace);
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
+  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+}
+
 }  // namespace
 
 ApiJson JsonOf(const kube::YamlNode& value) {
@@ -159,11 +168,28 @@ ApiJson JsonOf(const kube::YamlNode& value) {
 }
 
 std::string DigestOfTemplate(const ApiJson& pod_template) {
-  const std::string text = PlainFormOf(pod_template, "", "template")
-                               .dump(-1, ' ', false, ApiJson::error_handler_t::replace);
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+  return DigestOfValue(pod_template, "template");
+}
+
+std::string RestartTimeIn(const ApiJson& pod_template) {
+  return kube::TextAt(pod_template, {"metadata", "annotations", kRestartAnnotation});
+}
+
+FieldDigests DigestsOfImmutableFields(const ApiJson& spec) {
+  FieldDigests digests;
+  for (const char* field : kImmutableFields) {
+    ApiJson value = kube::At(spec, {field});
+    if (value.is_array()) {
+      for (ApiJson& claim : value) {
+        claim = {{"name", kube::At(claim, {"metadata", "name"})},
+                 {"requests", kube::At(claim, {"spec", "resources", "requests"})},
+                 {"storageClassName", kube::At(claim, {"spec", "storageClassName"})}};
+      }
+    }
+    if (!value.empty() && value != "" && value != "OrderedReady")
+      digests[field] = DigestOfValue(value, field);
+  }
+  return digests;
 }
 
 }  // namespace plimsoll::internal

@@ -1,6 +1,8 @@
 // Tells whether two pod templates are the same, so that applying one over the other rolls nothing.
 #pragma once
 
+#include <array>
+#include <map>
 #include <string>
 
 #include "kube/api/json.h"
@@ -15,5 +17,17 @@ kube::ApiJson JsonOf(const kube::YamlNode& value);
 // default that this does not know makes the two differ, which errs on the safe side. Saved
 // snapshots hold these digests.
 std::string DigestOfTemplate(const kube::ApiJson& pod_template);
+
+// The annotation of `kubectl rollout restart`, which the digest leaves out, or "". Applying a
+// manifest without it leaves it alone.
+std::string RestartTimeIn(const kube::ApiJson& pod_template);
+
+// The fields of a controller's spec that the API server lets nobody change.
+inline constexpr std::array kImmutableFields = {"selector", "serviceName", "podManagementPolicy",
+                                                "volumeClaimTemplates"};
+// A digest of each of those that is set to other than its default, by field. Of claim templates it
+// takes only the names, sizes and classes. Saved snapshots hold these too.
+using FieldDigests = std::map<std::string, std::string>;
+FieldDigests DigestsOfImmutableFields(const kube::ApiJson& spec);
 
 }  // namespace plimsoll::internal

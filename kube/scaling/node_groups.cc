@@ -8,6 +8,7 @@
 #include "kube/convert/nodes.h"
 #include "kube/convert/request_limits.h"
 #include "kube/convert/selectors.h"
+#include "kube/scaling/price_list.h"
 
 namespace plimsoll::kube {
 namespace {
@@ -104,8 +105,8 @@ absl::Status ConvertNodeGroup(const v1::NodeGroup& group, scaling::NodeGroup& ou
   PLIMSOLL_RETURN_IF_ERROR(ConvertSizes(group, out));
   PLIMSOLL_RETURN_IF_ERROR(ConvertThresholds(group, out));
   if (group.has_hourly_price()) out.hourly_price = group.hourly_price();
-  if (!std::isfinite(group.hourly_price()) || group.hourly_price() < 0)
-    return FieldError("hourlyPrice", "must be a number that is not negative");
+  if (!internal::IsPrice(group.hourly_price()))
+    return FieldError("hourlyPrice", absl::StrCat("must be ", internal::kRangeOfPrices));
   if (group.has_node_selector()) {
     PLIMSOLL_RETURN_IF_ERROR(Within(
         "nodeSelector", ConvertLabelSelector(group.node_selector(), out.node_selector.emplace())));

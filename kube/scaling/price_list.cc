@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -58,6 +59,7 @@ char SeparatorOf(std::string& text) {
 
 // Such as "0.096", "$0.096" or "0,096 €". Unset for other text.
 std::optional<double> PriceIn(std::string text) {
+  if (absl::StrContains(text, "¢")) return std::nullopt;
   static const LazyRE2 kCurrency = {R"([\p{Sc}\p{Zs}]|^[A-Z]{2,3}\b|\b[A-Z]{3}$)"};
   RE2::GlobalReplace(&text, *kCurrency, "");
   double price = 0;
@@ -95,7 +97,19 @@ absl::StatusOr<Columns> ColumnsUnder(Row headings) {
       "cannot tell which columns to read; keep two, or head them \"instance type\" and \"price\"");
 }
 
-absl::Status AddPrice(Row row, const Columns& columns, char separator, PriceList& prices) {
+// Whether each may stand between thousands.
+struct Marks {
+  bool comma_may_group;
+  bool point_may_group;
+};
+
+// Semicolons suggest decimal commas, unless some number in the file can only have a decimal point.
+Marks MarksIn(const std::string& text, char separator) {
+  static const LazyRE2 kDecimalPoint = {R"((?m)(^|[;"$ ])(0\.\d|\d+\.(\d\d?|\d{4,})(\D|$)))"};
+  return {separator != ';', separator == ';' && !RE2::PartialMatch(text, *kDecimalPoint)};
+}
+
+absl::Status AddPrice(Row row, const Columns& columns, Marks marks, PriceList& prices) {
   while (row.back().empty()) row.pop_back();
   if (row.size() > columns.count) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -115,7 +129,12 @@ absl::Status AddPrice(Row row, const Columns& columns, char separator, PriceList
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(type), ": ", Quoted(text), " is not a price such as 0.096"));
   if (*price < 0) return absl::InvalidArgumentError(Quoted(type) + " has a negative price");
-  if (separator != ';' && RE2::PartialMatch(text, R"((^|\D)[1-9]\d{0,2},\d{3}(\D|$))"))
+  if (!IsPrice(*price))
+    return absl::InvalidArgumentError(Quoted(type) + " must have " + kRangeOfPrices);
+  if (marks.point_may_group && RE2::PartialMatch(text, R"((^|[^\d.])[1-9]\d{0,2}\.\d{3}(\D|$))"))
+    return absl::InvalidArgumentError(
+        Quoted(text) + " may have thousands or decimals; write no point, or a decimal comma");
+  if (marks.comma_may_group && RE2::PartialMatch(text, R"((^|\D)[1-9]\d{0,2},\d{3}(\D|$))"))
     return absl::InvalidArgumentError(Quoted(text) +
                                       " may have thousands or decimals; write it with a point");
   if (prices.insert({type, *price}).first->second != *price)
@@ -126,11 +145,16 @@ absl::Status AddPrice(Row row, const Columns& columns, char separator, PriceList
 absl::StatusOr<PriceList> PricesIn(std::string text) {
   const char separator = SeparatorOf(text);
   PLIMSOLL_ASSIGN_OR_RETURN(const std::vector<Row> rows, RowsOf(text, separator));
+  const Marks marks = MarksIn(text, separator);
   PriceList prices;
   std::optional<Columns> columns;
   for (size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
     if (std::ranges::all_of(row, &std::string::empty) || row[0].starts_with('#')) continue;
+    // A sheet's title has only its first cell, and unlike an instance type it has a space.
+    if (!columns && std::ranges::count_if(row, std::not_fn(&std::string::empty)) == 1 &&
+        absl::StrContains(row[0], ' ') && !RE2::PartialMatch(row[0], R"(^\S+\s+\S*\d\S*$)"))
+      continue;
     absl::Status status;
     // A heading has no digit where a price would be, as a price with a slip in it has.
     if (!columns && row.size() > 1 && row[1].find_first_of("0123456789") == std::string::npos &&
@@ -140,7 +164,7 @@ absl::StatusOr<PriceList> PricesIn(std::string text) {
       status = named.status();
     } else {
       columns = columns.value_or(Columns());
-      status = AddPrice(row, *columns, separator, prices);
+      status = AddPrice(row, *columns, marks, prices);
     }
     if (!status.ok()) return WithContext(absl::StrCat("row ", i + 1), status);
     if (prices.size() > kMaxPrices)

@@ -23,8 +23,8 @@ inline absl::StatusOr<Prices> AssignPricesIn(const Snapshot& snapshot, const Pri
                                              ShouldStop should_stop) {
   PLIMSOLL_RETURN_IF_ERROR(kube::CheckLimit("prices", prices.size(), kMaxPrices));
   for (const auto& [type, price] : prices) {
-    if (!std::isfinite(price) || price < 0)
-      return kube::FieldError("prices", Quoted(type) + " must have a number that is not negative");
+    if (!IsPrice(price))
+      return kube::FieldError("prices", Quoted(type) + " must have " + kRangeOfPrices);
   }
   return AssignPrices(snapshot, {prices.begin(), prices.end()}, needs_all, groups, should_stop);
 }

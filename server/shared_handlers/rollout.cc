@@ -14,12 +14,23 @@
 namespace plimsoll::internal {
 namespace {
 
-absl::StatusOr<std::string> DigestOfText(const std::string& template_json) {
-  if (template_json.empty()) return "";
-  const kube::ApiJson pod = kube::ParseJsonToLimit(template_json);
-  if (!pod.is_object() || kube::IsNestedToLimit(pod))
-    return kube::FieldError("template_json", "is not a pod template in JSON");
-  return DigestOfTemplate(pod);
+// Null for no text.
+absl::StatusOr<kube::ApiJson> ObjectIn(absl::string_view field, const std::string& text) {
+  if (text.empty()) return kube::ApiJson();
+  kube::ApiJson object = kube::ParseJsonToLimit(text);
+  if (!object.is_object() || kube::IsNestedToLimit(object))
+    return kube::FieldError(field, "is not an object in JSON");
+  return object;
+}
+
+absl::StatusOr<Deployed::Stated> StatedIn(const v1::ReleasedWorkload& workload) {
+  PLIMSOLL_ASSIGN_OR_RETURN(const kube::ApiJson pod,
+                            ObjectIn("template_json", workload.template_json()));
+  PLIMSOLL_ASSIGN_OR_RETURN(const kube::ApiJson spec,
+                            ObjectIn("immutable_json", workload.immutable_json()));
+  Deployed::Stated stated = {pod.is_null() ? "" : DigestOfTemplate(pod), RestartTimeIn(pod)};
+  if (!spec.is_null()) stated.immutable = DigestsOfImmutableFields(spec);
+  return stated;
 }
 
 // Returns what it could not find out.
@@ -32,8 +43,8 @@ absl::StatusOr<std::set<std::string>> MatchWithDeployed(const v1::RolloutRequest
   PLIMSOLL_RETURN_IF_ERROR(
       kube::ForEachItem("workloads", request.workloads(), [&](const auto& each) -> absl::Status {
         ReleasedWorkload& workload = *next++;
-        PLIMSOLL_ASSIGN_OR_RETURN(const std::string digest, DigestOfText(each.template_json()));
-        deployed.Describe(digest, workload);
+        PLIMSOLL_ASSIGN_OR_RETURN(const Deployed::Stated stated, StatedIn(each));
+        deployed.Describe(stated, workload);
         const int32_t running = workload.running ? workload.running->replicas : 0;
         pods += std::max({workload.replicas.value_or(1), running,
                           workload.autoscaler ? workload.autoscaler->min : 0});

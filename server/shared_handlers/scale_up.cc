@@ -274,6 +274,7 @@ absl::StatusOr<v1::PlanScaleUpResponse> PlanScaleUp(const Clusters& clusters,
   } else {
     CompleteExpanders(*snapshot, request, should_stop, question, response);
   }
+  question.admitted_workloads = request.admitted_workloads();
   if (request.has_holds()) {
     PLIMSOLL_ASSIGN_OR_RETURN(question.held,
                               internal::RoomHeldBy(*snapshot, request.holds(), should_stop));

@@ -27,15 +27,17 @@ bool TakesFirstStep(const v1::PlanConsolidationResponse& plan, const Policy& pol
                     ConsolidationMemory& memory) {
   memory.calm_since = now;
   const std::optional<double> last = std::exchange(memory.cost_before, std::nullopt);
-  if (plan.steps().empty()) return false;
   const double cost = plan.cost().hourly_before();
+  if (last && cost < *last) memory.setbacks = 0;
+  if (plan.steps().empty()) return false;
   if (last && cost >= *last) {
     ++memory.setbacks;
-    memory.not_before =
-        now + std::max(policy.unneeded_time, absl::Minutes(1)) * std::pow(4, memory.setbacks);
+    const absl::Duration wait =
+        std::max(policy.unneeded_time, absl::Minutes(1)) * std::pow(4, memory.setbacks);
+    memory.not_before = now + std::min(wait, absl::Hours(24));
     return false;
   }
-  if (last) memory.setbacks = 0;
+
   memory.cost_before = cost;
   return true;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "kube/convert/workloads.h"
 
 namespace plimsoll::autoscaler {
 
@@ -11,6 +12,27 @@ void Ledger::Entry::NoteWritten(RequestPointer result, absl::Time now) {
   request = std::move(result);
   promise.reset();
   written_at = now;
+}
+
+bool Ledger::Entry::DropEndedPods(const v1::ProvisionResponse::Verdict& verdict) {
+  if (verdict.unbound_size() != question->pod_sets_size()) return false;
+  unbound.resize(verdict.unbound_size(), INT32_MAX);
+  bool has_any = false;
+  for (int set = verdict.unbound_size() - 1; set >= 0; --set) {
+    unbound[set] = std::min(unbound[set], verdict.unbound(set));
+    const int32_t ended = verdict.unbound(set) - unbound[set];
+    v1::Workload& pods = *question->mutable_pod_sets(set);
+    // A question needs a pod, and this one's hold is ending anyway.
+    if (ended == 0 || (ended == pods.replicas() && question->pod_sets_size() == 1)) continue;
+    has_any = true;
+    pods.set_replicas(pods.replicas() - ended);
+    // What is left of a group is no group.
+    kube::DropPodSetAnnotations(pods);
+    if (pods.replicas() > 0) continue;
+    question->mutable_pod_sets()->DeleteSubrange(set, 1);
+    unbound.erase(unbound.begin() + set);
+  }
+  return has_any;
 }
 
 std::vector<Ledger::Entry*> Ledger::Update(const std::vector<RequestPointer>& watched) {

@@ -11,7 +11,7 @@
 
 namespace plimsoll::autoscaler {
 
-// What a leader knows of each request beyond what its watch shows. A new leader needs none of it.
+// What a leader knows of each request beyond what its watch shows. A new leader can do without it.
 class Ledger {
  public:
   struct Entry {
@@ -22,6 +22,9 @@ class Ledger {
     std::optional<StatusChange> promise;
     // Its pods, unless its templates have not been read.
     std::optional<v1::ProvisioningRequest> question;
+    // By pod set of that question, once it is granted: its pods that were not bound at the last
+    // pass.
+    std::vector<int32_t> unbound;
     // When its status was last written.
     absl::Time written_at = absl::InfinitePast();
 
@@ -30,7 +33,11 @@ class Ledger {
     absl::Time order_tried_at = absl::InfinitePast();
 
     bool IsGranted() const { return request->granted_at || promise; }
+
     void NoteWritten(RequestPointer result, absl::Time now);
+    // Takes the pods that were bound and have ended out of the question, so that the hold does not
+    // grow back. True if there were any, and the verdict is then out of date.
+    bool DropEndedPods(const v1::ProvisionResponse::Verdict& verdict);
 
    private:
     friend class Ledger;

@@ -97,6 +97,7 @@ absl::Status Provisioner::AddToQuestion(Ledger::Entry& entry, Pass& pass) {
   // A grant is for the pods as they were then.
   if (!entry.question || !entry.IsGranted()) {
     entry.question.reset();
+    entry.unbound.clear();
     absl::StatusOr<v1::ProvisioningRequest> question = QuestionFor(
         request,
         [&](const std::string& name) { return watch_.Template(request.name_space, name, api_); });
@@ -181,8 +182,15 @@ void Provisioner::Heed(Ledger::Entry& entry, const v1::ProvisioningRequest& aske
     pass.writes.push_back({entry.request, FailureOf(request, verdict.problem())});
     return;
   }
+
+  if (entry.IsGranted() && entry.DropEndedPods(verdict)) {
+    *outlook_->other_holds.add_requests() = *entry.question;
+    news_.Ring();
+    return;
+  }
+  const std::string& limit = verdict.limited_by().rule();
   const bool is_short =
-      request.is_atomic && !verdict.fits() && verdict.limited_by().rule() != "olderRequest";
+      request.is_atomic && !verdict.fits() && limit != "olderRequest" && limit != "quota";
   if (verdict.fits()) entry.order_problem.clear();
   if (is_short) {
     outlook_->shortages.push_back({request.uid, RestOf(asked, verdict), verdict.has_consumers()});

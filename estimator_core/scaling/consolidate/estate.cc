@@ -77,7 +77,7 @@ SortedPods Estate::TakeIn(Trial::Options& options, ShouldStop should_stop) {
     }
     for (const StoredPod* pod : evicted) {
       site.residents.push_back({pod});
-      groups_on_[slot].push_back(list.Add(*pod));
+      groups_on_[slot].push_back(list.Add(screen_.ReplacementOf(*pod)));
     }
     groups_on_[slot].insert(groups_on_[slot].end(), others.begin(), others.end());
   });

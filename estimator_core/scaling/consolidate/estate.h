@@ -44,6 +44,7 @@ class Estate {
 
   Trial& trial() { return trial_; }
   NodeScreen& screen() { return screen_; }
+  const ConsolidationQuestion& question() const { return question_; }
   // By slot.
   std::vector<Site>& sites() { return sites_; }
   const std::vector<NodePool>& pools() const { return pools_; }

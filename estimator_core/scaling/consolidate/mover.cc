@@ -57,6 +57,25 @@ bool Mover::MoveToRoom(std::vector<Leaver>& leavers, double budget, Rearrangemen
   return true;
 }
 
+bool Mover::MayUse(size_t pool, const std::vector<Wanted>& wanted) {
+  const NodePool& offered = estate_.pools()[pool];
+  const std::string& label = estate_.question().survive;
+  // Without that label it would seem to be a node that cannot be lost.
+  if (!label.empty() && !offered.node_template.node.labels.Find(label)) return false;
+  return std::ranges::all_of(wanted, [&](const Wanted& each) {
+    return UnknownLabelFor(trial_, each.pod_class, offered, pool).empty();
+  });
+}
+
+bool Mover::ReplacesIdleNode(const Rearrangement& step) const {
+  return std::ranges::any_of(step.drained, [&](Slot drained) {
+    const Estate::Site& site = estate_.sites()[drained];
+    return site.Evictions() == 0 && std::ranges::any_of(step.added, [&](Slot added) {
+             return estate_.pools()[trial_.added().TemplateOf(added)].group == site.group;
+           });
+  });
+}
+
 void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, const Manner& manner,
                            Rearrangement& step, ShouldStop should_stop) {
   std::map<ClassId, std::vector<Leaver>> by_class;
@@ -67,9 +86,10 @@ void Mover::MoveToNewNodes(std::vector<Leaver>& leavers, double budget, const Ma
   std::vector<Covering::Offer> offers = estate_.Offers();
   std::erase_if(offers, [&](const Covering::Offer& offer) {
     const auto value_at = [&](Slot slot) { return trial_.NodeAt(slot).labels.Find(manner.within); };
-    return offer.price >= budget || (manner.within != kHostnameLabel &&
-                                     value_at(trial_.added().SlotOfTemplate(offer.node_template)) !=
-                                         value_at(step.drained[0]));
+    return offer.price >= budget || !MayUse(offer.node_template, wanted) ||
+           (manner.within != kHostnameLabel &&
+            value_at(trial_.added().SlotOfTemplate(offer.node_template)) !=
+                value_at(step.drained[0]));
   });
   if (offers.empty()) return;
 
@@ -127,7 +147,7 @@ std::optional<Rearrangement> Mover::Empty(const std::vector<Slot>& nodes, double
   if (!leavers.empty()) {
     const size_t moved = step.arrivals.size();
     MoveToNewNodes(leavers, budget, manner, step, should_stop);
-    if (!leavers.empty() || !StillHold(step, moved)) return std::nullopt;
+    if (!leavers.empty() || ReplacesIdleNode(step) || !StillHold(step, moved)) return std::nullopt;
   }
   std::vector<size_t> pools;
   pools.reserve(step.added.size());

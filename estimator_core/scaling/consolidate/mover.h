@@ -51,6 +51,11 @@ class Mover {
   void MoveToNewNodes(std::vector<Leaver>& leavers, double budget, const Manner& manner,
                       Rearrangement& step, ShouldStop should_stop);
 
+  // Whether it is known enough of the pool's new nodes that the pods may be moved there.
+  bool MayUse(size_t pool, const std::vector<Wanted>& wanted);
+  // Whether the step adds a node like one that it drains with no eviction.
+  bool ReplacesIdleNode(const Rearrangement& step) const;
+
   // Makes all the step's moves again, now that its new nodes are there, if a spread may forbid one
   // of the first `moves`, which were made without them. False if there is no order that works.
   bool StillHold(Rearrangement& step, size_t moves);

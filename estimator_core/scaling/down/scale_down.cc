@@ -130,7 +130,7 @@ class Planner {
     internal::PodList list;
     for (Candidate& candidate : candidates_) {
       for (const StoredPod* pod : candidate.evicted)
-        candidate.evicted_groups.push_back(list.Add(*pod));
+        candidate.evicted_groups.push_back(list.Add(screen_.ReplacementOf(*pod)));
       for (const StoredPod& pod : snapshot_.PodsOn(candidate.slot)) {
         if (!screen_.IsEvicted(pod)) candidate.other_groups.push_back(list.Add(pod));
       }

@@ -6,6 +6,7 @@
 #include "estimator_core/provisioning/held_room.h"
 #include "estimator_core/rules/missing.h"
 #include "estimator_core/scaling/roster.h"
+#include "estimator_core/scaling/totals.h"
 
 namespace plimsoll::internal {
 namespace {
@@ -152,6 +153,15 @@ std::optional<Reason> NodeScreen::WhyPodsStay(Slot slot, Result& result) {
   }
   if (first) return first;
   SortLargestFirst(*result.verdict.node, result.evicted);
+  for (const StoredPod* pod : result.evicted) {
+    if (pod->spec->safe_to_evict == StoredSpec::SafeToEvict::kYes || pod->identity->terminating)
+      continue;
+    if (const Reason* refusal = replacements_.WhyNoneWithinQuotas(*pod)) {
+      const std::string name = scaling::NameOf(*pod);
+      return Reason{"noReplacement", name,
+                    absl::StrCat("pod ", name, " cannot be replaced: ", refusal->message)};
+    }
+  }
   return budgets_.WhyNot(result.evicted);
 }
 
@@ -160,6 +170,7 @@ std::vector<std::string> NodeScreen::NotModelled(const RuleContext& context,
   std::vector<std::string> names = context.AllNotModelled();
   NoteSetAsideOn(snapshot_, snapshot_.nodes->All(), names);
   NoteSetAside(snapshot_, Kind::kPodDisruptionBudget, "", "", names);
+  NoteDevicesOutsideTotals(snapshot_, question_.limits, names);
   // A dump may have been made without these, and the moves then rest on a guess.
   std::set<Kind> needed;
   absl::flat_hash_set<const StoredSpec*> seen;

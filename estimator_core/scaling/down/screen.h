@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "estimator_core/rules/admission/replacements.h"
 #include "estimator_core/rules/context.h"
 #include "estimator_core/scaling/down/budgets.h"
 #include "estimator_core/scaling/down/local_volumes.h"
@@ -41,6 +42,8 @@ class NodeScreen {
   // name.
   std::vector<const StuckPod*> PendingPods() const;
   scaling::Budgets& budgets() { return budgets_; }
+  // What needs a node once the pod is evicted. It lives as long as this.
+  const StoredPod& ReplacementOf(const StoredPod& pod) { return replacements_.Of(pod); }
 
   // What a plan that moves these pods leaves out, sorted.
   std::vector<std::string> NotModelled(const RuleContext& context,
@@ -56,6 +59,7 @@ class NodeScreen {
   scaling::Budgets budgets_;
   scaling::DrainChecker drain_{snapshot_, question_.drain, budgets_};
   const LocalVolumes volumes_{snapshot_};
+  Replacements replacements_{snapshot_};
   std::vector<const scaling::NodeGroup*> group_of_;
   std::vector<bool> is_starting_;
   std::set<std::string> awaiting_pods_;

@@ -38,6 +38,11 @@ NodeAdder::NodeAdder(Trial& trial, const std::vector<NodePool>& pools,
   }
 }
 
+void NodeAdder::PlaceAhead(const Wanted& pods) {
+  std::vector<Placement> unlogged;
+  FirstFit(trial_, pods.pod_class, nodes_).Place(pods.pods, unlogged, should_stop_);
+}
+
 // A new node may be a new, empty domain, which makes a spread stricter for the pods before it. The
 // pods are then placed again with that node there, which may call for more nodes.
 void NodeAdder::Run(const ShouldStop* time_is_up) {

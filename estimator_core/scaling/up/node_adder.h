@@ -23,6 +23,9 @@ class NodeAdder {
             scaling::Totals totals, std::vector<Slot> existing_nodes,
             const std::vector<Wanted>& wanted, ShouldStop should_stop);
 
+  // Gives other pods what room the existing and upcoming nodes have, and adds no node for them.
+  // They are not in the log. Call it before Run.
+  void PlaceAhead(const Wanted& pods);
   // With `time_is_up`, it first adds the cheapest mix of all pools that it finds by then. The
   // policy then serves only the pods that are left over. Requires then: every pool has a price.
   void Run(const ShouldStop* time_is_up = nullptr);

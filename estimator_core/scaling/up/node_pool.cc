@@ -1,5 +1,6 @@
 #include "estimator_core/scaling/up/node_pool.h"
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -40,7 +41,11 @@ StoredNode Completed(Node node, const NodeGroup& group, const Member* model) {
 StoredNode AsNew(StoredNode node, const NodeGroup& group, const TaintKeys& taints) {
   Labels labels = node.labels.Unpacked();
   // Such a label is the one node's own, and no volume or pod that asks for it can use another.
-  const auto is_own = [&](const auto& label) { return label.second == node.name; };
+  const auto is_own = [&](const auto& label) {
+    return label.second == node.name &&
+           std::ranges::count(group.node_selector.value_or(LabelSelector()), label.first,
+                              &Requirement::key) == 0;
+  };
   if (!group.node_template || group.template_is_fallback) std::erase_if(labels, is_own);
   // With a space, so that it is no real node's.
   node.name = labels[kHostnameLabel] = "new node of " + group.name;
@@ -125,6 +130,7 @@ std::optional<NodePool> NodePoolFor(const Snapshot& snapshot, const NodeGroup& g
   if (model == nullptr && !group.node_template) return std::nullopt;
   NodePool pool{.group = &group};
   CountNodes(members, roster, pool);
+  for (const Member& member : members) pool.members.push_back(member.slot);
   NodeTemplate& node_template = pool.node_template;
   node_template.node =
       AsNew(roster.common() ? *roster.common() : Completed(*group.node_template, group, model),
@@ -143,6 +149,29 @@ std::optional<NodePool> NodePoolFor(const Snapshot& snapshot, const NodeGroup& g
       free -= std::min(free, AmountOf(daemon.spec->footprint, resource));
   }
   return pool;
+}
+
+std::string UnknownLabelFor(Trial& trial, ClassId id, const NodePool& pool, size_t position) {
+  const Slot slot = trial.added().SlotOfTemplate(position);
+  // The other rules keep a pod off a node without their label.
+  for (const DomainRule& rule : trial.RulesOf(id)) {
+    const std::vector<int32_t>& domain_of = rule.topology->domain_of;
+    if (rule.type != DomainRule::Type::kAvoid || domain_of[slot] != Topology::kNone ||
+        rule.topology->domains == 0)
+      continue;
+    const auto has_label = [&](Slot member) { return domain_of[member] != Topology::kNone; };
+    if (pool.members.empty() || std::ranges::any_of(pool.members, has_label))
+      return rule.reason.subject;
+  }
+  for (const Gang& gang : trial.PodOf(id).spec.gangs) {
+    for (const std::string& key : gang.topology_keys) {
+      const auto differs = [&](Slot member) {
+        return trial.NodeAt(member).labels.Find(key) != trial.NodeAt(slot).labels.Find(key);
+      };
+      if (key != kHostnameLabel && std::ranges::any_of(pool.members, differs)) return key;
+    }
+  }
+  return "";
 }
 
 }  // namespace plimsoll::internal

@@ -24,6 +24,7 @@ struct NodePool {
   // Its `daemon_groups` are still to be filled in, from `daemons`.
   NodeTemplate node_template;
   std::vector<StoredPod> daemons;
+  std::vector<Slot> members;
 };
 
 // Unset if the group has no template and no member.
@@ -31,6 +32,11 @@ std::optional<NodePool> NodePoolFor(const Snapshot& snapshot, const scaling::Nod
                                     const std::vector<scaling::Member>& members, absl::Time now,
                                     std::vector<std::string>& not_modelled,
                                     const TaintKeys& taints = {});
+
+// A label whose value on the pool's new nodes is not known, though it decides whether pods of the
+// class can run there, or "". Either the template lacks it and the nodes may well get it, or a gang
+// goes by it and the members differ in it. The pool must be the trial's template `position`.
+std::string UnknownLabelFor(Trial& trial, ClassId id, const NodePool& pool, size_t position);
 
 // Whether new nodes may be shared out between the two.
 bool AreSimilar(const NodePool& a, const NodePool& b,

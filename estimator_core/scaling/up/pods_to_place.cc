@@ -47,13 +47,14 @@ void AddWorkloads(const Snapshot& snapshot, const scaling::ScaleUpQuestion& ques
     if (!pod.refusal && !pod.spec.unplannable.empty())
       pod.refusal = Unplannable(pod.spec.unplannable);
     int64_t admitted = workload.replicas;
+    const bool is_charged = i >= question.admitted_workloads;
     for (const QuotaRoom& quota :
          QuotaRooms(snapshot, {workload.name_space, {{pod.shape}}}, earlier)) {
-      if (quota.sets >= admitted || pod.refusal) continue;
+      if (!is_charged || quota.sets >= admitted || pod.refusal) continue;
       admitted = quota.sets;
       wanted.quotas.insert_or_assign(wanted.groups.size(), ReasonFor(quota));
     }
-    earlier.push_back({workload.name_space, {{pod.shape, admitted}}});
+    if (is_charged) earlier.push_back({workload.name_space, {{pod.shape, admitted}}});
     wanted.groups.push_back(
         {.workload = i, .count = workload.replicas, .unplaced = workload.replicas - admitted});
     wanted.list.Add(std::move(pod));
@@ -85,6 +86,18 @@ PodsToPlace FindPodsToPlace(const Snapshot& snapshot, const scaling::ScaleUpQues
     }
   }
   return wanted;
+}
+
+std::map<size_t, int64_t> AddPodsAhead(const Snapshot& snapshot,
+                                       const scaling::ScaleUpQuestion& question, PodList& list) {
+  std::map<size_t, int64_t> ahead;
+  if (!question.held || question.workloads.empty()) return ahead;
+  snapshot.stuck_pods.ForEach([&](const auto& pod) {
+    if (pod->spec->role == StoredSpec::Role::kOrdinary && pod->spec->provisioning_request.empty() &&
+        !snapshot.HasPlaceFor(*pod))
+      ++ahead[list.Add(*pod)];
+  });
+  return ahead;
 }
 
 }  // namespace plimsoll::internal

@@ -21,4 +21,9 @@ struct PodsToPlace {
 PodsToPlace FindPodsToPlace(const Snapshot& snapshot, const scaling::ScaleUpQuestion& question,
                             ShouldStop should_stop);
 
+// Adds the pending pods that get their room before the question's workloads, if any do. Returns how
+// many each replica group has.
+std::map<size_t, int64_t> AddPodsAhead(const Snapshot& snapshot,
+                                       const scaling::ScaleUpQuestion& question, PodList& list);
+
 }  // namespace plimsoll::internal

@@ -139,6 +139,20 @@ std::vector<Wanted> LargestFirst(const Trial& trial, const std::vector<NodePool>
   return wanted;
 }
 
+void NoteUnknownLabels(Trial& trial, const std::vector<NodePool>& pools,
+                       const std::vector<internal::Placement>& placements,
+                       std::vector<std::string>& not_modelled) {
+  absl::flat_hash_set<std::pair<ClassId, size_t>> seen;
+  for (const auto& [id, slot, count] : placements) {
+    if (slot < trial.added().first()) continue;
+    const size_t pool = trial.added().TemplateOf(slot);
+    if (!seen.emplace(id, pool).second) continue;
+    if (const std::string label = UnknownLabelFor(trial, id, pools[pool], pool); !label.empty())
+      not_modelled.push_back(absl::StrCat("which ", Quoted(label), " the new nodes of group ",
+                                          Quoted(pools[pool].group->name), " will have"));
+  }
+}
+
 // Turns what the adder did into the plan.
 class Writer {
  public:
@@ -288,6 +302,7 @@ absl::StatusOr<ScaleUpPlan> PlanBy(const Snapshot& snapshot, const ScaleUpQuesti
   if (question.uses_existing_nodes) present.ForEach([&](Slot slot) { existing.push_back(slot); });
   options.nodes = std::move(present);
   const size_t first_held = question.held ? question.held->AddTo(wanted.list) : 0;
+  const std::map<size_t, int64_t> ahead = internal::AddPodsAhead(snapshot, question, wanted.list);
   Trial trial(snapshot, std::move(wanted.list).Sort(snapshot, /*are_bound=*/false),
               std::move(options), should_stop);
   if (should_stop()) return OutOfTime();
@@ -300,6 +315,7 @@ absl::StatusOr<ScaleUpPlan> PlanBy(const Snapshot& snapshot, const ScaleUpQuesti
   const std::vector<Wanted> in_order = LargestFirst(trial, pools, plan.pods, members);
   NodeAdder adder(trial, pools, policy, Totals(snapshot, question.limits), std::move(existing),
                   in_order, should_stop);
+  for (const auto& [group, pods] : ahead) adder.PlaceAhead({trial.ClassOf(group), pods});
   if (search != nullptr) search->Prepare(trial, adder, in_order, plan);
   adder.Run(search != nullptr ? &search->time_is_up : nullptr);
   if (should_stop()) return OutOfTime();
@@ -319,6 +335,8 @@ absl::StatusOr<ScaleUpPlan> PlanBy(const Snapshot& snapshot, const ScaleUpQuesti
   if (should_stop()) return OutOfTime();
 
   plan.options = adder.first_options();
+  NoteUnknownLabels(trial, pools, adder.log(), not_modelled);
+  internal::NoteDevicesOutsideTotals(snapshot, question.limits, not_modelled);
   internal::NoteSetAside(snapshot, Kind::kNode, "", "", not_modelled);
   internal::NoteSetAside(snapshot, Kind::kPod, "", "", not_modelled);
   std::set<std::string> names(not_modelled.begin(), not_modelled.end());

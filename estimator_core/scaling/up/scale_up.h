@@ -41,7 +41,10 @@ struct ScaleUpQuestion {
   // Requires: every group that has a template or a member has a price.
   internal::TimeUsed cheapest_within;
   // If set, that room is taken, and pods that consume any ProvisioningRequest call for no node.
+  // A plan for `workloads` then also leaves the pods that are pending their room.
   std::shared_ptr<const internal::HeldRoom> held;
+  // The first so many workloads have been admitted, so no quota limits or counts them.
+  size_t admitted_workloads = 0;
 };
 
 // It points into the snapshot and the question.

@@ -6,6 +6,7 @@
 #include "estimator_core/rules/admission/admit.h"
 #include "estimator_core/rules/admission/quota.h"
 #include "estimator_core/rules/admission/steps.h"
+#include "estimator_core/what_if/rollout/object_admission.h"
 
 namespace plimsoll::internal {
 namespace {
@@ -47,6 +48,14 @@ ResourceList UseOf(const Snapshot& before, ResourceQuota quota) {
     Claim claim = stored;
     used.Add(AdmitClaim(before, claim));
   });
+  const auto count = [&](Kind kind, const std::string& name_space) {
+    if (name_space != quota.name_space) return;
+    const std::string entry = CountEntryOf(kind);
+    if (used.Has(entry)) used[entry] = used.Get(entry) + Quantity::FromUnits(1);
+  };
+  before.workloads.ForEach([&](const auto& each) { count(each->kind, each->name_space); });
+  before.All<DaemonSet>().ForEach(
+      [&](const DaemonSet& each) { count(Kind::kDaemonSet, each.name_space); });
   for (const auto& old : before.All<ResourceQuota>().Under(quota.name_space)) {
     if (old->name != quota.name || old->scopes != quota.scopes) continue;
     for (const auto& [entry, amount] : old->used) used[entry] = amount;

@@ -47,7 +47,7 @@ class DaemonSetController final : public WorkloadController {
   }
   bool HasAskedForAll() const override { return outdated_.empty() && surged_.empty(); }
 
-  size_t Options() override {
+  size_t OptionsOnceStarted() override {
     if (Relieved() != surged_.end()) return 1;
     const bool may_go_on = update_.surge > 0
                                ? std::ssize(surged_) < update_.surge

@@ -32,7 +32,7 @@ class DeploymentController final : public WorkloadController {
   }
   bool HasAskedForAll() const override { return has_ended_ || (old_.empty() && Missing() == 0); }
 
-  size_t Options() override {
+  size_t OptionsOnceStarted() override {
     switch (NextStep()) {
       case Step::kNone:
         return 0;

@@ -42,6 +42,8 @@ struct RunningWorkload {
   std::optional<PodResources> resources;
   // The ReplicationController that has its pods, for a DeploymentConfig.
   std::string pods_owner;
+  // A field that the release changes and that the API server lets nobody change, or "".
+  std::string changed_immutable_field;
 };
 
 // An object of a custom kind, whose pods are played as those of one of Kubernetes' own.
@@ -81,6 +83,8 @@ struct ReleasedWorkload {
   int32_t first_ordinal = 0;
   // A Job or a Pod that runs anew with each release, and then ends.
   bool is_hook = false;
+  // It starts once all workloads of lower stages have completed. Only a hook's is not 0.
+  int64_t stage = 0;
 
   std::optional<RunningWorkload> running;
   // Set if a HorizontalPodAutoscaler owns its replicas.

@@ -8,11 +8,14 @@
 #include "estimator_core/resources/saturating.h"
 #include "estimator_core/what_if/rollout/apply.h"
 #include "estimator_core/what_if/rollout/certainty.h"
+#include "estimator_core/what_if/rollout/object_admission.h"
 
 namespace plimsoll::internal {
 namespace {
 
 using Controllers = std::vector<WorkloadController*>;
+
+constexpr const char* kWaitsForStage = "hookOrder";
 
 // A rollout on a cluster that has the rest of the release.
 class Rolling {
@@ -21,9 +24,9 @@ class Rolling {
           absl::Span<const ReleasedWorkload> workloads, ShouldStop should_stop)
       : cluster_(cluster), should_stop_(should_stop), owners_(cluster) {
     updates_ = PlanUpdates(before, cluster, workloads, owners_, list_, notes_, should_stop);
+    AdmitObjects(cluster, updates_, notes_);
     for (const Update& update : updates_) {
-      if (update.change != Update::Change::kUnchanged && !update.release->is_hook)
-        changed_.insert(update.workload);
+      if (update.MovesPods() && !update.release->is_hook) changed_.insert(update.workload);
     }
   }
 
@@ -33,8 +36,7 @@ class Rolling {
     const auto is_changed = [&](const StoredPod& pod) {
       return changed_.contains(owners_.Of(pod));
     };
-    const bool moves_any = std::ranges::any_of(
-        updates_, [](const Update& each) { return each.change != Update::Change::kUnchanged; });
+    const bool moves_any = std::ranges::any_of(updates_, &Update::MovesPods);
     const auto make = [&](int32_t below) {
       return Population(
           cluster_, owners_, list_,
@@ -52,7 +54,8 @@ class Rolling {
   }
 
  private:
-  // Hooks come first. A pod of the release's that is terminating is taken to end soon.
+  // In order of stage, with hooks first in each. A pod of the release's that is terminating is
+  // taken to end soon.
   Controllers Prepare(Simulation& simulation) {
     Population& population = simulation.population();
     absl::flat_hash_map<size_t, std::vector<ReplicaId>> pods;
@@ -66,13 +69,23 @@ class Rolling {
       const ReplicaId id = simulation.ReplicaOf(pod);
       stored.identity->terminating ? simulation.Delete(id) : pods[workload].push_back(id);
     }
+    std::vector<const Update*> in_order;
+    for (const Update& update : updates_) {
+      if (update.MovesPods()) in_order.push_back(&update);
+    }
+    std::ranges::stable_sort(in_order, {}, [](const Update* each) {
+      return std::pair(each->release->stage, !each->release->is_hook);
+    });
     Controllers controllers;
-    for (const bool is_hook : {true, false}) {
-      for (const Update& update : updates_) {
-        if (update.change != Update::Change::kUnchanged && update.release->is_hook == is_hook)
-          controllers.push_back(
-              &WorkloadController::AddTo(simulation, update, pods[update.workload]));
-      }
+    // The stage before the last one, and the last.
+    Controllers earlier;
+    Controllers stage;
+    for (const Update* update : in_order) {
+      if (!stage.empty() && stage.front()->update().release->stage != update->release->stage)
+        earlier = std::exchange(stage, {});
+      stage.push_back(&WorkloadController::AddTo(simulation, *update, pods[update->workload]));
+      stage.back()->StartAfter(earlier);
+      controllers.push_back(stage.back());
     }
     return controllers;
   }
@@ -120,7 +133,11 @@ class Rolling {
            (replica.state == Replica::State::kGone && controller.update().release->is_hook)))
         ++out.steps_done;
     }
-    if (const Replica* stuck = StuckReplicaOf(finished, controller)) {
+    if (const WorkloadController* earlier = controller.Awaited()) {
+      const std::string& name = earlier->update().release->name;
+      out.obstacle = {kWaitsForStage, name,
+                      absl::StrCat("it waits for ", Quoted(name), " to complete")};
+    } else if (const Replica* stuck = StuckReplicaOf(finished, controller)) {
       out.obstacle = finished.WhyNotReady(*stuck);
       if (stuck->only_node && stuck->state == Replica::State::kPending)
         absl::StrAppend(
@@ -136,6 +153,7 @@ class Rolling {
     for (const Update& update : updates_) {
       answer.workloads.push_back(
           {update.change, update.replicas, std::ssize(update.pods), update.serving});
+      answer.workloads.back().obstacle = update.refusal;
     }
     uint64_t hash = 0;
     {
@@ -227,7 +245,9 @@ absl::StatusOr<RolloutAnswer> Rollout(const Snapshot& snapshot, Release release,
   if (should_stop()) return OutOfTime();
   answer.notes.warnings.merge(warnings);
   for (size_t i = 0; i < answer.workloads.size(); ++i) {
-    if (answer.workloads[i].obstacle && !should_stop_suggesting())
+    const std::optional<Reason>& obstacle = answer.workloads[i].obstacle;
+    if (obstacle && obstacle->rule != kWaitsForStage && !rolling.updates()[i].refusal &&
+        !should_stop_suggesting())
       answer.workloads[i].suggestions = SuggestForUpdate(
           snapshot, *amended, release, i, rolling.updates()[i], answer, should_stop_suggesting);
   }

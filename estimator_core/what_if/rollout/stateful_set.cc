@@ -50,7 +50,7 @@ class StatefulSetController final : public WorkloadController {
   }
   bool HasAskedForAll() const override { return condemned_.empty() && outdated_.empty(); }
 
-  size_t Options() override {
+  size_t OptionsOnceStarted() override {
     if (HasAskedForAll()) return 0;
     const Simulation::Ordinals& unready = simulation_.UnreadyOf(update_.workload);
     const auto is_ready_from = [&](int64_t ordinal) {

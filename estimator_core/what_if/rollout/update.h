@@ -1,6 +1,7 @@
 // What a release asks of one workload's controller, worked out before any pod moves.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct Update {
   // Its number in Owners.
   size_t workload = 0;
   Change change = Change::kNew;
+  // Set if the API server refuses the object, or its new ReplicaSet. None of its pods then changes.
+  std::optional<Reason> refusal;
   // The pods that it is to have, and those that it was to have before.
   int64_t replicas = 0;
   int64_t replicas_before = 0;
@@ -39,6 +42,7 @@ struct Update {
   // For a DaemonSet: those that are to have a pod, in order.
   std::vector<Slot> nodes;
 
+  bool MovesPods() const { return change != Change::kUnchanged && !refusal; }
   size_t GroupFor(int64_t ordinal) const {
     const auto own = group_by_ordinal.find(ordinal);
     return own != group_by_ordinal.end() ? own->second : group;

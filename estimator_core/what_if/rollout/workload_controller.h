@@ -1,6 +1,8 @@
 // The controllers of Kubernetes' workloads, as far as a rollout shows them.
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "estimator_core/simulation/simulation.h"
@@ -26,10 +28,20 @@ class WorkloadController : public Controller {
   // It has nothing left to create or delete.
   virtual bool HasAskedForAll() const = 0;
 
+  // It takes no step until all of these have completed.
+  void StartAfter(std::vector<WorkloadController*> others) { awaited_ = std::move(others); }
+  // One of those that had not when it last looked, or null.
+  const WorkloadController* Awaited() const { return awaited_.empty() ? nullptr : awaited_.back(); }
+  size_t Options() final {
+    while (!awaited_.empty() && awaited_.back()->HasCompleted()) awaited_.pop_back();
+    return awaited_.empty() ? OptionsOnceStarted() : 0;
+  }
+
  protected:
   WorkloadController(Simulation& simulation, const Update& update,
                      const std::vector<ReplicaId>& pods);
 
+  virtual size_t OptionsOnceStarted() = 0;
   // Asks for the replica as one of this workload's.
   ReplicaId Create(Replica replica);
 
@@ -37,6 +49,14 @@ class WorkloadController : public Controller {
   const Update& update_;
   Tally tally_;
   std::vector<ReplicaId> replicas_;
+
+ private:
+  bool HasCompleted() {
+    return awaited_.empty() && HasAskedForAll() && OptionsOnceStarted() == 0 &&
+           std::ranges::none_of(replicas_, [&](ReplicaId id) { return simulation_[id].waits(); });
+  }
+
+  std::vector<WorkloadController*> awaited_;
 };
 
 // One for each family of kinds. The first also serves ReplicaSets, Jobs and single pods.

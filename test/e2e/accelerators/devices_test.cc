@@ -126,6 +126,14 @@ TEST_F(DeviceClaims, ATaintedPartitionKeepsItsCountersAsInTheScheduler) {
   EXPECT_EQ(answer["exact"], false);
 }
 
+TEST_F(DeviceClaims, ASliceOfTheOldApiIsLeftOutWithAWarning) {
+  AddNodes({"a1"}, 8);
+  cluster_.push_back(With(Slice("a1", 2), R"({"apiVersion": "resource.k8s.io/v1beta1"})"));
+  const Finished run = Run({"fit", "-f-", "-ojson"}, {Claiming("new", 1, "one")});
+  EXPECT_EQ(json::parse(run.output)["replicas"], 0);
+  EXPECT_THAT(run.errors, HasSubstr("v1beta1 is not read"));
+}
+
 TEST_F(DeviceClaims, PreemptionFreesCpuButNoDevice) {
   cluster_.push_back(Priority("gold", 100));
   AddGpuNodes({"a1"}, 2, /*cpus=*/2);
@@ -195,6 +203,30 @@ TEST_F(DeviceClaims, ANewNodeGetsTheSlicesOfItsMembersOrItsTemplate) {
   EXPECT_EQ(Plan("scale-up", {empty})["unplacedPods"], 5);
   empty["resourceSlices"].push_back(Slice("any", 4));
   EXPECT_EQ(IncreasesIn(Plan("scale-up", {empty})), (Increases{{"c", 2}}));
+}
+
+TEST_F(DeviceClaims, APodThatStaysTerminatingKeepsItsClaimsQuota) {
+  AddGpuNodes({"a1", "b1"}, 1);
+  AddUsingGpus("web", {"a1"});
+  cluster_.push_back(Quota("gpu.deviceclass.resource.k8s.io/devices", "1", "1"));
+  EXPECT_EQ(Ask({"survive", "--lose=a1"})["workloads"][0]["reason"], "quota");
+  EXPECT_EQ(Ask({"survive", "--lose=a1", "--as=removed"})["strandedPods"], 0);
+}
+
+TEST_F(DeviceClaims, TheCheapestPlanFillsADeviceOnceForAllKindsOfClaim) {
+  std::vector<json> groups;
+  for (const auto& [devices, price] : {std::pair(2, 2.0), {8, 5.0}}) {
+    json& group = groups.emplace_back(GroupManifest(absl::StrCat("g", devices), 16));
+    group["hourlyPrice"] = price;
+    group["resourceSlices"].push_back(Slice("any", devices));
+  }
+  const std::vector<json> pods = {Claiming("small", 4, "one"), Claiming("large", 2, "two")};
+  EXPECT_EQ(
+      Plan("scale-up", groups, {"-f-", "--cheapest", "--time-limit=100s"}, pods)["hourlyCost"], 5);
+  EXPECT_THAT(
+      Plan("scale-up", groups, {"-f-", "--gpu-total=nvidia.com/gpu:0:4"}, pods)["notModelled"]
+          .dump(),
+      HasSubstr("total of GPUs"));
 }
 
 TEST_F(DeviceClaims, AYoungNodeWithoutItsSlicesIsOnItsWay) {

@@ -42,6 +42,36 @@ TEST_F(Provisioning, AnAtomicRequestGetsAllItsNodesOnceAndKeepsThem) {
   EXPECT_EQ(cloud_->HighestTarget("pool"), 4);
 }
 
+TEST_F(Provisioning, AnAtomicRequestDoesNotGetTheNodeThatAPendingPodAwaits) {
+  cloud_->AddGroup({.name = "pool", .max_size = 1});
+  cloud_->holds_nodes = true;
+  json pod = ConsumerOf("", "waiting", "4");
+  pod["metadata"].erase("annotations");
+  Create(kDefaultPods, pod.dump());
+  StartAutoscaler(kEnabled);
+  ASSERT_TRUE(Eventually([&] { return cloud_->Target("pool") == 1; }));
+  Ask("job", {{"cpu4", 1}}, kAtomic);
+  EXPECT_TRUE(Waits("job", "new nodes would leave out 1 pod"));
+}
+
+TEST_F(Provisioning, AGrantKeepsItsUpcomingNodesOnceItsQuotaCountsItsPods) {
+  cloud_->AddGroup({.name = "pool", .max_size = 1});
+  cloud_->holds_nodes = true;
+  CreateTemplate(*this, "free", "4", R"({"spec": {"activeDeadlineSeconds": 600}})");
+  Ask("first", {{"cpu4", 1}}, kAtomic);
+  const RunningAutoscaler& autoscaler = StartAutoscaler(kEnabled);
+  ASSERT_TRUE(IsGranted("first"));
+  Consume("first", 1, "4");
+  // It is full with that pod, and does not cover the next request's.
+  const std::string quotas = "/api/v1/namespaces/default/resourcequotas";
+  Create(quotas, R"({"metadata": {"name": "q"},
+                     "spec": {"hard": {"pods": "1"}, "scopes": ["NotTerminating"]}})");
+  Patch(quotas + "/q/status", R"({"status": {"hard": {"pods": "1"}, "used": {"pods": "1"}}})");
+  ASSERT_TRUE(autoscaler.RunsRounds());
+  Ask("next", {{"free", 1}}, kAtomic);
+  EXPECT_TRUE(Waits("next", "new nodes would leave out 1 pod"));
+}
+
 TEST_F(Provisioning, WhenPartOfAnOrderIsRefusedTheRestIsGivenBack) {
   cloud_->AddGroup({.name = "good"});
   cloud_->AddGroup({.name = "short", .fault = CloudGroup::Fault::kRefusesOrders});

@@ -81,6 +81,21 @@ TEST_F(Provisioning, AHoldShrinksAndEndsAndTheOldestGetsTheRoom) {
   EXPECT_TRUE(Eventually([&] { return Request("GET", PathTo("first")).status == 404; }));
 }
 
+TEST_F(Provisioning, AHoldDoesNotGrowBackWhenItsPodsEnd) {
+  ASSERT_NO_FATAL_FAILURE(AddNodes(1));
+  StartChecker();
+  Ask("first", {{"cpu2", 2}});
+  ASSERT_TRUE(IsGranted("first"));
+  Consume("first", 1, "2");
+  ASSERT_TRUE(PodsRun(1));
+  Ask("next", {{"cpu1", 2}});
+  ASSERT_TRUE(Waits("next"));
+  Delete(absl::StrCat(kDefaultPods, "/first-1"));
+  EXPECT_TRUE(IsGranted("next"));
+  Consume("first", 2, "2");
+  EXPECT_TRUE(Gets("first", "BookingExpired", "CapacityBookingConsumed"));
+}
+
 TEST_F(Provisioning, ABadRequestFailsAloneAndOthersAreNotOurs) {
   ASSERT_NO_FATAL_FAILURE(AddNodes(1));
   Ask("missing", {{"cpu1", 1}, {"absent", 1}});

@@ -113,6 +113,10 @@ TEST_F(Report, IsTheSameFromAnEstimatorWhichReadsTheAutoscalersOnce) {
               local);
     std::filesystem::remove(dir_.Path("my dump"));
   }
+  const std::string port = estimator.address().substr(estimator.address().rfind(':') + 1);
+  const json by_port =
+      CliJson({"report", "--estimator-address=127.0.0.1", "--scheduler-estimator-port", port});
+  EXPECT_THAT(by_port["findings"][0].value("command", ""), HasSubstr("-port=" + port));
 }
 
 TEST_F(Report, KeepsTheClustersWordsAsTextInEachForm) {

@@ -44,6 +44,15 @@ TEST_F(WhatIfFit, VictimsGoWhereTheNewPodsCannot) {
   EXPECT_EQ(Run({"fit", "-f-", "--preempt", "--require=2", "--strict"}, {Gold("2")}).exit_code, 0);
 }
 
+TEST_F(WhatIfFit, APendingPodThatCannotBePreemptedMayTakeTheRoomOfTheVictims) {
+  AddNodes({"a1"}, 4);
+  AddRunning(ControllerManifest("batch", 1, "4"), {"a1"});
+  AddRunning(ControllerManifest("waiting", 1, "2"), {""});
+  EXPECT_EQ(Preempt(Gold("2"))["exact"], true);
+  cluster_.back()["spec"].update({{"priority", 1000}, {"preemptionPolicy", "Never"}});
+  EXPECT_EQ(Preempt(Gold("2"))["exact"], false);
+}
+
 TEST_F(WhatIfFit, APodIsSparedForItsBudgetThenItsPriorityThenItsAge) {
   AddNodes({"a1"}, 3);
   const auto add = [&](const std::string& name, int priority, const std::string& year) {

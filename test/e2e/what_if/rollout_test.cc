@@ -236,6 +236,88 @@ TEST_F(Rollout, AHookEndsAndAJobKeepsItsRoom) {
   EXPECT_EQ(Roll({web_, hook("test")})["workloads"].size(), 1);
 }
 
+TEST_F(Rollout, HooksRunBeforeOrAfterTheRest) {
+  AddNodes({"a1"}, 4);
+  const json large = ControllerManifest("web", 1, "3");
+  const json small = Next(large, R"({"spec": {"strategy": {"type": "Recreate"}}})", "1");
+  const auto hook = [](const std::string& key, const std::string& when) {
+    json job = With(ControllerManifest("migrate", 1, "2", "Job"),
+                    R"({"apiVersion": "batch/v1", "spec": {"replicas": null}})");
+    job["metadata"]["annotations"][key] = when;
+    return job;
+  };
+  constexpr const char* kHelm = "helm.sh/hook";
+  constexpr const char* kArgo = "argocd.argoproj.io/hook";
+  EXPECT_EQ(Roll({large, hook(kHelm, "pre-install")})["completes"], true);
+  for (const json& after : {hook(kHelm, "post-install"), hook(kArgo, "PostSync"),
+                            hook(kHelm, "pre-install, post-install")})
+    EXPECT_EQ(Roll({large, after})["completes"], false) << after;
+
+  AddRunning(large, {"a1"});
+  for (const json& before : {hook(kHelm, "pre-upgrade"), hook(kArgo, "PreSync")}) {
+    EXPECT_EQ(Course({small, before}), "updated, peak 1, 1 serve, sticks at 1 on hookOrder");
+    EXPECT_EQ(Roll({small, before})["exact"], true);
+  }
+  EXPECT_EQ(Roll({small, hook(kHelm, "post-upgrade")})["completes"], true);
+  for (const char* never : {"SyncFail", "PostDelete", "Skip"})
+    EXPECT_EQ(Roll({small, hook(kArgo, never)})["workloads"].size(), 1) << never;
+}
+
+TEST_F(Rollout, ARestartTimeRollsOnlyIfTheManifestHasAnotherOne) {
+  AddNodes({"a1", "b1"}, 2);
+  const auto restarted = [&](const std::string& time) {
+    json web = web_;
+    web["spec"]["template"]["metadata"]["annotations"]["kubectl.kubernetes.io/restartedAt"] = time;
+    return web;
+  };
+  AddRunning(restarted("Monday"), {"a1", "b1"});
+  for (const bool is_saved : {false, true}) {
+    if (is_saved) cluster_ = Ask({"snapshot"})["items"].get<std::vector<json>>();
+    EXPECT_EQ(Course({web_}), "unchanged, peak 2, 2 serve");
+    EXPECT_EQ(Course({restarted("Monday")}), "unchanged, peak 2, 2 serve");
+    EXPECT_EQ(Course({restarted("Tuesday")}), "updated, peak 3, 2 serve, sticks at 1 on resource");
+  }
+}
+
+TEST_F(Rollout, QuotasCountItsObjectsToo) {
+  AddNodes({"a1"}, 16);
+  AddRunning(web_, {"a1", "a1"});
+  const json other = ControllerManifest("other", 1, "1");
+  EXPECT_EQ(Course({other, Quota("count/deployments.apps", "1", "0")}),
+            "new, peak 0, 0 serve, sticks at 1 on quota");
+  EXPECT_EQ(Course({other, Quota("count/deployments.apps", "2", "0")}), "new, peak 1, 1 serve");
+  cluster_.push_back(Quota("count/replicasets.apps", "2", "1"));
+  EXPECT_EQ(Course({Next(web_)}), "updated, peak 3, 2 serve");
+  EXPECT_EQ(Course({With(web_, R"({"spec": {"replicas": 3}})"), other}), "scaled, peak 3, 3 serve");
+  EXPECT_EQ(Roll({Next(web_), other})["workloads"][1]["reason"], "quota");
+}
+
+TEST_F(Rollout, AChangeToAnImmutableFieldSticks) {
+  AddNodes({"a1"}, 16);
+  const json db = Stateful("db", 1, "1");
+  json job = With(ControllerManifest("job", 1, "1", "Job"), R"({"apiVersion": "batch/v1"})");
+  AddRunning(db, {"a1"});
+  AddRunning(job, {"a1"});
+  job["spec"].erase("replicas");
+  json larger = db;
+  larger["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "2Gi";
+  const auto refused = [&](const json& workload) {
+    return Roll({workload})["workloads"][0].value("subject", "");
+  };
+  for (const bool is_saved : {false, true}) {
+    if (is_saved) cluster_ = Ask({"snapshot"})["items"].get<std::vector<json>>();
+    EXPECT_EQ(refused(With(db, R"({"spec": {"podManagementPolicy": "OrderedReady"}})")), "");
+    EXPECT_EQ(refused(With(db, R"({"spec": {"podManagementPolicy": "Parallel"}})")),
+              "spec.podManagementPolicy");
+    EXPECT_EQ(refused(larger), "spec.volumeClaimTemplates");
+    EXPECT_EQ(refused(WithPods(With(db, R"({"spec": {"selector": {"matchLabels": {"v": "x"}}}})"),
+                               R"({"metadata": {"labels": {"v": "x"}}})")),
+              "spec.selector");
+    EXPECT_EQ(refused(Next(job, "{}", "2")), "spec.template");
+    EXPECT_THAT(Roll({job})["warnings"].dump(), HasSubstr("does not run again"));
+  }
+}
+
 TEST_F(Rollout, WhatItCannotPlayIsAnError) {
   AddNodes({"a1"}, 4);
   const Arguments roll = {"rollout", "-f-"};
@@ -249,6 +331,12 @@ TEST_F(Rollout, WhatItCannotPlayIsAnError) {
   ExpectError(roll, {With(web_, R"({"spec": {"strategy": {"type": "OnDelete"}}})")},
               "RollingUpdate, Recreate");
   ExpectError(roll, {With(web_, R"({"spec": {"replicas": 2000000}})")}, "the limit is 1000000");
+  ExpectError(roll, {With(web_, R"({"spec": {"selector": {"matchLabels": {"app": "x"}}}})")},
+              "does not match the template's labels");
+  ExpectError(roll,
+              {With(With(web_, Rolling("strategy", R"("maxSurge": 1)")),
+                    R"({"spec": {"strategy": {"type": "Recreate"}}})")},
+              "must not be set with the type Recreate");
   ExpectError({"rollout"}, {}, "-f");
   // A kind with pods that it cannot count must not pass a gate.
   const Finished run =

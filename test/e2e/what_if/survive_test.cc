@@ -236,6 +236,28 @@ TEST_F(Survive, NewNodesComeFromGroupsThatAreNotLostToo) {
   EXPECT_EQ(with_groups(2)["strandedWithNewNodes"], 1);
 }
 
+TEST_F(Survive, AGroupMayOfferAResourceThatNoNodeHas) {
+  AddNodes({"a1"}, 2);
+  AddRunning(ControllerManifest("web", 1, "2"), {"a1"});
+  json group = GroupManifest("b", 2, "b");
+  group["template"]["status"]["allocatable"]["nvidia.com/gpu"] = "1";
+  EXPECT_EQ(Ask({"survive", "--lose=a1", "--node-groups",
+                 dir_.Write("groups", json{{"nodeGroups", {group}}}.dump())})["newNodes"],
+            json::parse(R"([{"nodeGroup": "b", "nodes": 1}])"));
+}
+
+TEST_F(Survive, ABudgetWhoseStatusIsOutOfDateAllowsNoEviction) {
+  AddNodes({"a1", "b1"}, 4);
+  AddRunning(ControllerManifest("web", 1, "1"), {"a1"});
+  cluster_.push_back(
+      With(Budget("web", "web", 1),
+           R"({"metadata": {"generation": 2}, "status": {"observedGeneration": 2}})"));
+  EXPECT_EQ(Lose("a1", "drained")["stalls"], false);
+  cluster_.back()["metadata"]["generation"] = 3;
+  EXPECT_EQ(Lose("a1", "drained")["stalls"], true);
+  EXPECT_EQ(Lose("a1", "drained")["exact"], false);
+}
+
 TEST_F(Survive, ItSuggestsWhatWouldKeepAPodFromBeingStranded) {
   AddNodes({"a1", "b1", "c1"}, 2);
   cluster_.back()["spec"]["taints"].push_back(

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "client/autoscaler/decide/consolidate.h"
 #include "client/autoscaler/decide/shrink.h"
 #include "client/autoscaler/report/liveness.h"
 #include "test/harness/property.h"
@@ -315,6 +316,23 @@ PROPERTY(Shrinkage, RemovesOnlyWhatEveryPlanOfTheLastTenMinutesRemovedAndNoMoreT
               std::min(world.policy.max_removals,
                        ripe_empty + std::min(ripe_full, world.policy.max_drains)));
   }
+}
+
+TEST(Consolidation, WaitsAtMostADayAndForgetsItsSetbacksOnceAStepPays) {
+  ConsolidationMemory memory;
+  v1::PlanConsolidationResponse plan;
+  plan.mutable_cost()->set_hourly_before(10);
+  plan.add_steps();
+  for (int setback = 0; setback < 9; ++setback) {
+    EXPECT_TRUE(TakesFirstStep(plan, {}, kStart, memory));
+    EXPECT_FALSE(TakesFirstStep(plan, {}, kStart, memory));
+  }
+  EXPECT_EQ(memory.not_before, kStart + absl::Hours(24));
+  EXPECT_TRUE(TakesFirstStep(plan, {}, kStart, memory));
+  plan.mutable_cost()->set_hourly_before(9);
+  plan.clear_steps();
+  EXPECT_FALSE(TakesFirstStep(plan, {}, kStart, memory));
+  EXPECT_EQ(memory.setbacks, 0);
 }
 
 TEST(Liveness, FailsAfterEachLimitButNeverOnStandby) {

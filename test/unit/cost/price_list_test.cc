@@ -18,6 +18,8 @@ TEST(PriceLists, AreTheSameHoweverASpreadsheetSavesThem) {
   const std::map<std::string, double> expected = {{"m5.large", 0.096}, {"Standard_D4s_v5", 1.5}};
   for (const char* text : {
            "m5.large,0.096\nStandard_D4s_v5,1.5",
+           "m5.large;0.096\nStandard_D4s_v5;1.500",
+           "Prices for eu-west-1,\n,\ntype,price\nm5.large,0.096\nStandard_D4s_v5,1.5",
            "\xEF\xBB\xBFInstance type,Price\r\nm5.large,0.096\r\nStandard_D4s_v5,1.50\r\n,\r\n",
            "Typ;Preis\nm5.large;0,096 €\nStandard_D4s_v5;1,50 €\n",
            "sep=;\r\nm5.large;0,096\r\nStandard_D4s_v5;1,5\r\n",
@@ -43,6 +45,10 @@ TEST(PriceLists, NameWhatIsWrongOrInDoubt) {
            {"a,1\nb,nan\n", "is not a price"},
            {"a,0,096\n", "quote a price that has a decimal comma"},
            {"a,\"1,234\"\n", "may have thousands or decimals"},
+           {"a;950\nb;1.200\n", "may have thousands or decimals"},
+           {"a,20¢\n", "is not a price"},
+           {"a,1e300\n", "at most 1e9"},
+           {"a 0.5\n", "is not a price"},
            {"a,1\na,2\n", "another price in an earlier row"},
            {"type,Monthly price\na,70\n", "is not a price for an hour"},
            {"type,spot price,list price\na,1,2\n", "cannot tell which columns"},

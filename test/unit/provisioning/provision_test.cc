@@ -63,6 +63,14 @@ TEST(Provision, LeavesTheRoomThatTheSchedulerWouldUse) {
       testing::ElementsAre("resource"));
 }
 
+TEST(Provision, KeepsTheRoomOfAHoldThatSpreadingAnotherWouldDisplace) {
+  EXPECT_THAT(VerdictsOn({NodeWith("a", "cpu=4"), NodeWith("b", "cpu=4"), PodOn("a", "x", "cpu=1")},
+                         {RequestFor("small", {{1, "cpu=2"}}, State::kGranted),
+                          RequestFor("large", {{1, "cpu=4"}}, State::kGranted),
+                          RequestFor("new", {{1, "cpu=3"}})}),
+              testing::ElementsAre("fits", "fits", "resource"));
+}
+
 TEST(Provision, CountsNoPodTwice) {
   const std::vector<ClusterObject> objects = {
       NodeWith("a", "cpu=8"), Consuming("held", "a", "cpu=3"), Consuming("held", "", "cpu=1")};
