@@ -94,11 +94,17 @@ absl::StatusOr<Response> Ask(const UnschedulableOptions& options, const Request&
   return estimator->ListUnschedulable(request);
 }
 
+// The time is 0 if the pod's condition has none.
+kube::Json SinceAsDocument(int64_t since) {
+  return since == 0 ? kube::Json()
+                    : kube::Json(kube::FormatTimestamp(absl::FromUnixSeconds(since)));
+}
+
 kube::Json DocumentOf(const Request& request, const Response& response) {
   kube::Json pods = kube::Json::array();
   for (const Response::Pod& pod : response.pods()) {
     pods.push_back({{"name", pod.name()},
-                    {"since", kube::FormatTimestamp(absl::FromUnixSeconds(pod.since()))},
+                    {"since", SinceAsDocument(pod.since())},
                     {"counted", pod.counted()},
                     {"message", pod.message()}});
   }
@@ -124,7 +130,8 @@ std::string TextOf(const Request& request, const Response& response, absl::Durat
   for (const Response::Pod& pod : response.pods()) {
     const absl::Duration age = absl::Seconds(absl::ToUnixSeconds(absl::Now()) - pod.since());
     rows_by_message[pod.message()].push_back(
-        {"  " + Printable(pod.name()), absl::FormatDuration(std::max(age, absl::ZeroDuration())),
+        {"  " + Printable(pod.name()),
+         pod.since() == 0 ? "unknown" : absl::FormatDuration(std::max(age, absl::ZeroDuration())),
          pod.counted() ? "" : "not counted yet"});
   }
   for (const auto& [message, rows] : rows_by_message) {
@@ -142,7 +149,7 @@ kube::Json DocumentOfAll(const Request& request, const Response& response) {
     kube::Json entry = WorkloadEntry(each);
     entry.update({{"unschedulableReplicas", each.replicas()},
                   {"tooRecent", each.too_recent()},
-                  {"since", kube::FormatTimestamp(absl::FromUnixSeconds(each.since()))},
+                  {"since", SinceAsDocument(each.since())},
                   {"schedulerMessage", each.message()}});
     if (each.has_reason()) entry = WithReason(entry, each.reason());
     entry["suggestions"] = SuggestionsAsDocument(each.suggestions());

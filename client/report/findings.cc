@@ -127,13 +127,19 @@ class Finder {
         RowsWhere("workloads", [](const Json& row) { return row.at("moreReplicas") == 0; });
     if (rows.empty()) return;
     const Json& first = *rows[0];
+    const auto is_known_by_name = [&](const v1::SurveyResponse::Workload& each) {
+      return each.has_object() && first.at("kind") == each.kind() &&
+             first.at("namespace") == each.namespace_() && first.at("name") == each.name();
+    };
+    const std::string fit = absl::StrCat(
+        "fit ",
+        ShellWord(absl::AsciiStrToLower(first.value("kind", "")) + "/" + first.value("name", "")),
+        " --namespace=", ShellWord(first.value("namespace", "")), " --explain");
     Add(Trouble::kNoHeadroom, std::ssize(rows),
         absl::StrCat(TitleOfRow(first), " has no room for one more replica, limited by ",
                      first.value("limitedBy", ""), AndOthers(rows, "workload", " out of room too")),
-        absl::StrCat("fit ",
-                     ShellWord(absl::AsciiStrToLower(first.value("kind", "")) + "/" +
-                               first.value("name", "")),
-                     " --namespace=", ShellWord(first.value("namespace", "")), " --explain"));
+        std::ranges::any_of(answers_.survey->workloads(), is_known_by_name) ? fit
+                                                                            : "report -o csv");
   }
 
   void FindSaving() {

@@ -53,8 +53,7 @@ Reason Drainer::WhyNoRoom(ClassId id) {
 }
 
 void Drainer::SkipFullNodes(ClassId id) {
-  size_t& first = first_with_room_[id];
-  while (first < staying_.size() && !trial_.HasRoom(trial_[id], staying_[first])) ++first;
+  trial_.SkipFullNodes(id, staying_, first_with_room_[id]);
 }
 
 std::optional<Slot> Drainer::PlacePending(size_t group) {

@@ -194,6 +194,13 @@ class Trial {
     return HasResources(pods, slot) && pods.eligible.Contains(added_.OriginOf(slot)) &&
            !closed_.Contains(slot);
   }
+  // Moves `first` past those of `nodes` that lack room for the class, and would still lack it after
+  // evictions on other nodes.
+  void SkipFullNodes(ClassId id, absl::Span<const Slot> nodes, size_t& first) const {
+    const Class& pods = classes_[id];
+    if (pods.shares_devices) return;
+    while (first < nodes.size() && !HasRoom(pods, nodes[first])) ++first;
+  }
   // The class's rules between pods. They are up to date until the next AddNode.
   std::vector<DomainRule>& RulesOf(ClassId id);
   void ForEachRule(absl::FunctionRef<void(DomainRule&)> visit);

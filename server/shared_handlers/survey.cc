@@ -52,6 +52,11 @@ void FillAreas(const AreaSurvey& survey, v1::SurveyResponse& out) {
   }
 }
 
+bool HasObject(const Snapshot& snapshot, const WorkloadName& name) {
+  const std::optional<Kind> kind = FindKind(name.group, name.kind);
+  return kind && snapshot.workloads.Find(WorkloadKey(*kind, name.name_space, name.name)) != nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::SurveyResponse> AnswerSurvey(const server::Clusters& clusters,
@@ -73,6 +78,7 @@ absl::StatusOr<v1::SurveyResponse> AnswerSurvey(const server::Clusters& clusters
     row.set_exact(workload.more.exact);
     server::FillReason(workload.more.limited_by, *row.mutable_limited_by());
     FillStrings(workload.more.not_modelled, *row.mutable_not_modelled());
+    row.set_has_object(HasObject(*snapshot, workload.name));
   }
   std::vector<std::string> left_out;
   NoteSetAsideOn(*snapshot, snapshot->nodes->All(), left_out);

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "test/harness/karmada.h"
 #include "test/harness/matchers.h"
 #include "test/harness/recorded_cases.h"
@@ -168,6 +169,16 @@ TEST(Cli, ErrorsExitTwoAndPrintNoCount) {
     EXPECT_EQ(run.output, "");
     EXPECT_THAT(run.errors, HasSubstr(words));
   }
+}
+
+TEST(Unschedulable, MakesUpNoTimeForAConditionWithoutOne) {
+  const std::string dump =
+      absl::StrReplaceAll(StuckWorkload("web", 1), {{"lastTransitionTime", "lastProbeTime"}});
+  const Arguments ask = {ProgramPath("plimsoll"), "unschedulable", "--snapshot=-", "deploy/web"};
+  EXPECT_THAT(RunToEnd(ask, dump).output, HasSubstr("web-0  unknown"));
+  const json web = json::parse(RunToEnd(ask + Arguments{"-o", "json"}, dump).output);
+  EXPECT_EQ(web["unschedulableReplicas"], 1);
+  EXPECT_TRUE(web["pods"][0].at("since").is_null());
 }
 
 TEST(Unschedulable, GivesTheCountAndTheMessagesAlsoFromASavedSnapshot) {

@@ -209,15 +209,20 @@ void Provisioner::Heed(Ledger::Entry& entry, const v1::ProvisioningRequest& aske
   } else if (entry.promise) {
     if (verdict.fits() || request.is_atomic) pass.writes.push_back({entry.request, entry.promise});
   } else {
-    StatusChange refusal = AnswerTo(request, verdict);
-    if (!entry.order_problem.empty())
-      absl::StrAppend(&refusal.message, ", and ", entry.order_problem);
-    const kube::ApiJson& before = request.Condition(refusal.type);
-    // The count in the message follows every pod, and the API server need not hear of each.
-    if (before.is_null() || (kube::TextAt(before, {"message"}) != refusal.message &&
-                             pass.now >= entry.written_at + options_.scan_interval))
-      pass.writes.push_back({entry.request, std::move(refusal)});
+    Refuse(entry, verdict, pass);
   }
+}
+
+void Provisioner::Refuse(const Ledger::Entry& entry, const v1::ProvisionResponse::Verdict& verdict,
+                         Pass& pass) const {
+  StatusChange refusal = AnswerTo(*entry.request, verdict);
+  if (!entry.order_problem.empty())
+    absl::StrAppend(&refusal.message, ", and ", entry.order_problem);
+  const kube::ApiJson& before = entry.request->Condition(refusal.type);
+  // The count in the message follows every pod, and the API server need not hear of each.
+  if (before.is_null() || (kube::TextAt(before, {"message"}) != refusal.message &&
+                           pass.now >= entry.written_at + options_.scan_interval))
+    pass.writes.push_back({entry.request, std::move(refusal)});
 }
 
 void Provisioner::CarryOut(const Write& write, absl::Time now) {

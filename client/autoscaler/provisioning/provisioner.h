@@ -74,6 +74,8 @@ class Provisioner {
   absl::Status AddToQuestion(Ledger::Entry& entry, Pass& pass);
   void Heed(Ledger::Entry& entry, const v1::ProvisioningRequest& asked,
             const v1::ProvisionResponse::Verdict& verdict, Pass& pass);
+  void Refuse(const Ledger::Entry& entry, const v1::ProvisionResponse::Verdict& verdict,
+              Pass& pass) const;
   void Count(const std::vector<Ledger::Entry*>& entries) const;
 
   void CarryOut(const Write& write, absl::Time now);

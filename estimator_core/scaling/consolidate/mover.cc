@@ -14,8 +14,7 @@ void Mover::SetDestinations(std::vector<Slot> nodes) {
 }
 
 void Mover::SkipFullNodes(ClassId id) {
-  size_t& first = first_with_room_[id];
-  while (first < destinations_.size() && !trial_.HasRoom(trial_[id], destinations_[first])) ++first;
+  trial_.SkipFullNodes(id, destinations_, first_with_room_[id]);
 }
 
 std::optional<Slot> Mover::FindNode(ClassId id) {

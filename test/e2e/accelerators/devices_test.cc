@@ -166,7 +166,7 @@ TEST_F(DeviceClaims, ADeviceOnTheNetworkComesFreeOnlyOnceItsPodIsGone) {
 }
 
 TEST_F(DeviceClaims, ASharedClaimMovesWithItsLastPod) {
-  AddGpuNodes({"a1", "b1"}, 1);
+  AddGpuNodes({"a1", "b1"}, 2);
   AddRunning(
       WithPods(ControllerManifest("web", 2, "1"),
                R"({"spec": {"resourceClaims": [{"name": "g", "resourceClaimName": "shared"}]}})"),
@@ -174,6 +174,10 @@ TEST_F(DeviceClaims, ASharedClaimMovesWithItsLastPod) {
   cluster_.push_back(Allocated("shared", "a1", 0, {"web-0", "web-1"}));
   EXPECT_EQ(Ask({"survive", "--lose", "a1"})["strandedPods"], 2);
   EXPECT_EQ(Ask({"survive", "--lose", "a1", "--as", "removed"})["strandedPods"], 0);
+  const json plan =
+      Plan("scale-down", {GroupManifest("a", 16)}, {"--scale-down-gpu-utilization-threshold=1"});
+  EXPECT_EQ(plan["removals"].size(), 1) << plan;
+  EXPECT_EQ(Plan("consolidate", {GroupManifest("a", 16)})["steps"].size(), 1);
 }
 
 TEST_F(DeviceClaims, ASurgeNeedsASpareDeviceAndAReleaseMayBringItsTemplate) {

@@ -102,6 +102,14 @@ TEST_F(Report, OpensWithTheWorstFindingAndEachCommandRuns) {
                   HasSubstr("Consolidation would save")));
 }
 
+TEST_F(Report, OffersNoCommandThatNeedsAControllerWhichTheDumpLacks) {
+  const auto commands = [&] { return CliJson({"report", Snapshot()})["findings"].dump(); };
+  EXPECT_THAT(commands(), HasSubstr("plimsoll fit replicaset/huge"));
+  std::erase_if(objects_, [](const json& object) { return object["kind"] == "ReplicaSet"; });
+  EXPECT_THAT(commands(),
+              testing::AllOf(HasSubstr("has no room"), testing::Not(HasSubstr("plimsoll fit"))));
+}
+
 TEST_F(Report, IsTheSameFromAnEstimatorWhichReadsTheAutoscalersOnce) {
   const std::string snapshot = Snapshot();
   const json local = With(CliJson({"report", snapshot})["clusters"][0], R"({"name": null})");
