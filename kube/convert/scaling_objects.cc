@@ -118,6 +118,7 @@ absl::Status Convert(const k8s::PodDisruptionBudget& budget, DisruptionBudget& o
   const int32_t desired = budget.status().desired_healthy();
   out.lets_unready_go = budget.spec().unhealthy_pod_eviction_policy() == "AlwaysAllow" ||
                         (desired > 0 && budget.status().current_healthy() >= desired);
+  // A dump that someone has written or trimmed may lack observedGeneration, and is believed.
   out.is_stale = budget.status().has_observed_generation() &&
                  budget.status().observed_generation() < budget.metadata().generation();
   if (out.is_stale) out.disruptions_allowed = 0;

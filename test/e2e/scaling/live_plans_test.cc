@@ -170,6 +170,10 @@ TEST_F(LivePlans, ReadsBudgetsAndPrioritiesAndNoOtherConfigMap) {
               testing::Not(testing::HasSubstr("hunter2")));
   EXPECT_EQ(PlanAsJson("scale-down", groups_, live)["kept"][0]["subject"], "default/web");
   Patch(budgets + "/web/status", R"({"status": {"disruptionsAllowed": 1}})");
+  // The Eviction API trusts no status that is older than the budget's spec.
+  EXPECT_EQ(PlanAsJson("scale-down", groups_, live)["kept"][0]["subject"], "default/web");
+  Patch(budgets + "/web/status", R"({"status": {"observedGeneration": 1}})");
+  EXPECT_EQ(PlanAsJson("scale-down", groups_, live)["removals"].size(), 1);
   ASSERT_TRUE(estimator_->BecomesReady());
   EXPECT_TRUE(Eventually([&] { return Plan("scale-down")["removals"].size() == 1; }));
 }
