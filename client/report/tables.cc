@@ -16,7 +16,7 @@ std::string NumberText(double number) {
 std::string BytesText(double bytes) {
   constexpr std::array kUnits = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   size_t unit = 0;
-  for (; bytes >= 1024 && unit + 1 < kUnits.size(); bytes /= 1024) ++unit;
+  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
   return NumberText(bytes) + kUnits.at(unit);
 }
 

@@ -184,13 +184,16 @@ class Booker {
 
   // Spreading the older holds may leave a younger one no node, whose room must not then seem free.
   void PlaceHoldsAsBestCan(const std::vector<Booking*>& granted) {
-    std::vector<Booking*> largest_first = granted;
-    std::ranges::stable_sort(largest_first, std::greater(), [&](const Booking* each) {
+    std::multimap<Amounts, Booking*, std::greater<>> by_largest_pod;
+    for (Booking* each : granted) {
       Amounts largest;
       for (const Wanted& set : WantedBy(*each))
         largest = std::max(largest, trial_[set.pod_class].footprint);
-      return largest;
-    });
+      by_largest_pod.emplace(std::move(largest), each);
+    }
+    std::vector<Booking*> largest_first;
+    largest_first.reserve(granted.size());
+    for (const auto& [largest, each] : by_largest_pod) largest_first.push_back(each);
     // An attempt is kept if it leaves fewer short than the one before, and the first if none.
     size_t short_before = 1;
     const auto attempt = [&](const std::vector<Booking*>& in_order, bool packs) {

@@ -51,11 +51,11 @@ Population::Population(const Snapshot& snapshot, Owners& owners, PodList list, O
   }
 }
 
-const StoredPod& Population::Edited(const StoredPod& pod, const Options& options) {
-  if (!options.edit || owners_.Of(pod) != options.edited_workload) return pod;
-  std::shared_ptr<StoredSpec>& spec = edited_specs_[pod.spec.get()];
-  if (!spec) options.edit(*(spec = std::make_shared<StoredSpec>(*pod.spec)));
-  return edited_pods_.emplace_back(StoredPod{pod.name, spec, pod.identity, pod.times});
+const StoredPod& Population::Edited(const StoredPod* pod, const Options& options) {
+  if (!options.edit || owners_.Of(*pod) != options.edited_workload) return *pod;
+  std::shared_ptr<StoredSpec>& spec = edited_specs_[pod->spec.get()];
+  if (!spec) options.edit(*(spec = std::make_shared<StoredSpec>(*pod->spec)));
+  return edited_pods_.emplace_back(StoredPod{pod->name, spec, pod->identity, pod->times});
 }
 
 // Returns the pod's group. For the first pod of a group, it also finds what replaces them.
@@ -64,7 +64,7 @@ size_t Population::AddBound(const StoredPod& pod, PodList& list, const Options& 
   if (group < groups_) return group;
   groups_ = group + 1;
   if (const Reason* refusal = replacements_.WhyNone(pod)) refusals_[group] = refusal;
-  const StoredPod& next = Edited(replacements_.Of(pod), options);
+  const StoredPod& next = Edited(&replacements_.Of(pod), options);
   if (&next != &pod) successors_[group] = list.Add(next);
   return group;
 }
@@ -97,7 +97,7 @@ SortedPods Population::TakeIn(PodList list, Options& options) {
   });
   for (const StuckPod* pod : stuck)
     pending_.push_back(
-        {pod, list.AddUnbound(Edited(*pod, options)), owners_.Of(*pod), OrdinalOf(*pod)});
+        {pod, list.AddUnbound(Edited(pod, options)), owners_.Of(*pod), OrdinalOf(*pod)});
 
   SortedPods sorted = std::move(list).Sort(snapshot_, /*are_bound=*/true);
   for (ReplicaGroup& group : sorted.groups) {

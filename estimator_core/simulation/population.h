@@ -105,7 +105,7 @@ class Population {
  private:
   SortedPods TakeIn(PodList list, Options& options);
   // The pod itself, unless `options` changes it.
-  const StoredPod& Edited(const StoredPod& pod, const Options& options);
+  const StoredPod& Edited(const StoredPod* pod, const Options& options);
   size_t AddBound(const StoredPod& pod, PodList& list, const Options& options);
 
   const Snapshot& snapshot_;

@@ -233,24 +233,32 @@ std::vector<ReplicaId> Loss::Foresee(Prospects::Premises& premises) {
   return coming;
 }
 
+// The pods of `coming` by class, without the classes that surely get no node, which go into
+// `fates`.
+std::vector<Wanted> Loss::ThoseThatMayFit(const std::vector<ReplicaId>& coming, ClassFates& fates) {
+  Trial& trial = simulation_.trial();
+  std::vector<Wanted> cohort;
+  for (const ReplicaId id : coming) {
+    const ClassId pods = trial.ClassOf(simulation_[id].group);
+    if (!cohort.empty() && cohort.back().pod_class == pods) {
+      ++cohort.back().pods;
+    } else if (population_.LacksRoom(pods) && !MayHaveVictims(trial, pods)) {
+      fates[pods] = Prospects::Fate::kNoneFits;
+    } else {
+      cohort.push_back({pods, 1});
+    }
+  }
+  return cohort;
+}
+
 bool Loss::HasOneOutcome(ShouldStop should_stop) {
   using Fate = Prospects::Fate;
   Trial& trial = simulation_.trial();
   const Trial::Checkpoint checkpoint(trial);
   Prospects::Premises premises;
   const std::vector<ReplicaId> coming = Foresee(premises);
-  absl::flat_hash_map<ClassId, Fate> fates;
-  std::vector<Wanted>& cohort = premises.cohorts.emplace_back().coming;
-  for (const ReplicaId id : coming) {
-    const ClassId pods = trial.ClassOf(simulation_[id].group);
-    if (!cohort.empty() && cohort.back().pod_class == pods) {
-      ++cohort.back().pods;
-    } else if (population_.LacksRoom(pods) && !MayHaveVictims(trial, pods)) {
-      fates[pods] = Fate::kNoneFits;
-    } else {
-      cohort.push_back({pods, 1});
-    }
-  }
+  ClassFates fates;
+  premises.cohorts.emplace_back().coming = ThoseThatMayFit(coming, fates);
   Prospects prospects(trial, population_.weights(), std::move(premises));
 
   // An open fate still gives one outcome if all are replicas of one class, of which a fixed number

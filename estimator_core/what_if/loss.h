@@ -56,7 +56,9 @@ class Loss {
   void DeleteOrDefer(const Deletion& deletion, std::vector<Deletion>& deferred);
   void NoteIfTolerated(const Taint& taint);
   bool TakesTurns(const Replica& replica) const;
+  using ClassFates = absl::flat_hash_map<ClassId, Prospects::Fate>;
   std::vector<ReplicaId> Foresee(Prospects::Premises& premises);
+  std::vector<Wanted> ThoseThatMayFit(const std::vector<ReplicaId>& coming, ClassFates& fates);
 
   Simulation& simulation_;
   Population& population_;

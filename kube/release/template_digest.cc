@@ -186,8 +186,10 @@ FieldDigests DigestsOfImmutableFields(const ApiJson& spec) {
                  {"storageClassName", kube::At(claim, {"spec", "storageClassName"})}};
       }
     }
-    if (!value.empty() && value != "" && value != "OrderedReady")
-      digests[field] = DigestOfValue(value, field);
+    const std::string text = kube::TextAt(spec, {field});
+    const bool is_default =
+        value.is_string() ? text.empty() || text == "OrderedReady" : value.empty();
+    if (!is_default) digests[field] = DigestOfValue(value, field);
   }
   return digests;
 }

@@ -106,7 +106,7 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
     const grpcplugin::Option& option = request.options(i);
     absl::StatusOr<std::vector<StoredPod>> pods = PodsOf(option, should_stop);
     PLIMSOLL_RETURN_IF_ERROR(about(
-        option, pods.ok() ? judge.Add(groups[i], *std::move(pods), should_stop) : pods.status()));
+        option, pods.ok() ? judge.Add(groups[i], std::move(*pods), should_stop) : pods.status()));
   }
   std::mt19937_64 random(std::random_device{}());
   std::vector<std::string> ids;

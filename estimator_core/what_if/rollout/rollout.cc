@@ -1,6 +1,7 @@
 #include "estimator_core/what_if/rollout/rollout.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
@@ -69,18 +70,17 @@ class Rolling {
       const ReplicaId id = simulation.ReplicaOf(pod);
       stored.identity->terminating ? simulation.Delete(id) : pods[workload].push_back(id);
     }
-    std::vector<const Update*> in_order;
+    // By stage, and within one the hooks first.
+    std::multimap<std::pair<int64_t, bool>, const Update*> in_order;
     for (const Update& update : updates_) {
-      if (update.MovesPods()) in_order.push_back(&update);
+      if (update.MovesPods())
+        in_order.emplace(std::pair(update.release->stage, !update.release->is_hook), &update);
     }
-    std::ranges::stable_sort(in_order, {}, [](const Update* each) {
-      return std::pair(each->release->stage, !each->release->is_hook);
-    });
     Controllers controllers;
     // The stage before the last one, and the last.
     Controllers earlier;
     Controllers stage;
-    for (const Update* update : in_order) {
+    for (const auto& [rank, update] : in_order) {
       if (!stage.empty() && stage.front()->update().release->stage != update->release->stage)
         earlier = std::exchange(stage, {});
       stage.push_back(&WorkloadController::AddTo(simulation, *update, pods[update->workload]));
