@@ -17,6 +17,17 @@ function(plimsoll_units target)
   endforeach()
 endfunction()
 
+# For a target of many units: reads the common library headers, and those given, only once.
+function(plimsoll_precompile target)
+  if(PLIMSOLL_UNITS)
+    target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory> <optional>
+      <ranges> <set> <string> <vector> ${ARGN})
+  endif()
+endfunction()
+set(plimsoll_absl_headers <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+  <absl/container/inlined_vector.h> <absl/status/statusor.h> <absl/strings/str_cat.h>
+  <absl/strings/str_format.h> <absl/strings/str_join.h> <absl/time/time.h>)
+
 # A static library of the current top-level folder. Its include path holds a link to that folder
 # alone, so a file can include only the folders that its target links.
 function(plimsoll_library target)

@@ -178,8 +178,9 @@ target_link_libraries(plimsoll_core
          absl::inlined_vector absl::int128 absl::node_hash_map absl::span absl::status
          absl::statusor absl::str_format absl::strings absl::time
   PRIVATE absl::cleanup absl::hash hwy::hwy PkgConfig::clp plimsoll_cel)
+plimsoll_precompile(plimsoll_core ${plimsoll_absl_headers})
 # Fused multiply-adds would break ties between nodes differently on different processors.
 target_compile_options(plimsoll_core PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 # Highway includes each of these once for each instruction set.
 set_source_files_properties(packing/count_per_node.cc packing/rate_nodes.cc
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)

@@ -108,6 +108,8 @@ target_link_libraries(plimsoll_kube
   PUBLIC plimsoll_core plimsoll_messages plimsoll_support nlohmann_json::nlohmann_json
   PRIVATE absl::cleanup CURL::libcurl OpenSSL::Crypto PkgConfig::rapidjson PkgConfig::re2
           PkgConfig::yaml ZLIB::ZLIB ${CSV_LIBRARY})
+plimsoll_precompile(plimsoll_kube ${plimsoll_absl_headers} <google/protobuf/message.h>
+  <nlohmann/json.hpp>)
 if(PLIMSOLL_SANITIZE STREQUAL "address")
   target_compile_options(plimsoll_kube PRIVATE
     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer-ignores.txt)

@@ -34,6 +34,9 @@ plimsoll_generate(plimsoll_messages pb
   plimsoll/v1/reason.proto plimsoll/v1/rollout.proto plimsoll/v1/scaling.proto
   plimsoll/v1/survey.proto plimsoll/v1/survive.proto plimsoll/v1/workload.proto ${services})
 target_link_libraries(plimsoll_messages PUBLIC protobuf::libprotobuf)
+plimsoll_precompile(plimsoll_messages <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/map_field_inl.h> <google/protobuf/message.h> <google/protobuf/wire_format.h>)
 
 plimsoll_generate(plimsoll_services grpc.pb ${services})
 target_link_libraries(plimsoll_services PUBLIC plimsoll_messages PkgConfig::grpcpp)
+plimsoll_precompile(plimsoll_services <google/protobuf/message.h> <grpcpp/grpcpp.h>)

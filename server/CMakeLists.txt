@@ -47,6 +47,7 @@ plimsoll_library(plimsoll_server
 target_link_libraries(plimsoll_server
   PUBLIC plimsoll_daemon plimsoll_handlers
   PRIVATE plimsoll_grpc plimsoll_services ${GRPC_REFLECTION_LIBRARY})
+plimsoll_precompile(plimsoll_server ${plimsoll_absl_headers} <google/protobuf/message.h>)
 
 plimsoll_program(plimsoll-estimator main.cc)
 target_link_libraries(plimsoll-estimator PRIVATE plimsoll_server)

@@ -29,10 +29,12 @@ add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(simulation)
 
-
 # Optimising the tests themselves would take longer than running them.
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(test_headers ${plimsoll_absl_headers} <gmock/gmock.h> <google/protobuf/message.h>
+  <nlohmann/json.hpp>)
 
 # plimsoll_tests(NAME LABEL SOURCE...). RC_PARAMS seeds the property tests.
 function(plimsoll_tests name label)
@@ -78,6 +80,7 @@ plimsoll_tests(core unit
   unit/scaling/trial_test.cc
   unit/what_if/property_test.cc)
 target_link_libraries(core_tests PRIVATE plimsoll_cel plimsoll_kube hwy::hwy rapidcheck)
+plimsoll_precompile(core_tests ${test_headers} <rapidcheck.h>)
 
 # The headers of compat/ are found where they are installed.
 plimsoll_tests(compat unit compat/released_names_test.cc)
@@ -106,6 +109,7 @@ plimsoll_tests(unit unit
   unit/support/cpu_profile_test.cc
   unit/support/log_test.cc)
 target_link_libraries(unit_tests PRIVATE plimsoll_test_harness rapidcheck)
+plimsoll_precompile(unit_tests ${test_headers})
 
 plimsoll_tests(e2e e2e
   e2e/accelerators/devices_test.cc
@@ -169,6 +173,7 @@ plimsoll_tests(e2e e2e
   e2e/what_if/survive_test.cc)
 target_link_libraries(e2e_tests PRIVATE plimsoll_test_harness plimsoll_services PkgConfig::httplib
   PkgConfig::re2)
+plimsoll_precompile(e2e_tests ${test_headers} <grpcpp/grpcpp.h>)
 add_dependencies(e2e_tests plimsoll plimsoll-autoscaler plimsoll-descheduler plimsoll-estimator)
 
 add_test(NAME Packages.InstallAndServeAnOutsideProject
