@@ -169,9 +169,13 @@ TEST_F(Expander, StrangersCannotMakeItHoldHalfAGigabyte) {
     });
   }
   strangers.clear();
+  // A call is reset for as long as gRPC still holds the buffers of those before it.
   EXPECT_TRUE(Eventually([&] { return estimator_->Exchange(kBestOptions, huge).ok(); }));
-  EXPECT_THAT(estimator_->Exchange(kBestOptions, Field(1, Field(3, std::string(120 << 20, 'x')))),
-              IsInvalid("cannot decode"));
+  const std::string one_piece = Field(1, Field(3, std::string(120 << 20, 'x')));
+  EXPECT_TRUE(Eventually([&] {
+    return testing::Value(estimator_->Exchange(kBestOptions, one_piece),
+                          IsInvalid("cannot decode"));
+  }));
   const int64_t grown_kib = estimator_->process().Status("VmHWM") - idle_kib;
   std::cout << "it grew by " << grown_kib / 1024 << " MiB\n";
   EXPECT_LT(grown_kib, 448 << 10);
