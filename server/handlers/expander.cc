@@ -105,8 +105,9 @@ absl::StatusOr<std::vector<std::string>> BestOptions(const Clusters& clusters,
   for (int i = 0; i < request.options_size(); ++i) {
     const grpcplugin::Option& option = request.options(i);
     absl::StatusOr<std::vector<StoredPod>> pods = PodsOf(option, should_stop);
-    PLIMSOLL_RETURN_IF_ERROR(about(
-        option, pods.ok() ? judge.Add(groups[i], std::move(*pods), should_stop) : pods.status()));
+    if (!pods.ok()) return about(option, pods.status());
+    const absl::Status added = judge.Add(groups[i], *std::move(pods), should_stop);
+    PLIMSOLL_RETURN_IF_ERROR(about(option, added));
   }
   std::mt19937_64 random(std::random_device{}());
   std::vector<std::string> ids;
